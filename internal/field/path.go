@@ -1,0 +1,41 @@
+// Package field says where in an object a problem lies, and collects problems.
+package field
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Path locates a value in a manifest, as in spec.template.spec.taints[0].key or spec.tags["a.b"].
+type Path string
+
+// Child is the path of a named field.
+func (p Path) Child(name string) Path {
+	if p == "" {
+		return Path(name)
+	}
+	return p + "." + Path(name)
+}
+
+// Index is the path of a list element.
+func (p Path) Index(i int) Path {
+	return p + "[" + Path(strconv.Itoa(i)) + "]"
+}
+
+// Key is the path of a map entry whose key the user chose.
+func (p Path) Key(key string) Path {
+	return p + "[" + Path(strconv.Quote(key)) + "]"
+}
+
+// Origins records how the user spelled each part of a manifest: a Go field, or a file, line and YAML path.
+type Origins map[Path]string
+
+// Locate returns the origin of p, or else of its nearest ancestor that has one, and the part of p below that.
+func (o Origins) Locate(p Path) (origin string, rest Path) {
+	for end := len(p); end > 0; end = strings.LastIndexAny(string(p[:end]), ".[") {
+		if origin, ok := o[p[:end]]; ok {
+			return origin, p[end:]
+		}
+	}
+	return o[""], p
+}

@@ -1,0 +1,58 @@
+package field
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Severity says what a problem does to synthesis.
+type Severity int
+
+const (
+	// Error is for what cannot work. It stops synthesis.
+	Error Severity = iota
+	// Warning is for what is merely risky. Users acknowledge it by its rule.
+	Warning
+	// Note tells users of a change that was made for them.
+	Note
+)
+
+// Rule is the lasting name of a check, such as "budget-schedule".
+type Rule string
+
+// Problem is one finding about one value.
+type Problem struct {
+	Severity Severity
+	Rule     Rule
+	Path     Path
+	// Message gives the value and what would be right. It does not repeat the path.
+	Message string
+}
+
+// Problems is every finding of a check, in the order found.
+type Problems []Problem
+
+// Invalid adds an error that reads "got <got>, want <want>".
+func (ps *Problems) Invalid(rule Rule, at Path, got, want string) {
+	ps.Errorf(rule, at, "got %s, want %s", got, want)
+}
+
+// Errorf adds an error.
+func (ps *Problems) Errorf(rule Rule, at Path, format string, args ...any) {
+	*ps = append(*ps, Problem{Error, rule, at, fmt.Sprintf(format, args...)})
+}
+
+// Warnf adds a warning.
+func (ps *Problems) Warnf(rule Rule, at Path, format string, args ...any) {
+	*ps = append(*ps, Problem{Warning, rule, at, fmt.Sprintf(format, args...)})
+}
+
+// Notef adds a note.
+func (ps *Problems) Notef(rule Rule, at Path, format string, args ...any) {
+	*ps = append(*ps, Problem{Note, rule, at, fmt.Sprintf(format, args...)})
+}
+
+// Only returns the problems of one severity.
+func (ps Problems) Only(s Severity) Problems {
+	return slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool { return p.Severity != s })
+}

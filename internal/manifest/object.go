@@ -1,0 +1,62 @@
+// Package manifest is the plain-Go model of Karpenter's v1 objects, which every way in produces.
+//
+// Fields have the names and shapes of upstream's CRDs. A zero value means "not set"; an empty list or map that
+// is not nil is rendered. Numbers are float64 because the CDK encodes a deploy-time number as one.
+package manifest
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// Kind is the Kubernetes kind of an object.
+type Kind string
+
+// The kinds that users write.
+const (
+	KindNodePool     Kind = "NodePool"
+	KindEC2NodeClass Kind = "EC2NodeClass"
+	KindNodeOverlay  Kind = "NodeOverlay"
+)
+
+// The API groups of those kinds.
+const (
+	CoreGroup = "karpenter.sh"
+	AWSGroup  = "karpenter.k8s.aws"
+)
+
+// APIVersion is the group and version in which the kind is rendered.
+func (k Kind) APIVersion() string {
+	switch k {
+	case KindEC2NodeClass:
+		return AWSGroup + "/v1"
+	case KindNodeOverlay:
+		return CoreGroup + "/v1alpha1"
+	default:
+		return CoreGroup + "/v1"
+	}
+}
+
+// Object is a *NodePool, an *EC2NodeClass or a *NodeOverlay.
+type Object interface {
+	Kind() Kind
+	Meta() *Metadata
+}
+
+// Metadata is the part of an object's metadata that users own.
+type Metadata struct {
+	Name        string            `json:"name"`
+	Labels      map[string]string `json:"labels,omitempty"`
+	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// Render returns the object as the JSON document that kubectl applies.
+// It fails only on a number that JSON cannot hold.
+func Render(o Object) (map[string]any, error) {
+	text, err := json.Marshal(o)
+	if err != nil {
+		return nil, fmt.Errorf("rendering %s %q: %w", o.Kind(), o.Meta().Name, err)
+	}
+	document := map[string]any{"apiVersion": o.Kind().APIVersion(), "kind": string(o.Kind())}
+	return document, json.Unmarshal(text, &document)
+}

@@ -1,0 +1,86 @@
+package release
+
+// Default is the version that the conformance module tests.
+const Default = "1.14.1"
+
+// Line is what one minor version adds to the line before it.
+type Line struct {
+	Minor int
+	// NewestKubernetes is the last Kubernetes version that the line supports.
+	NewestKubernetes Kubernetes
+	// Fields are manifest fields, as "Kind.path", and enum values, as "Kind.path=value". Paths leave out list indexes.
+	Fields []string
+	// Labels are well-known node labels.
+	Labels []string
+	// HelmKeys are dotted paths in the controller chart's values.
+	HelmKeys []string
+	// Permissions extend statements of the controller's policy.
+	Permissions []Permission
+	// Events are those that the interruption queue receives.
+	Events []Event
+	// CRDs are the names of the definitions in the CRD chart.
+	CRDs []string
+}
+
+// Permission adds an action, or a type of EC2 resource, to the statement named Sid.
+type Permission struct{ Sid, Action, EC2Resource string }
+
+// Event is one kind of EventBridge event.
+type Event struct{ Source, DetailType string }
+
+// Lines has one row for each known minor version. The first row's fields, labels, Helm keys and permissions are the
+// baselines of the manifest, validate, chart and policy packages.
+var Lines = []Line{
+	{
+		Minor: 9, NewestKubernetes: 35,
+		Events: []Event{
+			{"aws.health", "AWS Health Event"},
+			{"aws.ec2", "EC2 Spot Instance Interruption Warning"},
+			{"aws.ec2", "EC2 Instance Rebalance Recommendation"},
+			{"aws.ec2", "EC2 Instance State-change Notification"},
+		},
+		CRDs: []string{
+			"ec2nodeclasses.karpenter.k8s.aws", "nodeclaims.karpenter.sh", "nodeoverlays.karpenter.sh", "nodepools.karpenter.sh",
+		},
+	},
+	{
+		Minor: 10, NewestKubernetes: 35,
+		Labels: []string{"karpenter.k8s.aws/capacity-reservation-interruptible"},
+		Events: []Event{{"aws.ec2", "EC2 Capacity Reservation Instance Interruption Warning"}},
+	},
+	{
+		Minor: 11, NewestKubernetes: 35,
+		Fields: []string{"EC2NodeClass.spec.networkInterfaces", "EC2NodeClass.spec.placementGroupSelector"},
+		Labels: []string{"karpenter.k8s.aws/placement-group-id", "karpenter.k8s.aws/placement-group-partition"},
+		Permissions: []Permission{
+			{Sid: "AllowRegionalReadActions", Action: "ec2:DescribePlacementGroups"},
+			{Sid: "AllowScopedEC2InstanceAccessActions", EC2Resource: "placement-group"},
+		},
+	},
+	{
+		Minor: 12, NewestKubernetes: 35,
+		HelmKeys:    []string{"settings.enableZonalShift"},
+		Permissions: []Permission{{Sid: "AllowRegionalReadActions", Action: "ec2:DescribeInstanceStatus"}},
+	},
+	{
+		Minor: 13, NewestKubernetes: 36,
+		Fields:   []string{"EC2NodeClass.spec.connectionTracking", "EC2NodeClass.spec.cpuOptions"},
+		HelmKeys: []string{"settings.amiRefreshInterval", "settings.subnetRefreshInterval"},
+	},
+	{
+		Minor: 14, NewestKubernetes: 36,
+		Fields:   []string{"NodePool.spec.disruption.consolidationPolicy=Balanced"},
+		HelmKeys: []string{"settings.featureGates.capacityBuffer"},
+		CRDs:     []string{"capacitybuffers.autoscaling.x-k8s.io"},
+	},
+	{
+		Minor: 15, NewestKubernetes: 37,
+		Fields: []string{"EC2NodeClass.spec.enclaveOptions", "NodePool.spec.disruption.budgets.reasons=Unhealthy"},
+		HelmKeys: []string{
+			"settings.legacyNodeRepair", "settings.enableDRA", "settings.awsFeatureGates.nodeClassCEL",
+			"settings.awsFeatureGates.draNVIDIAGPU", "settings.awsFeatureGates.draEFA",
+			"settings.featureGates.podDeletionCostManagement",
+		},
+		Permissions: []Permission{{Sid: "AllowScopedDeletion", Action: "ec2:RebootInstances"}},
+	},
+}
