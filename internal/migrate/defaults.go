@@ -1,0 +1,66 @@
+package migrate
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+)
+
+// WithImpliedRequirements returns rs and, for each key that it leaves open, what the v1alpha5 webhook added.
+// v1 adds nothing, so without these a pool would start to launch Spot, arm64 and burstable instances.
+func WithImpliedRequirements(rs manifest.Requirements) manifest.Requirements {
+	all := slices.Clone(rs)
+	if !constrains(rs, manifest.LabelOS) {
+		all = append(all, oneOf(manifest.LabelOS, "linux"))
+	}
+	if !constrains(rs, manifest.LabelArch) {
+		all = append(all, oneOf(manifest.LabelArch, "amd64"))
+	}
+	if !constrains(rs, manifest.LabelCapacityType) {
+		all = append(all, oneOf(manifest.LabelCapacityType, "on-demand"))
+	}
+	if !constrains(rs, manifest.LabelInstanceType, manifest.LabelInstanceFamily, manifest.LabelInstanceCategory, manifest.LabelInstanceGeneration) {
+		all = append(all,
+			oneOf(manifest.LabelInstanceCategory, "c", "m", "r"),
+			manifest.Requirement{Key: manifest.LabelInstanceGeneration, Operator: manifest.Gt, Values: []string{"2"}})
+	}
+	return all
+}
+
+func constrains(rs manifest.Requirements, keys ...string) bool {
+	return slices.ContainsFunc(rs, func(r manifest.Requirement) bool { return slices.Contains(keys, r.Key) })
+}
+
+func oneOf(key string, values ...string) manifest.Requirement {
+	return manifest.Requirement{Key: key, Operator: manifest.In, Values: values}
+}
+
+// Disruption spells a Provisioner's two ways to remove nodes in v1. afterEmpty is a duration, or "" for none.
+// With neither way, nodes stay: v1 would consolidate them by default.
+func Disruption(consolidate bool, afterEmpty string) (*manifest.Disruption, field.Problems) {
+	var problems field.Problems
+	switch {
+	case consolidate:
+		if afterEmpty != "" {
+			problems.Errorf("consolidation-beside-ttl", "spec.disruption.consolidateAfter",
+				"consolidation and ttlSecondsAfterEmpty are mutually exclusive; consolidation removes empty nodes too, so keep one of them")
+		}
+		return &manifest.Disruption{ConsolidationPolicy: manifest.WhenEmptyOrUnderutilized, ConsolidateAfter: "0s"}, problems
+	case afterEmpty != "":
+		return &manifest.Disruption{ConsolidationPolicy: manifest.WhenEmpty, ConsolidateAfter: afterEmpty}, nil
+	default:
+		return &manifest.Disruption{ConsolidationPolicy: manifest.WhenEmpty, ConsolidateAfter: manifest.Never}, nil
+	}
+}
+
+var bareNumber = regexp.MustCompile(`^[0-9]+$`)
+
+// VolumeSize reads a size without a unit as GiB. Any other size stays as it is.
+func VolumeSize(size string) string {
+	if bareNumber.MatchString(size) {
+		return size + "Gi"
+	}
+	return size
+}

@@ -1,0 +1,63 @@
+package migrate
+
+import (
+	"slices"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+)
+
+const (
+	// ubuntu is the one old family that v1 lacks.
+	ubuntu = "Ubuntu"
+
+	familyPath field.Path = "spec.amiFamily"
+	imagesPath field.Path = "spec.amiSelectorTerms"
+)
+
+// Images sets a class's family and image terms from an old amiFamily and amiSelector. Call it once the block devices
+// are set. A selector without a family boots as AL2, as it did. With neither, the choice is left to the caller.
+func Images(spec *manifest.EC2NodeClassSpec, family string, selector map[string]string) field.Problems {
+	terms, problems := expand(selector, imagesPath)
+	for _, term := range terms {
+		image := manifest.AMITerm{ID: take(term, keyIDs), Name: take(term, keyName), Owner: take(term, keyOwners)}
+		image.Tags = tagsOf(term)
+		spec.AMISelectorTerms = append(spec.AMISelectorTerms, image)
+	}
+	if slices.ContainsFunc(spec.AMISelectorTerms, func(t manifest.AMITerm) bool { return t.ID+t.Name+t.Owner == "" }) {
+		problems.Notef("image-owners", imagesPath,
+			"tags now select images of any owner, not only your own and Amazon's; add %s to narrow that", keyOwners)
+	}
+	if family == "" && len(terms) > 0 {
+		family = manifest.AL2
+		problems.Notef("implied-family", familyPath, "wrote out the old default, AL2: name the family if the selected images are of another")
+	}
+	return append(problems, setFamily(spec, family)...)
+}
+
+// setFamily gives a class, whose image terms are set, what an old amiFamily meant.
+func setFamily(spec *manifest.EC2NodeClassSpec, family string) field.Problems {
+	var problems field.Problems
+	selected := len(spec.AMISelectorTerms) > 0
+	switch {
+	case !selected && (family == ubuntu || family == manifest.Custom):
+		problems.Errorf("family-needs-images", familyPath,
+			"got %s without an AMI selector, but Karpenter v1 cannot look up such images; select them by id, name or tags, or use AL2023", family)
+	case family == ubuntu:
+		spec.AMIFamily = manifest.AL2
+		problems.Notef("ubuntu", familyPath,
+			"Karpenter v1 has no Ubuntu family: the selected images boot as AL2 does, through bootstrap.sh, with the root volume at /dev/sda1")
+		if len(spec.BlockDeviceMappings) == 0 {
+			spec.BlockDeviceMappings = []manifest.BlockDeviceMapping{{
+				DeviceName: "/dev/sda1",
+				RootVolume: new(true),
+				EBS:        &manifest.EBS{VolumeSize: "20Gi", VolumeType: "gp3", Encrypted: new(true)},
+			}}
+		}
+	case !selected && slices.Contains(manifest.AliasFamilies, family):
+		spec.AMISelectorTerms = []manifest.AMITerm{manifest.Alias(family, "latest")}
+	default:
+		spec.AMIFamily = family
+	}
+	return problems
+}
