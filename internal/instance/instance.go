@@ -1,0 +1,63 @@
+// Package instance reads what the name of an EC2 instance type says about it.
+//
+// It holds no list of types, since AWS ships new ones every month.
+package instance
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// Type is an instance type or family, in the words of Karpenter's labels.
+type Type struct {
+	// Family is the name up to the dot, such as "is4gen". Category is its leading letters, "is".
+	Family, Category string
+	Generation       int
+	// Size is the name after the dot, such as "2xlarge". It is "" for a family.
+	Size string
+}
+
+var (
+	// Karpenter skips the "-6tb" of u-6tb1 when it reads the generation.
+	familyPattern = regexp.MustCompile(`^([a-z]+)(?:-[0-9]+tb)?([0-9]{1,3})([a-z][a-z0-9]*)?(?:-[a-z0-9]+)*$`)
+	sizePattern   = regexp.MustCompile(`^(?:nano|micro|small|medium|large|[0-9]*xlarge|metal(?:-[0-9]+xl)?)$`)
+)
+
+// Parse reads a type such as "m7g.large" or a family such as "m7g". It takes any size: see IsSize.
+func Parse(nameOrFamily string) (Type, bool) {
+	family, size, hasSize := strings.Cut(nameOrFamily, ".")
+	parts := familyPattern.FindStringSubmatch(family)
+	if parts == nil || hasSize && size == "" {
+		return Type{}, false
+	}
+	generation, _ := strconv.Atoi(parts[2])
+	return Type{Family: family, Category: parts[1], Generation: generation, Size: size}, true
+}
+
+// IsSize reports whether size has one of the forms that EC2 has used so far.
+func IsSize(size string) bool { return sizePattern.MatchString(size) }
+
+// Arch is "amd64" or "arm64", or "" where the name does not tell.
+func (t Type) Arch() string {
+	name, suffix, _ := strings.Cut(t.Family, "-")
+	attributes := strings.TrimLeft(strings.TrimPrefix(name, t.Category), "0123456789")
+	switch {
+	case t.Family == "" || t.Category == "mac":
+		return ""
+	case t.Family == "a1" || strings.HasPrefix(attributes, "g"):
+		return "arm64"
+	case t.Category == "p" && suffix != "" && !strings.HasPrefix(suffix, "b"):
+		return "" // The suffix names the GPU, and some bring an Arm processor along, as in p6e-gb200.
+	default:
+		return "amd64"
+	}
+}
+
+// HasNVIDIAGPU reports whether the family is one of those with NVIDIA GPUs.
+func (t Type) HasNVIDIAGPU() bool {
+	return (t.Category == "p" || t.Category == "g" || t.Category == "gr") && t.Family != "g4ad"
+}
+
+// HasNeuron reports whether the family has Inferentia or Trainium chips.
+func (t Type) HasNeuron() bool { return t.Category == "inf" || t.Category == "trn" }
