@@ -1,0 +1,103 @@
+package chart
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+)
+
+// keyCheck finds what Helm would ignore or choke on. The chart has no schema, so nothing else does.
+type keyCheck struct {
+	version  release.Version
+	problems field.Problems
+}
+
+func checkKeys(v release.Version, user map[string]any) field.Problems {
+	c := keyCheck{version: v}
+	c.group(helmValues, keyTree(), user)
+	return c.problems
+}
+
+func (c *keyCheck) group(at field.Path, group *keyNode, given map[string]any) {
+	for _, name := range sortedKeys(given) {
+		node, value, at := group.children[name], given[name], at.Key(name)
+		switch {
+		case name == "global" && group.dotted == "": // Helm's own, which every chart takes
+		case node == nil:
+			c.doubt(ruleKey, at, "the chart has no such key and would ignore it; "+c.advice(group, name))
+		case node.minor > c.version.Minor:
+			c.problems.Errorf(ruleVersion, at, "%s", needsLine(node.minor, c.version))
+		case node.children == nil:
+			c.value(at, shapes[node.dotted], value)
+		case is[map[string]any](value):
+			c.group(at, node, value.(map[string]any))
+		// The templates look inside every other group without asking whether it is there.
+		case value == nil && node.dotted == "controller.securityContext":
+		case is[string](value) || !isDeferred(value):
+			c.problems.Invalid(ruleValue, at, describe(value), "a map with any of "+strings.Join(c.names(node), ", "))
+		}
+	}
+}
+
+func (c *keyCheck) value(at field.Path, s shape, value any) {
+	switch {
+	case s.accepts(value):
+	case s.isChoice && is[string](value):
+		c.doubt(ruleValue, at, "got "+describe(value)+", want "+s.want)
+	default:
+		c.problems.Invalid(ruleValue, at, describe(value), s.want)
+	}
+}
+
+// doubt reports an error, or a warning if the chart is newer than the one that the conformance tests read.
+func (c *keyCheck) doubt(rule field.Rule, at field.Path, message string) {
+	if tested, _ := release.Parse(release.Default); c.version.Minor > tested.Minor {
+		c.problems.Warnf(rule, at, "unless Karpenter %s brings it: %s", c.version.Chart, message)
+		return
+	}
+	c.problems.Errorf(rule, at, "%s", message)
+}
+
+func (c *keyCheck) advice(group *keyNode, name string) string {
+	if strings.Contains(name, ".") {
+		return "dots do not nest here as they do in helm --set, so write " + spell(group.dotted+"."+name) + " as nested maps"
+	}
+	for _, key := range Keys(c.version) {
+		if strings.HasSuffix("."+key, "."+name) {
+			return "did you mean " + spell(key) + "?"
+		}
+	}
+	if nearest := field.Nearest(name, sortedKeys(group.children)); nearest != "" {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return "want one of " + strings.Join(c.names(group), ", ")
+}
+
+// names lists the keys of a group that the version has.
+func (c *keyCheck) names(group *keyNode) []string {
+	var names []string
+	for _, name := range sortedKeys(group.children) {
+		if group.children[name].minor <= c.version.Minor {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func spell(dotted string) string {
+	return string(pathOf(strings.Split(strings.TrimPrefix(dotted, "."), ".")))
+}
+
+func pathOf(keys []string) field.Path {
+	at := helmValues
+	for _, key := range keys {
+		at = at.Key(key)
+	}
+	return at
+}
+
+func needsLine(minor int, have release.Version) string {
+	return fmt.Sprintf("needs Karpenter 1.%d or later, and Version is %s", minor, have.Chart)
+}

@@ -1,0 +1,140 @@
+package chart
+
+import (
+	"fmt"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// shape is what the chart's templates, and then the controller, can make of a value.
+type shape struct {
+	want string
+	fits func(v any) bool
+	// required means that null or "" would break the chart rather than turn something off.
+	required bool
+	// isChoice means that a newer Karpenter may take more.
+	isChoice bool
+}
+
+var (
+	text       = shape{want: "a string", fits: is[string]}
+	boolean    = shape{want: "true or false, as a boolean", fits: is[bool]}
+	mapping    = shape{want: "a map", fits: is[map[string]any]}
+	list       = shape{want: "a list", fits: is[[]any]}
+	textOrList = shape{want: "a list of strings", fits: func(v any) bool { return is[string](v) || is[[]any](v) }}
+
+	// The chart prints these, so a string does as well as a boolean or a number.
+	flag         = printed("true or false", func(s string) bool { _, err := strconv.ParseBool(s); return err == nil })
+	count        = printed("a whole number, 0 or more", isCount)
+	countOrShare = printed(`a whole number or a share such as "50%"`, func(s string) bool { return isCount(strings.TrimSuffix(s, "%")) })
+	fraction     = printed("a fraction such as 0.075", func(s string) bool {
+		f, err := strconv.ParseFloat(s, 64)
+		return err == nil && f >= 0
+	})
+	duration        = printed(`a duration such as "10s"`, func(s string) bool { _, err := time.ParseDuration(s); return err == nil })
+	refreshInterval = printed(`a duration of "1m" or more`, func(s string) bool {
+		d, err := time.ParseDuration(s)
+		return err == nil && d >= time.Minute
+	})
+	endpoint = printed("an absolute URL", func(s string) bool {
+		u, err := url.Parse(s)
+		return err == nil && u.IsAbs() && u.Hostname() != ""
+	})
+)
+
+func is[T any](v any) bool {
+	_, ok := v.(T)
+	return ok
+}
+
+func isCount(s string) bool {
+	n, err := strconv.Atoi(s)
+	return err == nil && n >= 0
+}
+
+func printed(want string, fits func(string) bool) shape {
+	return shape{want: want, fits: func(v any) bool {
+		s, ok := scalarText(v)
+		return ok && fits(s)
+	}}
+}
+
+func oneOf(choices ...string) shape {
+	s := printed("one of "+strings.Join(choices, ", "), func(s string) bool { return slices.Contains(choices, s) })
+	s.isChoice = true
+	return s
+}
+
+func required(s shape) shape {
+	s.required = true
+	return s
+}
+
+func (s shape) accepts(v any) bool {
+	if isEmpty(v) {
+		return !s.required
+	}
+	return s.fits == nil || isDeferred(v) || s.fits(v)
+}
+
+// isEmpty reports whether v is a way to say "none". The chart's own default for one list is an empty map.
+func isEmpty(v any) bool {
+	switch v := v.(type) {
+	case map[string]any:
+		return len(v) == 0
+	case []any:
+		return len(v) == 0
+	}
+	return v == nil || v == ""
+}
+
+// isDeferred reports whether v is only known later: a token, a jsii object, or a template for Helm to expand.
+func isDeferred(v any) bool {
+	switch v := v.(type) {
+	case string:
+		return token.InString(v) || strings.Contains(v, "{{")
+	case float64:
+		return token.IsNumber(v)
+	case nil, bool, []any, map[string]any:
+		return false
+	}
+	return true
+}
+
+// scalarText returns a string, number or boolean as the chart prints it.
+func scalarText(v any) (string, bool) {
+	switch v := v.(type) {
+	case string:
+		return v, true
+	case float64:
+		return strconv.FormatFloat(v, 'f', -1, 64), true
+	case bool:
+		return strconv.FormatBool(v), true
+	}
+	return "", false
+}
+
+// describe words a value for a message.
+func describe(v any) string {
+	switch v := v.(type) {
+	case nil:
+		return "null"
+	case map[string]any:
+		return "a map"
+	case []any:
+		return "a list"
+	case string:
+		if !token.InString(v) {
+			return fmt.Sprintf("%.80q", v)
+		}
+	}
+	if isDeferred(v) {
+		return "a deploy-time value"
+	}
+	return fmt.Sprint(v)
+}

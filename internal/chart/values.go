@@ -1,0 +1,156 @@
+// Package chart builds the values of Karpenter's two Helm charts, and checks those that users add.
+package chart
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
+)
+
+const (
+	helmValues field.Path = "HelmValues"
+
+	ruleKey     field.Rule = "helm-key"
+	ruleValue   field.Rule = "helm-value"
+	ruleOwned   field.Rule = "helm-owned"
+	ruleVersion field.Rule = "helm-version"
+)
+
+// Settings is what the rest of the stack decides for the controller. Its strings may be tokens.
+type Settings struct {
+	Version release.Version
+	// QueueName is empty without interruption handling, and ImageRepository without a mirror.
+	ClusterName, QueueName, ServiceAccount, Region, ImageRepository string
+	// IRSARoleArn is empty with Pod Identity.
+	IRSARoleArn          string
+	Isolated, ZonalShift bool
+	// Gates are the feature gates that objects need, in any order and possibly repeated.
+	Gates []string
+}
+
+// Values returns the controller chart's values: our defaults, under the user's values, under the settings.
+// The user's values are plain (see values.Plain), and nil in them and in the result is Helm's null.
+func Values(s Settings, user map[string]any) (map[string]any, field.Problems) {
+	var problems field.Problems
+	if minor := keyMinors()["settings.enableZonalShift"]; s.ZonalShift && s.Version.Minor < minor {
+		problems.Errorf(ruleVersion, "ZonalShift", "%s", needsLine(minor, s.Version))
+	}
+
+	merged := values.Merge(defaults(user), user)
+	for _, o := range s.owned() {
+		problems = appendNew(problems, o.check(user))
+		if o.keys != nil && !o.isOff() {
+			set(merged, o.value, o.keys...)
+		}
+	}
+	env, envProblems := s.environment(get(merged, "controller", "env"))
+	set(merged, env, "controller", "env")
+	if controller := user["controller"]; isDeferred(controller) {
+		problems.Invalid(ruleOwned, helmValues.Key("controller"), describe(controller), "a map, so that "+regionVariable+" can be added")
+	}
+	keepZeros(merged)
+
+	problems = appendNew(problems, envProblems)
+	return merged, appendNew(problems, checkKeys(s.Version, user))
+}
+
+// appendNew adds the problems whose paths have none yet, so that one mistake gets one message.
+func appendNew(problems, more field.Problems) field.Problems {
+	seen := map[field.Path]bool{}
+	for _, p := range problems {
+		seen[p.Path] = true
+	}
+	return append(problems, slices.DeleteFunc(more, func(p field.Problem) bool { return seen[p.Path] })...)
+}
+
+func defaults(user map[string]any) map[string]any {
+	// CoreDNS may run on nodes that the controller has yet to launch.
+	d := map[string]any{"dnsPolicy": "Default"}
+
+	// Ours could be a limit below the user's request, or a request above their limit, which Kubernetes refuses.
+	for name, amount := range map[string]string{"cpu": "1", "memory": "1Gi"} {
+		if get(user, "controller", "resources", "requests", name) == nil && get(user, "controller", "resources", "limits", name) == nil {
+			set(d, amount, "controller", "resources", "requests", name)
+			set(d, amount, "controller", "resources", "limits", name)
+		}
+	}
+
+	// The chart pins a digest, which would win over the user's tag.
+	if !isEmpty(get(user, "controller", "image", "tag")) {
+		set(d, "", "controller", "image", "digest")
+	}
+	return d
+}
+
+// keepZeros turns into text the zero values that the chart would skip, where skipping does not mean zero.
+func keepZeros(merged map[string]any) {
+	for _, keys := range [][]string{
+		{"settings", "ignoreDRARequests"}, {"settings", "vmMemoryOverheadPercent"},
+		{"settings", "batchIdleDuration"}, {"settings", "batchMaxDuration"}, {"terminationGracePeriodSeconds"},
+	} {
+		if v := get(merged, keys...); v == false || v == 0.0 {
+			zero, _ := scalarText(v)
+			set(merged, zero, keys...)
+		}
+	}
+}
+
+func get(m map[string]any, keys ...string) any {
+	for _, key := range keys[:len(keys)-1] {
+		m, _ = m[key].(map[string]any)
+	}
+	return m[keys[len(keys)-1]]
+}
+
+func set(m map[string]any, value any, keys ...string) {
+	for _, key := range keys[:len(keys)-1] {
+		if !is[map[string]any](m[key]) {
+			m[key] = map[string]any{}
+		}
+		m = m[key].(map[string]any)
+	}
+	m[keys[len(keys)-1]] = value
+}
+
+// Gates returns the feature gates without which the controller would silently ignore the object, or part of it.
+func Gates(o manifest.Object) []string {
+	switch o := o.(type) {
+	case *manifest.NodeOverlay:
+		return []string{"nodeOverlay"}
+	case *manifest.NodePool:
+		if o.Spec.Replicas != nil {
+			return []string{"staticCapacity"}
+		}
+	case *manifest.EC2NodeClass:
+		if len(o.Spec.CapacityReservationSelectorTerms) > 0 {
+			return []string{"reservedCapacity"}
+		}
+	}
+	return nil
+}
+
+// CRDValues returns the CRD chart's values. They make an uninstall keep the CRDs, which would take every node with them.
+func CRDValues() map[string]any {
+	return map[string]any{"additionalAnnotations": map[string]any{"helm.sh/resource-policy": "keep"}}
+}
+
+// Replicas returns how many controller pods the values ask for, unless that is only known at deploy time.
+func Replicas(values map[string]any) (n int, known bool) {
+	replicas, given := values["replicas"]
+	switch {
+	case !given:
+		return 2, true // the chart's default
+	case replicas == nil || replicas == "":
+		return 1, true // a Deployment's default
+	}
+	digits, _ := scalarText(replicas)
+	n, err := strconv.Atoi(digits)
+	if err != nil {
+		return 0, false
+	}
+	return n, true
+}
