@@ -1,0 +1,96 @@
+// Package cfn reads a synthesized CloudFormation template: its resources, their order, and its intrinsic functions.
+package cfn
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// Template is a CloudFormation template. Values are as encoding/json decodes them, with functions unresolved.
+type Template struct {
+	Parameters map[string]Parameter
+	Mappings   map[string]map[string]map[string]any
+	Conditions map[string]any
+	Resources  map[string]*Resource
+	Outputs    map[string]Output
+}
+
+// Parameter is an input of a template.
+type Parameter struct {
+	Type    string
+	Default any
+}
+
+// Output is a result of a template. Export.Name is nil unless other stacks can import it.
+type Output struct {
+	Value  any
+	Export struct{ Name any }
+}
+
+// Resource is one resource of a template.
+type Resource struct {
+	// ID is the logical id.
+	ID         string `json:"-"`
+	Type       string
+	Properties map[string]any
+	DependsOn  Strings
+	// Condition names the condition under which the resource exists, if any.
+	Condition                           string
+	DeletionPolicy, UpdateReplacePolicy string
+}
+
+// Strings is a list that may be written as a single string, as DependsOn and most of an IAM statement may.
+type Strings []string
+
+// UnmarshalJSON implements json.Unmarshaler. Booleans and numbers, which IAM conditions allow, become their text.
+func (s *Strings) UnmarshalJSON(data []byte) error {
+	var value any
+	if err := json.Unmarshal(data, &value); err != nil || value == nil {
+		return err
+	}
+	items, isList := value.([]any)
+	if !isList {
+		items = []any{value}
+	}
+	*s = make(Strings, len(items))
+	for i, item := range items {
+		var err error
+		if (*s)[i], _, err = text(item); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Parse reads a template in JSON.
+func Parse(data []byte) (*Template, error) {
+	var t Template
+	if err := json.Unmarshal(data, &t); err != nil {
+		return nil, fmt.Errorf("reading a CloudFormation template: %w", err)
+	}
+	for _, id := range t.IDs() {
+		if t.Resources[id] == nil || t.Resources[id].Type == "" {
+			return nil, fmt.Errorf("reading a CloudFormation template: resource %s has no Type", id)
+		}
+		t.Resources[id].ID = id
+	}
+	return &t, nil
+}
+
+// IDs returns the logical id of every resource, sorted.
+func (t *Template) IDs() []string {
+	return slices.Sorted(maps.Keys(t.Resources))
+}
+
+// OfType returns the resources of one type, sorted by logical id.
+func (t *Template) OfType(resourceType string) []*Resource {
+	var found []*Resource
+	for _, id := range t.IDs() {
+		if r := t.Resources[id]; r.Type == resourceType {
+			found = append(found, r)
+		}
+	}
+	return found
+}
