@@ -41,27 +41,32 @@ type Resource struct {
 	DeletionPolicy, UpdateReplacePolicy string
 }
 
-// Strings is a list that may be written as a single string, as DependsOn and most of an IAM statement may.
+// Strings is a list that may be written as a single string, as DependsOn may.
 type Strings []string
 
-// UnmarshalJSON implements json.Unmarshaler. Booleans and numbers, which IAM conditions allow, become their text.
+// UnmarshalJSON implements json.Unmarshaler.
 func (s *Strings) UnmarshalJSON(data []byte) error {
 	var value any
-	if err := json.Unmarshal(data, &value); err != nil || value == nil {
-		return err
+	err := json.Unmarshal(data, &value)
+	*s = Texts(value)
+	return err
+}
+
+// Texts returns the elements of a resolved list as text. A single value counts as a list of one.
+func Texts(v any) []string {
+	items, isList := v.([]any)
+	if !isList && v != nil {
+		items = []any{v}
 	}
-	items, isList := value.([]any)
-	if !isList {
-		items = []any{value}
-	}
-	*s = make(Strings, len(items))
-	for i, item := range items {
-		var err error
-		if (*s)[i], _, err = text(item); err != nil {
-			return err
+	var all []string
+	for _, item := range items {
+		s, _, err := text(item)
+		if err != nil {
+			s = fmt.Sprint(item)
 		}
+		all = append(all, s)
 	}
-	return nil
+	return all
 }
 
 // Parse reads a template in JSON.

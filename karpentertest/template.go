@@ -1,0 +1,146 @@
+// Package karpentertest reads Karpenter's objects, Helm values and IAM policy out of a CDK stack, for tests.
+//
+// In a template each of these is a JSON string cut up by Fn::Join or Fn::Sub, which assertions.Template cannot look
+// into. Here they are plain values:
+//
+//	pool := karpentertest.FromStack(t, stack).NodePool("default")
+//	assert.Equal(t, "100", pool.Get("spec", "limits", "cpu"))
+//
+// A value that is only known at deploy time reads as a string such as "${NodeRole1A2B3C4D.Arn}", "${AWS::Region}" or
+// "${Fn::ImportValue(name)}", also where it stands for a number or a list.
+package karpentertest
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/assertions"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+)
+
+// TB is the part of testing.TB that this package uses. Fatalf must not return.
+type TB interface {
+	Helper()
+	Fatalf(format string, args ...any)
+}
+
+// Template is what one stack holds of Karpenter. A method that cannot find what it is asked for ends the test,
+// and says what there is. If the stack serves several clusters, choose one with [Template.ForCluster] first.
+type Template struct {
+	t        TB
+	clusters map[string]*installation
+}
+
+// FromStack synthesizes a stack and reads it. A nested stack has a template of its own.
+func FromStack(t TB, stack awscdk.Stack) *Template {
+	t.Helper()
+	if stack == nil {
+		t.Fatalf("karpentertest: the stack is nil")
+	}
+	template, err := synthesize(stack)
+	if err != nil {
+		t.Fatalf("karpentertest: %v", err)
+	}
+	return FromTemplate(t, template)
+}
+
+// FromTemplate reads a template that the test has synthesized already.
+func FromTemplate(t TB, template assertions.Template) *Template {
+	t.Helper()
+	if template == nil {
+		t.Fatalf("karpentertest: the template is nil")
+	}
+	clusters, err := read(*template.ToJSON())
+	if err != nil {
+		t.Fatalf("karpentertest: %v", err)
+	}
+	return &Template{t: t, clusters: clusters}
+}
+
+// ForCluster narrows the template to one cluster. The name is the cluster's own if the template spells it out,
+// and otherwise its placeholder, such as "${Cluster9EE0221C}".
+func (k *Template) ForCluster(name string) *Template {
+	k.t.Helper()
+	return &Template{t: k.t, clusters: map[string]*installation{name: pick(k.t, "cluster", name, k.clusters)}}
+}
+
+// NodePool returns the NodePool of that name.
+func (k *Template) NodePool(name string) Object {
+	k.t.Helper()
+	return pick(k.t, string(manifest.KindNodePool), name, k.NodePools())
+}
+
+// EC2NodeClass returns the EC2NodeClass of that name.
+func (k *Template) EC2NodeClass(name string) Object {
+	k.t.Helper()
+	return pick(k.t, string(manifest.KindEC2NodeClass), name, k.EC2NodeClasses())
+}
+
+// NodeOverlay returns the NodeOverlay of that name.
+func (k *Template) NodeOverlay(name string) Object {
+	k.t.Helper()
+	return pick(k.t, string(manifest.KindNodeOverlay), name, k.NodeOverlays())
+}
+
+// NodePools returns every NodePool, by name.
+func (k *Template) NodePools() map[string]Object {
+	k.t.Helper()
+	return maps.Clone(k.only().objects[manifest.KindNodePool])
+}
+
+// EC2NodeClasses returns every EC2NodeClass, by name.
+func (k *Template) EC2NodeClasses() map[string]Object {
+	k.t.Helper()
+	return maps.Clone(k.only().objects[manifest.KindEC2NodeClass])
+}
+
+// NodeOverlays returns every NodeOverlay, by name.
+func (k *Template) NodeOverlays() map[string]Object {
+	k.t.Helper()
+	return maps.Clone(k.only().objects[manifest.KindNodeOverlay])
+}
+
+// HelmValues returns the values that the stack gives the controller's chart. The chart's defaults are not among them.
+func (k *Template) HelmValues() Object {
+	k.t.Helper()
+	values := k.only().values
+	if values == nil {
+		k.t.Fatalf("karpentertest: the template has no controller chart; it is in the stack that calls NewKarpenter")
+	}
+	return values
+}
+
+// ControllerPolicy returns every statement that the stack's policies give the controller's role: upstream's policy,
+// the grants for this stack's classes, and what was added to the role.
+func (k *Template) ControllerPolicy() Policy {
+	k.t.Helper()
+	policy := k.only().policy
+	if policy == nil {
+		k.t.Fatalf("karpentertest: the template has no policy for the controller; it is in the stack that calls NewKarpenter")
+	}
+	return slices.Clone(policy)
+}
+
+func (k *Template) only() *installation {
+	k.t.Helper()
+	if len(k.clusters) > 1 {
+		k.t.Fatalf("karpentertest: the template serves the clusters %q; choose one with ForCluster", slices.Sorted(maps.Keys(k.clusters)))
+	}
+	for _, only := range k.clusters {
+		return only
+	}
+	return &installation{}
+}
+
+func pick[V any](t TB, kind, name string, all map[string]V) V {
+	t.Helper()
+	found, ok := all[name]
+	if !ok && len(all) == 0 {
+		t.Fatalf("karpentertest: the template has no %s %q, nor any other", kind, name)
+	} else if !ok {
+		t.Fatalf("karpentertest: the template has no %s %q; it has %q", kind, name, slices.Sorted(maps.Keys(all)))
+	}
+	return found
+}
