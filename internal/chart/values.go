@@ -36,8 +36,8 @@ type Settings struct {
 // The user's values are plain (see values.Plain), and nil in them and in the result is Helm's null.
 func Values(s Settings, user map[string]any) (map[string]any, field.Problems) {
 	var problems field.Problems
-	if minor := keyMinors()["settings.enableZonalShift"]; s.ZonalShift && s.Version.Minor < minor {
-		problems.Errorf(ruleVersion, "ZonalShift", "%s", needsLine(minor, s.Version))
+	if s.ZonalShift && !s.Version.HasZonalShift() {
+		problems.Errorf(ruleVersion, "ZonalShift", "%s", needsLine(keyMinors()["settings.enableZonalShift"], s.Version))
 	}
 
 	merged := values.Merge(defaults(user), user)

@@ -4,6 +4,7 @@ package release
 import (
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 )
 
@@ -42,6 +43,11 @@ func (v Version) Lines() []Line {
 		}
 	}
 	return Lines
+}
+
+// HasZonalShift reports whether v can follow zonal shifts.
+func (v Version) HasZonalShift() bool {
+	return slices.ContainsFunc(v.Lines(), func(l Line) bool { return slices.Contains(l.HelmKeys, "settings.enableZonalShift") })
 }
 
 // Kubernetes is the minor of a Kubernetes 1.x version. Zero means unknown.
