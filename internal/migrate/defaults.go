@@ -11,22 +11,29 @@ import (
 // WithImpliedRequirements returns rs and, for each key that it leaves open, what the v1alpha5 webhook added.
 // v1 adds nothing, so without these a pool would start to launch Spot, arm64 and burstable instances.
 func WithImpliedRequirements(rs manifest.Requirements) manifest.Requirements {
-	all := slices.Clone(rs)
-	if !constrains(rs, manifest.LabelOS) {
-		all = append(all, oneOf(manifest.LabelOS, "linux"))
-	}
-	if !constrains(rs, manifest.LabelArch) {
-		all = append(all, oneOf(manifest.LabelArch, "amd64"))
-	}
-	if !constrains(rs, manifest.LabelCapacityType) {
-		all = append(all, oneOf(manifest.LabelCapacityType, "on-demand"))
-	}
-	if !constrains(rs, manifest.LabelInstanceType, manifest.LabelInstanceFamily, manifest.LabelInstanceCategory, manifest.LabelInstanceGeneration) {
+	all := slices.Concat(rs, impliedPlatform(rs))
+	if !constrains(rs, manifest.LabelInstanceType, "beta.kubernetes.io/instance-type",
+		manifest.LabelInstanceFamily, manifest.LabelInstanceCategory, manifest.LabelInstanceGeneration) {
 		all = append(all,
 			oneOf(manifest.LabelInstanceCategory, "c", "m", "r"),
 			manifest.Requirement{Key: manifest.LabelInstanceGeneration, Operator: manifest.Gt, Values: []string{"2"}})
 	}
 	return all
+}
+
+// impliedPlatform returns the system, architecture and capacity type that every Provisioner had unless it chose others.
+func impliedPlatform(rs manifest.Requirements) manifest.Requirements {
+	var implied manifest.Requirements
+	if !constrains(rs, manifest.LabelOS, "beta.kubernetes.io/os") {
+		implied = append(implied, oneOf(manifest.LabelOS, "linux"))
+	}
+	if !constrains(rs, manifest.LabelArch, "beta.kubernetes.io/arch") {
+		implied = append(implied, oneOf(manifest.LabelArch, "amd64"))
+	}
+	if !constrains(rs, manifest.LabelCapacityType) {
+		implied = append(implied, oneOf(manifest.LabelCapacityType, "on-demand"))
+	}
+	return implied
 }
 
 func constrains(rs manifest.Requirements, keys ...string) bool {

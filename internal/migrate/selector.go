@@ -8,8 +8,11 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 )
 
-// maxTerms is the CRD's limit for each list of selector terms.
-const maxTerms = 30
+// The CRD's limits for the terms of a selector, and for the tags of a term.
+const (
+	maxTerms = 30
+	maxTags  = 20
+)
 
 // The keys of an old selector that are not tags.
 const (
@@ -33,6 +36,10 @@ func expand(selector map[string]string, at field.Path) ([]map[string]string, fie
 				keys[i], slices.Delete(slices.Clone(keys), i, i+1))
 		}
 		selector, keys = map[string]string{keyIDs: selector[keys[i]]}, []string{keyIDs}
+	}
+	if len(keys) > maxTags+2 { // an image's name and owners are no tags
+		problems.Errorf("selector-too-wide", at, "got %d keys, want at most %d tags", len(keys), maxTags)
+		keys = keys[:maxTags]
 	}
 	terms := []map[string]string{{}}
 	for _, key := range keys {

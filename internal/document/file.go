@@ -1,0 +1,155 @@
+// Package document reads YAML and JSON into Go structs. It is strict, fills placeholders, and remembers the line
+// of every value.
+package document
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+)
+
+// Options say how placeholders are filled.
+type Options struct {
+	// Values fill ${NAME}. They may be deploy-time values.
+	Values map[string]string
+	// ScriptField names the field in which an unknown ${NAME} belongs to the shell, and stays.
+	ScriptField string
+	// AsNumber turns a deploy-time string into a deploy-time number.
+	AsNumber func(token string) float64
+}
+
+// File is one input, and all that is wrong with it.
+type File struct {
+	// Documents are those that are not empty. There are none if any part of the input does not parse.
+	Documents []*Document
+	// Problems have their file, line and YAML path as their Path.
+	Problems field.Problems
+
+	name     string
+	options  Options
+	reported map[field.Problem]bool
+	// filled counts the bytes that placeholders have added.
+	filled    int
+	abandoned bool
+}
+
+// Parse reads a stream of documents. The name is for messages, and may be empty.
+func Parse(name string, data []byte, o Options) *File {
+	f := &File{name: name, options: o, reported: map[field.Problem]bool{}}
+	text, ok := f.decodeText(data)
+	if !ok {
+		return f
+	}
+	var size expansion
+	decoder := yaml.NewDecoder(bytes.NewReader(maskPlaceholders(text)))
+	for {
+		var node yaml.Node
+		err := decoder.Decode(&node)
+		if errors.Is(err, io.EOF) {
+			return f
+		}
+		if err != nil {
+			line, cause := splitLine(err)
+			f.abandon("yaml-syntax", line, "not valid YAML, here or just below: %s", cause)
+			return f
+		}
+		if err := size.add(&node, 0, false); err != nil {
+			f.abandon(ruleLimit, size.line, "%v", err)
+			return f
+		}
+		if root := node.Content[0]; !isNull(root) {
+			f.Documents = append(f.Documents, f.newDocument(root))
+		}
+	}
+}
+
+// decodeText returns the input as UTF-8, if it is text of a size that is safe to parse.
+func (f *File) decodeText(data []byte) ([]byte, bool) {
+	if len(data) > MaxBytes {
+		f.abandon(ruleLimit, 0, "got more than %d MiB, which is the limit for one input; split it", MaxBytes>>20)
+		return nil, false
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
+		f.abandon("yaml-encoding", 0, "got bytes that are not UTF-8, nor UTF-16 with a byte order mark; save the text as UTF-8")
+		return nil, false
+	}
+	if countEntries(text) > maxEntries {
+		f.abandon(ruleLimit, 0, "got more than %d keys, list items and brackets, which is the limit for one input; split it", maxEntries)
+		return nil, false
+	}
+	// Files that were joined keep their byte order marks.
+	return bytes.ReplaceAll(text, []byte("\n\uFEFF"), []byte("\n")), true
+}
+
+var syntaxError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+
+func splitLine(err error) (line int, cause string) {
+	parts := syntaxError.FindStringSubmatch(shorten(err.Error()))
+	line, _ = strconv.Atoi(parts[1])
+	return line, parts[2]
+}
+
+// Abandoned reports whether reading stopped early, so that what was decoded is incomplete.
+func (f *File) Abandoned() bool { return f.abandoned }
+
+// Errorf reports a mistake in the input as a whole.
+func (f *File) Errorf(rule field.Rule, format string, args ...any) {
+	f.Problems.Errorf(rule, field.Path(f.locate(0, "")), format, args...)
+}
+
+func (f *File) abandon(rule field.Rule, line int, format string, args ...any) {
+	f.Problems.Errorf(rule, field.Path(f.locate(line, "")), format, args...)
+	f.Documents, f.abandoned = nil, true
+}
+
+// report adds a problem once, however often its value is read.
+func (f *File) report(p field.Problem) {
+	if f.abandoned || f.reported[p] {
+		return
+	}
+	if len(f.Problems) == maxProblems {
+		f.abandon(ruleLimit, 0, "stopped reading after %d problems", maxProblems)
+		return
+	}
+	f.reported[p] = true
+	f.Problems = append(f.Problems, p)
+}
+
+// locate spells a place for users. Line 0 is the whole input.
+func (f *File) locate(line int, path field.Path) string {
+	var place string
+	switch {
+	case line == 0 && f.name == "":
+		place = "the YAML text"
+	case line == 0:
+		place = f.name
+	case f.name == "":
+		place = "line " + strconv.Itoa(line)
+	default:
+		place = f.name + ":" + strconv.Itoa(line)
+	}
+	if path == "" {
+		return place
+	}
+	return place + ": " + shorten(string(path))
+}
+
+// shorten keeps a message readable when the user's text in it is huge.
+func shorten(text string) string {
+	const most = 400
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "") + "..."
+}

@@ -1,0 +1,84 @@
+package document
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// Placeholders are filled after parsing, so that no value can change the structure. But [${ZONE}] does not parse,
+// so the parser sees their brackets as noncharacters, which Unicode sets aside for such internal use.
+var (
+	maskable = regexp.MustCompile(`\$\{(?:[\w.:-]+|Token\[[\w.:-]+\])\}`)
+	mask     = strings.NewReplacer("{", "\uFDD0", "}", "\uFDD1", "[", "\uFDD2", "]", "\uFDD3")
+	unmask   = strings.NewReplacer("\uFDD0", "{", "\uFDD1", "}", "\uFDD2", "[", "\uFDD3", "]")
+
+	placeholder = regexp.MustCompile(`\$\{[^${}\n]+\}`)
+	unbraced    = regexp.MustCompile(`\$\w+`)
+)
+
+func maskPlaceholders(text []byte) []byte {
+	return maskable.ReplaceAllFunc(text, func(match []byte) []byte { return []byte(mask.Replace(string(match))) })
+}
+
+// unmasked returns a scalar as the user wrote it.
+func unmasked(text string) string {
+	if !strings.Contains(text, "$\uFDD0") {
+		return text
+	}
+	return unmask.Replace(text)
+}
+
+// fill replaces the placeholders in a scalar of v, in one pass: what a value holds is never filled in turn.
+// An unknown placeholder stays, and outside a script it is a mistake.
+func (v Value) fill(scalar string) (text string, ok bool) {
+	text, ok = unmasked(scalar), true
+	if !strings.Contains(text, "$") {
+		return text, ok
+	}
+	f := v.document.file
+	if !v.script {
+		v.warnOfUnbraced(text)
+	}
+	text = placeholder.ReplaceAllStringFunc(text, func(match string) string {
+		name := match[2 : len(match)-1]
+		value, known := f.options.Values[name]
+		switch {
+		case f.abandoned || token.InString(match) || !known && v.script:
+			return match
+		case !known:
+			ok = false
+			v.reportUnknown(name)
+			return match
+		}
+		if f.filled += len(value); f.filled > MaxBytes {
+			f.abandon(ruleLimit, v.line, "placeholders expand to more than %d MiB, which is the limit for one input", MaxBytes>>20)
+		}
+		return value
+	})
+	return text, ok && !f.abandoned
+}
+
+func (v Value) reportUnknown(name string) {
+	advice := "add it to Values"
+	if near := field.Nearest(name, slices.Sorted(maps.Keys(v.document.file.options.Values))); near != "" {
+		advice += ", or did you mean ${" + near + "}?"
+	}
+	v.Errorf("unknown-placeholder", "the placeholder ${%s} has no value; %s", shorten(name), advice)
+}
+
+// warnOfUnbraced spots the $NAME that envsubst would have filled.
+func (v Value) warnOfUnbraced(text string) {
+	for at := unbraced.FindStringIndex(text); at != nil; at = unbraced.FindStringIndex(text) {
+		name := text[at[0]+1 : at[1]]
+		if _, known := v.document.file.options.Values[name]; known {
+			v.report(field.Warning, "placeholder-braces", "$"+name+" stays as it is; write ${"+name+"} to have it filled")
+			return
+		}
+		text = text[at[1]:]
+	}
+}

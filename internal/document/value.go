@@ -1,0 +1,182 @@
+package document
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+)
+
+// Document is one object of a file, and what is known of the parts that were decoded.
+type Document struct {
+	Root Value
+	// Origins has the file, line and path of each decoded value.
+	Origins field.Origins
+	// Unread are the paths of values that could not be read. Each has an error in the file's Problems.
+	Unread []field.Path
+	// Advise may say where an unknown field belongs. It returns "" if it cannot.
+	Advise func(name string) string
+
+	file *File
+}
+
+func (f *File) newDocument(root *yaml.Node) *Document {
+	d := &Document{file: f, Origins: field.Origins{"": f.locate(root.Line, "")}}
+	d.Root = Value{document: d, node: resolve(root), line: root.Line}
+	return d
+}
+
+// Value is a part of a document that is not decoded yet. As the type of a struct field, it accepts anything.
+// The zero Value is absent.
+type Value struct {
+	document *Document
+	node     *yaml.Node
+	path     field.Path
+	// line is that of the value's key, where it has one.
+	line   int
+	script bool
+}
+
+// IsSet reports whether the value is there, and not null.
+func (v Value) IsSet() bool { return v.node != nil && !isNull(v.node) }
+
+// IsEmpty reports whether the value is absent, null, or a map or list with nothing in it.
+func (v Value) IsEmpty() bool {
+	return !v.IsSet() || v.node.Kind != yaml.ScalarNode && len(v.node.Content) == 0
+}
+
+// IsMap reports whether the value has fields.
+func (v Value) IsMap() bool { return v.IsSet() && v.node.Kind == yaml.MappingNode }
+
+// AsDocument makes the value a document of its own, whose paths start afresh.
+func (v Value) AsDocument() *Document { return v.document.file.newDocument(v.node) }
+
+// Field returns one field of a map, and leaves the others unchecked.
+func (v Value) Field(name string) Value {
+	if v.IsMap() {
+		for _, e := range v.entries(field.Path.Child) {
+			if e.key == name {
+				return e.value
+			}
+		}
+	}
+	return Value{}
+}
+
+// Errorf reports that the value, which must be there, cannot be read.
+func (v Value) Errorf(rule field.Rule, format string, args ...any) {
+	v.document.Unread = append(v.document.Unread, v.path)
+	v.report(field.Error, rule, fmt.Sprintf(format, args...))
+}
+
+func (v Value) report(severity field.Severity, rule field.Rule, message string) {
+	f := v.document.file
+	f.report(field.Problem{Severity: severity, Rule: rule, Path: field.Path(f.locate(v.line, v.path)), Message: message})
+}
+
+// is reports whether the value is of that kind, and says what was wanted if it is not.
+func (v Value) is(kind yaml.Kind, want string) bool {
+	switch {
+	case v.node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, v.node.Tag):
+		v.Errorf("yaml-tag", "got the YAML tag %s, want %s without one; quote text that starts with \"!\"", shorten(v.node.Tag), want)
+	case v.node.Kind != kind || isNull(v.node):
+		v.mismatch(describe(v.node), want)
+	default:
+		return true
+	}
+	return false
+}
+
+func (v Value) mismatch(got, want string) { v.Errorf("yaml-type", "got %s, want %s", got, want) }
+
+// plainTags are the tags that do not change what a value's text means.
+var plainTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!timestamp", "!!map", "!!seq"}
+
+func describe(node *yaml.Node) string {
+	switch {
+	case isNull(node):
+		return "no value (null)"
+	case node.Kind == yaml.MappingNode:
+		return "a map"
+	case node.Kind == yaml.SequenceNode:
+		return "a list"
+	default:
+		return quote(unmasked(node.Value))
+	}
+}
+
+func quote(text string) string { return strconv.Quote(shorten(text)) }
+
+func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.Tag == "!!null" }
+
+func resolve(node *yaml.Node) *yaml.Node {
+	if node.Kind == yaml.AliasNode {
+		return node.Alias
+	}
+	return node
+}
+
+func (v Value) child(node *yaml.Node, path field.Path, line int) Value {
+	return Value{document: v.document, node: resolve(node), path: path, line: line}
+}
+
+type entry struct {
+	key   string
+	value Value
+}
+
+// entries returns a map's own entries and then those that its merge key adds. pathOf spells an entry's path.
+func (v Value) entries(pathOf func(field.Path, string) field.Path) []entry {
+	var all []entry
+	taken := map[string]bool{}
+	for pending := []Value{v}; len(pending) > 0; {
+		own, merged := pending[len(pending)-1].ownEntries(pathOf)
+		slices.Reverse(merged) // the first of several merged maps wins
+		pending = append(pending[:len(pending)-1], merged...)
+		for _, e := range own {
+			if !taken[e.key] {
+				taken[e.key] = true
+				all = append(all, e)
+			}
+		}
+	}
+	return all
+}
+
+func (v Value) ownEntries(pathOf func(field.Path, string) field.Path) (own []entry, merged []Value) {
+	if !v.is(yaml.MappingNode, "a map") {
+		return nil, nil
+	}
+	lines := map[string]int{}
+	for pair := range slices.Chunk(v.node.Content, 2) {
+		if v.document.file.abandoned {
+			break
+		}
+		key := v.child(pair[0], v.path, pair[0].Line)
+		if key.node.Tag != "!!merge" && !key.is(yaml.ScalarNode, "text as a key") {
+			continue
+		}
+		key.path = pathOf(v.path, unmasked(key.node.Value))
+		name, _ := key.fill(key.node.Value)
+		value := v.child(pair[1], pathOf(v.path, name), key.line)
+		if first, repeated := lines[name]; repeated {
+			key.report(field.Error, "duplicate-key", fmt.Sprintf("the key %s is already on line %d; keep one", quote(name), first))
+			continue
+		}
+		lines[name] = key.line
+		switch {
+		case key.node.Tag != "!!merge":
+			own = append(own, entry{name, value})
+		case value.node.Kind == yaml.SequenceNode:
+			for _, source := range value.node.Content {
+				merged = append(merged, v.child(source, v.path, key.line))
+			}
+		default:
+			merged = append(merged, v.child(value.node, v.path, key.line))
+		}
+	}
+	return own, merged
+}

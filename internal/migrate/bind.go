@@ -1,0 +1,60 @@
+package migrate
+
+import (
+	"slices"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// The conventions of Karpenter's getting-started guide. Both go with the cluster's name.
+const (
+	guideRolePrefix = "KarpenterNodeRole-"
+	discoveryTag    = "karpenter.sh/discovery"
+)
+
+// clusterNames returns the spellings of this cluster's name. A CLUSTER_NAME among the values is one of them,
+// unless it is plainly another cluster's.
+func (o Options) clusterNames() []string {
+	names := []string{o.ClusterName}
+	if name := o.Values[clusterNamePlaceholder]; token.InString(name) || token.InString(o.ClusterName) {
+		names = append(names, name)
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// bind clears the role and selectors that follow the guide, so that the construct puts in its own.
+func bind(spec *manifest.EC2NodeClassSpec, clusters []string) field.Problems {
+	var problems field.Problems
+	if spec.InstanceProfile == "" && slices.ContainsFunc(clusters, func(name string) bool { return spec.Role == guideRolePrefix+name }) {
+		spec.Role = ""
+		problems.Notef("bound-to-construct", "spec.role", "%s<cluster> stands for the construct's own node role and instance profile", guideRolePrefix)
+	}
+	var subnets []manifest.SecurityGroupTerm // has every field of a subnet's term
+	for _, term := range spec.SubnetSelectorTerms {
+		subnets = append(subnets, manifest.SecurityGroupTerm{ID: term.ID, Tags: term.Tags})
+	}
+	if binds(subnets, clusters, subnetsPath, "the construct's subnets", &problems) {
+		spec.SubnetSelectorTerms = nil
+	}
+	if binds(spec.SecurityGroupSelectorTerms, clusters, securityGroupsPath, "the cluster's security group", &problems) {
+		spec.SecurityGroupSelectorTerms = nil
+	}
+	return problems
+}
+
+// binds reports whether a selector is the guide's and nothing more, and so stands for own.
+func binds(terms []manifest.SecurityGroupTerm, clusters []string, at field.Path, own string, problems *field.Problems) bool {
+	if !slices.ContainsFunc(terms, func(t manifest.SecurityGroupTerm) bool { return slices.Contains(clusters, t.Tags[discoveryTag]) }) {
+		return false
+	}
+	if len(terms) > 1 || len(terms[0].Tags) > 1 || terms[0].ID != "" || terms[0].Name != "" {
+		problems.Warnf("discovery-not-bound", at,
+			"the tag %s stands for %s only where it is the whole selector; this selector stays, and matches only what you have tagged",
+			discoveryTag, own)
+		return false
+	}
+	problems.Notef("bound-to-construct", at, "the tag %s: <cluster> stands for %s", discoveryTag, own)
+	return true
+}

@@ -1,0 +1,92 @@
+package migrate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+)
+
+// Imported is one v1 object, with where its parts came from and what was changed on the way.
+type Imported struct {
+	Object manifest.Object
+	// Origins locates Problems, and whatever else is found in Object.
+	Origins  field.Origins
+	Problems field.Problems
+
+	// refused holds the paths of values that have an error already.
+	refused []field.Path
+	// own, if set, is the only part of the object that is not a copy of another object.
+	own field.Path
+}
+
+// Unexplained returns those findings about the object that are news, and not the result of a mistake that is
+// already reported. An unknown placeholder, for one, makes an invalid value as well.
+func (i Imported) Unexplained(findings field.Problems) field.Problems {
+	return slices.DeleteFunc(slices.Clone(findings), func(p field.Problem) bool {
+		return !within(p.Path, i.own) || i.isRefused(p.Path)
+	})
+}
+
+// isRefused reports whether a value, a part of it or something that holds it has an error already.
+func (i Imported) isRefused(at field.Path) bool {
+	return slices.ContainsFunc(i.refused, func(refused field.Path) bool {
+		return within(at, refused) || at != "" && within(refused, at)
+	})
+}
+
+// within reports whether p is parent or lies below it.
+func within(p, parent field.Path) bool {
+	rest, ok := strings.CutPrefix(string(p), string(parent))
+	return ok && (parent == "" || rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
+// refuse reports what has no equivalent in v1.
+func (i *Imported) refuse(rule field.Rule, at field.Path, format string, args ...any) {
+	i.Problems.Errorf(rule, at, format, args...)
+	i.refused = append(i.refused, at)
+}
+
+// moves maps a path of an old API to the path that its value has in v1.
+type moves map[field.Path]field.Path
+
+// move gives the new paths the origins and errors of the old ones.
+func (i *Imported) move(table moves) {
+	for _, from := range slices.Sorted(maps.Keys(table)) {
+		i.include(*i, from, table[from])
+	}
+}
+
+// include gives the value at to the origins and errors that source has for the value at from.
+func (i *Imported) include(source Imported, from, to field.Path) {
+	moved := field.Origins{}
+	for path, origin := range source.Origins {
+		if within(path, from) {
+			moved[to+path[len(from):]] = origin
+		}
+	}
+	maps.Copy(i.Origins, moved)
+	for _, path := range source.refused {
+		if within(path, from) {
+			i.refused = append(i.refused, to+path[len(from):])
+		}
+	}
+}
+
+// derive makes each of paths stand for the whole of the value at source, from which it was worked out.
+func (i *Imported) derive(source field.Path, paths ...field.Path) {
+	origin, rest := i.Origins.Locate(source)
+	for _, path := range paths {
+		i.Origins[path] = origin + string(rest)
+	}
+}
+
+// part starts a second object from the same document. The value at from becomes its value at to.
+func (i Imported) part(from, to field.Path) Imported {
+	origin, rest := i.Origins.Locate(from)
+	part := Imported{Origins: field.Origins{"": i.Origins[""], "metadata": i.Origins["metadata"], "spec": origin + string(rest)}}
+	part.include(i, from, to)
+	return part
+}
