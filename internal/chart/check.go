@@ -65,7 +65,9 @@ func (c *keyCheck) advice(group *keyNode, name string) string {
 		return "dots do not nest here as they do in helm --set, so write " + spell(group.dotted+"."+name) + " as nested maps"
 	}
 	for _, key := range Keys(c.version) {
-		if strings.HasSuffix("."+key, "."+name) {
+		// The right name, but too high or too low.
+		parent, sameName := strings.CutSuffix("."+key, "."+name)
+		if sameName && (strings.HasPrefix(key, group.dotted) || strings.HasPrefix("."+group.dotted, parent)) {
 			return "did you mean " + spell(key) + "?"
 		}
 	}
@@ -84,6 +86,24 @@ func (c *keyCheck) names(group *keyNode) []string {
 		}
 	}
 	return names
+}
+
+// checkCombinations finds values that are each fine alone.
+func (s Settings) checkCombinations(merged map[string]any) (problems field.Problems) {
+	if create := get(merged, "serviceAccount", "create"); s.IRSARoleArn != "" && (create == false || isUnset(create)) {
+		problems.Warnf(ruleAccount, pathOf([]string{"serviceAccount", "create"}),
+			"the chart annotates only an account that it creates, so set %s on yours to the ARN of the controller's role", roleAnnotation)
+	}
+	if get(merged, "settings", "enableDRA") == true {
+		for _, keys := range [][]string{
+			{"settings", "awsFeatureGates", "draEFA"}, {"settings", "awsFeatureGates", "draNVIDIAGPU"}, {"settings", "ignoreDRARequests"},
+		} {
+			if get(merged, keys...) != nil {
+				problems.Errorf(ruleValue, pathOf(keys), "the chart refuses this beside enableDRA, which decides it; remove one of the two")
+			}
+		}
+	}
+	return problems
 }
 
 func spell(dotted string) string {

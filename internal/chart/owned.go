@@ -27,7 +27,6 @@ func (s Settings) owned() []owned {
 		{[]string{"settings", "isolatedVPC"}, "ISOLATED_VPC", s.Isolated, use("IsolatedVpc")},
 		{[]string{"settings", "enableZonalShift"}, "ENABLE_ZONAL_SHIFT", s.ZonalShift, use("ZonalShift")},
 		{[]string{"serviceAccount", "name"}, "", s.ServiceAccount, use("ServiceAccountName")},
-		{[]string{"serviceAccount", "create"}, "", true, use("ServiceAccountName") + " to name the account that the chart creates"},
 		{[]string{"serviceAccount", "annotations", roleAnnotation}, "AWS_ROLE_ARN", s.IRSARoleArn, use("Identity")},
 		{[]string{"additionalAnnotations", roleAnnotation}, "", "", use("Identity")},
 		{nil, regionVariable, s.Region, "remove it: the region is that of KarpenterProps.Cluster"},
@@ -49,7 +48,7 @@ func (s Settings) owned() []owned {
 func (o owned) isOff() bool { return o.value == "" || o.value == false }
 
 func (o owned) agrees(v any) bool {
-	if v == nil || v == "" {
+	if isUnset(v) {
 		return o.isOff()
 	}
 	got, ok := scalarText(v)

@@ -24,8 +24,8 @@ type shape struct {
 var (
 	text       = shape{want: "a string", fits: is[string]}
 	boolean    = shape{want: "true or false, as a boolean", fits: is[bool]}
-	mapping    = shape{want: "a map", fits: is[map[string]any]}
-	list       = shape{want: "a list", fits: is[[]any]}
+	mapping    = shape{want: "a map", fits: func(v any) bool { return is[map[string]any](v) || isNone(v) }}
+	list       = shape{want: "a list", fits: func(v any) bool { return is[[]any](v) || isNone(v) }}
 	textOrList = shape{want: "a list of strings", fits: func(v any) bool { return is[string](v) || is[[]any](v) }}
 
 	// The chart prints these, so a string does as well as a boolean or a number.
@@ -76,21 +76,23 @@ func required(s shape) shape {
 }
 
 func (s shape) accepts(v any) bool {
-	if isEmpty(v) {
+	if isUnset(v) {
 		return !s.required
 	}
 	return s.fits == nil || isDeferred(v) || s.fits(v)
 }
 
-// isEmpty reports whether v is a way to say "none". The chart's own default for one list is an empty map.
-func isEmpty(v any) bool {
+func isUnset(v any) bool { return v == nil || v == "" }
+
+// isNone reports whether v is an empty map or list. The chart skips both alike, and its default for one list is {}.
+func isNone(v any) bool {
 	switch v := v.(type) {
 	case map[string]any:
 		return len(v) == 0
 	case []any:
 		return len(v) == 0
 	}
-	return v == nil || v == ""
+	return false
 }
 
 // isDeferred reports whether v is only known later: a token, a jsii object, or a template for Helm to expand.

@@ -18,6 +18,7 @@ const (
 	ruleValue   field.Rule = "helm-value"
 	ruleOwned   field.Rule = "helm-owned"
 	ruleVersion field.Rule = "helm-version"
+	ruleAccount field.Rule = "helm-service-account"
 )
 
 // Settings is what the rest of the stack decides for the controller. Its strings may be tokens.
@@ -53,9 +54,12 @@ func Values(s Settings, user map[string]any) (map[string]any, field.Problems) {
 		problems.Invalid(ruleOwned, helmValues.Key("controller"), describe(controller), "a map, so that "+regionVariable+" can be added")
 	}
 	keepZeros(merged)
+	// The chart has no default here for a null to remove, and Kubernetes would read "cpu: null" as zero.
+	dropNulls(get(merged, "controller", "resources"))
 
 	problems = appendNew(problems, envProblems)
-	return merged, appendNew(problems, checkKeys(s.Version, user))
+	problems = appendNew(problems, checkKeys(s.Version, user))
+	return merged, appendNew(problems, s.checkCombinations(merged))
 }
 
 // appendNew adds the problems whose paths have none yet, so that one mistake gets one message.
@@ -70,6 +74,7 @@ func appendNew(problems, more field.Problems) field.Problems {
 func defaults(user map[string]any) map[string]any {
 	// CoreDNS may run on nodes that the controller has yet to launch.
 	d := map[string]any{"dnsPolicy": "Default"}
+	set(d, true, "serviceAccount", "create")
 
 	// Ours could be a limit below the user's request, or a request above their limit, which Kubernetes refuses.
 	for name, amount := range map[string]string{"cpu": "1", "memory": "1Gi"} {
@@ -80,7 +85,7 @@ func defaults(user map[string]any) map[string]any {
 	}
 
 	// The chart pins a digest, which would win over the user's tag.
-	if !isEmpty(get(user, "controller", "image", "tag")) {
+	if !isUnset(get(user, "controller", "image", "tag")) {
 		set(d, "", "controller", "image", "digest")
 	}
 	return d
@@ -96,6 +101,16 @@ func keepZeros(merged map[string]any) {
 			zero, _ := scalarText(v)
 			set(merged, zero, keys...)
 		}
+	}
+}
+
+func dropNulls(v any) {
+	entries, _ := v.(map[string]any)
+	for key, value := range entries {
+		if value == nil {
+			delete(entries, key)
+		}
+		dropNulls(value)
 	}
 }
 
@@ -144,7 +159,7 @@ func Replicas(values map[string]any) (n int, known bool) {
 	switch {
 	case !given:
 		return 2, true // the chart's default
-	case replicas == nil || replicas == "":
+	case isUnset(replicas):
 		return 1, true // a Deployment's default
 	}
 	digits, _ := scalarText(replicas)
