@@ -10,10 +10,10 @@ import (
 	"strings"
 )
 
-// arity is the least number of arguments of each function that apply evaluates.
-var arity = map[string]int{
-	"Fn::ImportValue": 1, "Fn::Base64": 1, "Fn::Join": 2, "Fn::Split": 2, "Fn::Select": 2,
-	"Fn::FindInMap": 3, "Fn::Equals": 2, "Fn::Not": 1, "Fn::And": 1, "Fn::Or": 1,
+// signatures gives, for each function that apply evaluates, its least number of arguments and how many lead as text.
+var signatures = map[string]struct{ args, texts int }{
+	"Fn::ImportValue": {1, 1}, "Fn::Base64": {1, 1}, "Fn::Join": {2, 1}, "Fn::Split": {2, 2}, "Fn::Select": {2, 1},
+	"Fn::FindInMap": {3, 3}, "Fn::Equals": {2, 2}, "Fn::Not": {1, 0}, "Fn::And": {1, 0}, "Fn::Or": {1, 0},
 }
 
 func (e *evaluation) call(function string, arg any) (any, error) {
@@ -40,8 +40,8 @@ func (e *evaluation) call(function string, arg any) (any, error) {
 	if !isList {
 		args = []any{resolved}
 	}
-	if len(args) < arity[function] {
-		return nil, fmt.Errorf("got %v, want %d arguments", resolved, arity[function])
+	if len(args) < signatures[function].args {
+		return nil, fmt.Errorf("got %v, want %d arguments", resolved, signatures[function].args)
 	}
 	// Placeholders inside a list do not count: the list can still be joined or selected from.
 	if slices.ContainsFunc(args, func(arg any) bool { _, ok := arg.(Placeholder); return ok }) {
@@ -51,36 +51,39 @@ func (e *evaluation) call(function string, arg any) (any, error) {
 }
 
 func (e *evaluation) apply(function string, args []any) (any, error) {
-	word := func(i int) string {
-		s, _, _ := text(args[i])
-		return s
+	words := make([]string, signatures[function].texts)
+	for i := range words {
+		var err error
+		if words[i], _, err = text(args[i]); err != nil {
+			return nil, err
+		}
 	}
 	switch function {
 	case "Fn::ImportValue":
-		return lookUp(e.ImportValue, word(0))
+		return lookUp(e.ImportValue, words[0])
 	case "Fn::Base64":
-		return base64.StdEncoding.EncodeToString([]byte(word(0))), nil
+		return base64.StdEncoding.EncodeToString([]byte(words[0])), nil
 	case "Fn::Join":
 		parts, ok := args[1].([]any)
 		if !ok {
 			return nil, fmt.Errorf("got %v, want a list", args[1])
 		}
-		return join(word(0), parts)
+		return join(words[0], parts)
 	case "Fn::Split":
 		var parts []any
-		for part := range strings.SplitSeq(word(1), word(0)) {
+		for part := range strings.SplitSeq(words[1], words[0]) {
 			parts = append(parts, part)
 		}
 		return parts, nil
 	case "Fn::Select":
 		items, _ := args[1].([]any)
-		index, err := strconv.Atoi(word(0))
+		index, err := strconv.Atoi(words[0])
 		if err != nil || index < 0 || index >= len(items) {
 			return nil, fmt.Errorf("%v has no element %v", args[1], args[0])
 		}
 		return items[index], nil
 	case "Fn::FindInMap":
-		if found, ok := e.Template.Mappings[word(0)][word(1)][word(2)]; ok {
+		if found, ok := e.Template.Mappings[words[0]][words[1]][words[2]]; ok {
 			return found, nil
 		}
 		if options, ok := args[len(args)-1].(map[string]any); ok && options["DefaultValue"] != nil {
@@ -88,7 +91,7 @@ func (e *evaluation) apply(function string, args []any) (any, error) {
 		}
 		return nil, fmt.Errorf("the template's mappings have no %v", args[:3])
 	case "Fn::Equals":
-		return fmt.Sprint(args[0]) == fmt.Sprint(args[1]), nil
+		return words[0] == words[1], nil
 	case "Fn::Not":
 		return args[0] != true, nil
 	case "Fn::And":
