@@ -90,6 +90,7 @@ func queueStatement() Statement {
 		on("${QueueArn}")
 }
 
+// zonalShiftStatement has the form of 1.13 for 1.12 too, as does ec2:DescribeInstanceStatus: upstream rescoped both.
 func zonalShiftStatement() Statement {
 	return allowing("AllowZonalShiftStatusReadOnly", "arc-zonal-shift:GetManagedResource").
 		on("*").when(equals("arc-zonal-shift:ResourceIdentifier", subClusterARN))
