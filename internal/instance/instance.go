@@ -5,6 +5,7 @@ package instance
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -61,3 +62,8 @@ func (t Type) HasNVIDIAGPU() bool {
 
 // HasNeuron reports whether the family has Inferentia or Trainium chips.
 func (t Type) HasNeuron() bool { return t.Category == "inf" || t.Category == "trn" }
+
+// LacksGPUs reports whether the category is a known one in which no family has GPUs.
+func LacksGPUs(category string) bool {
+	return slices.Contains([]string{"a", "c", "d", "h", "hpc", "i", "im", "inf", "is", "m", "r", "t", "trn", "u", "x", "z"}, category)
+}

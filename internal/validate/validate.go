@@ -1,8 +1,16 @@
-// Package validate finds the mistakes in Karpenter objects.
+// Package validate finds the mistakes in Karpenter objects. rules.go lists what counts as one.
+//
+// A check says nothing of a value that is only known at deploy time, or of what follows from a mistake that
+// another check has reported.
 package validate
 
 import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
@@ -10,34 +18,124 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
-// Object applies every rule about one object.
-func Object(o manifest.Object, _ release.Target) field.Problems {
-	var ps field.Problems
-	if name := o.Meta().Name; name == "" || token.InString(name) {
-		ps.Invalid("object-name", "metadata.name", strconv.Quote(name), "a name that is known at synthesis")
+// Object applies every rule about one object, and leaves the object as it is.
+func Object(o manifest.Object, t release.Target) field.Problems {
+	c := checker{target: t}
+	c.metadata(o)
+	switch o := o.(type) {
+	case *manifest.NodePool:
+		c.pool(&o.Spec)
+	case *manifest.EC2NodeClass:
+		c.class(&o.Spec)
+	case *manifest.NodeOverlay:
+		c.overlay(&o.Spec)
 	}
-	return ps
+	c.laterFields(o)
+	return c.problems
 }
 
-// Together applies the rules that span objects. The result is parallel to objects.
-func Together(objects []manifest.Object, _ func(*manifest.NodePool) bool) []field.Problems {
-	all := make([]field.Problems, len(objects))
-	seen := map[[2]string]bool{}
-	for i, o := range objects {
-		id := [2]string{string(o.Kind()), o.Meta().Name}
-		if seen[id] {
-			all[i].Errorf("duplicate-name", "metadata.name", "another %s is named %q", id[0], id[1])
-		}
-		seen[id] = true
-	}
-	return all
+const spec field.Path = "spec"
+
+// checker collects the problems of one object. Its checks that return a bool say whether the value is
+// known and right, so that further checks can build on it.
+type checker struct {
+	target   release.Target
+	problems field.Problems
 }
 
-// Versions checks that Karpenter supports the cluster's Kubernetes.
-func Versions(t release.Target) field.Problems {
-	var ps field.Problems
-	if lines := t.Karpenter.Lines(); t.Karpenter.IsKnown() && t.Kubernetes > lines[len(lines)-1].NewestKubernetes {
-		ps.Errorf("kubernetes-version", "Version", "Karpenter %s does not support Kubernetes %s", t.Karpenter.Chart, t.Kubernetes)
+func (c *checker) report(rule *Rule, at field.Path, format string, args ...any) {
+	c.problems = append(c.problems, field.Problem{
+		Severity: rule.Severity, Rule: rule.Name, Path: at, Message: fmt.Sprintf(format, args...),
+	})
+}
+
+// expect reports "got <value>, want <want>" unless ok holds or the value is not known yet.
+func (c *checker) expect(ok bool, rule *Rule, at field.Path, value, want string) bool {
+	if unresolved(value) {
+		return false
 	}
-	return ps
+	if !ok {
+		c.report(rule, at, "got %s, want %s", quote(value), want)
+	}
+	return ok
+}
+
+func (c *checker) oneOf(rule *Rule, at field.Path, value string, choices ...string) bool {
+	return slices.Contains(choices, value) || c.expect(false, rule, at, value, or(choices)+didYouMean(value, choices))
+}
+
+// enum checks an optional field.
+func (c *checker) enum(at field.Path, value string, choices ...string) bool {
+	return value != "" && c.oneOf(enum, at, value, choices...)
+}
+
+// whole checks an optional number.
+func (c *checker) whole(at field.Path, n *float64, lowest, highest float64) bool {
+	if n == nil || token.IsNumber(*n) {
+		return false
+	}
+	ok := *n >= lowest && *n <= highest && *n == math.Trunc(*n)
+	if !ok {
+		c.report(numberRange, at, "got %s, want a whole number from %s to %s", number(*n), number(lowest), number(highest))
+	}
+	return ok
+}
+
+func (c *checker) atMost(at field.Path, count, limit int) bool {
+	if count > limit {
+		c.report(tooMany, at, "got %d entries, want at most %d", count, limit)
+	}
+	return count <= limit
+}
+
+// unresolved reports whether s is not the final value: it is known at deploy time, or it is what a CDK lookup
+// returns in the first synthesis, which is never deployed.
+func unresolved(s string) bool {
+	return token.InString(s) || strings.Contains(s, "dummy-value-for-")
+}
+
+// quote spells a value for a message, and shortens one that would bury it.
+func quote(s string) string {
+	const longest = 120
+	if len(s) > longest {
+		return fmt.Sprintf("%.*q... (%d bytes)", longest/2, s, len(s))
+	}
+	return strconv.Quote(s)
+}
+
+func number(n float64) string {
+	if math.Abs(n) < 1e16 {
+		return strconv.FormatFloat(n, 'f', -1, 64)
+	}
+	return strconv.FormatFloat(n, 'g', -1, 64)
+}
+
+// or spells choices as `"a", "b" or "c"`, and only the first few of a long list.
+func or(choices []string) string {
+	const most = 8
+	var quoted []string
+	for _, choice := range choices[:min(len(choices), most)] {
+		quoted = append(quoted, quote(choice))
+	}
+	if len(choices) > most {
+		quoted = append(quoted, fmt.Sprintf("%d more", len(choices)-most))
+	}
+	if last := len(quoted) - 1; last > 0 {
+		return strings.Join(quoted[:last], ", ") + " or " + quoted[last]
+	}
+	return strings.Join(quoted, "")
+}
+
+func didYouMean(word string, choices []string) string {
+	if nearest := field.Nearest(word, choices); nearest != "" {
+		return "; did you mean " + quote(nearest) + "?"
+	}
+	return ""
+}
+
+func sortedKeys[V any](m map[string]V) []string {
+	if len(m) == 0 {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(m))
 }

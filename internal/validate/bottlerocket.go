@@ -1,0 +1,78 @@
+package validate
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/BurntSushi/toml"
+)
+
+// tomlType is a type that Karpenter demands of some settings.
+type tomlType struct {
+	name string
+	fits func(toml.MetaData, toml.Primitive) bool
+	// keys are those settings, under settings.kubernetes.
+	keys string
+}
+
+func decodes[T any](meta toml.MetaData, value toml.Primitive) bool {
+	return meta.PrimitiveDecode(value, new(T)) == nil
+}
+
+func tableOf[T any](meta toml.MetaData, value toml.Primitive) bool {
+	var anything any // The library decodes what is no table into an empty map, without an error.
+	_ = meta.PrimitiveDecode(value, &anything)
+	_, isTable := anything.(map[string]any)
+	return isTable && decodes[map[string]T](meta, value)
+}
+
+// bottlerocketTypes are Karpenter's, which for some settings are narrower than Bottlerocket's own.
+var bottlerocketTypes = []tomlType{
+	{"a string", decodes[string], `api-server cloud-provider cluster-certificate cluster-name cluster-dns-ip cluster-domain
+		container-log-max-size container-log-monitor-interval cpu-manager-policy cpu-manager-reconcile-period
+		hostname-override-source image-gc-high-threshold-percent image-gc-low-threshold-percent memory-manager-policy
+		shutdown-grace-period shutdown-grace-period-for-critical-pods topology-manager-policy topology-manager-scope`},
+	{"a whole number", decodes[int], `container-log-max-files container-log-max-workers event-burst event-qps
+		eviction-max-pod-grace-period ids-per-pod kube-api-burst kube-api-qps max-pods pod-pids-limit registry-burst registry-qps`},
+	{"a whole number, zero or more", decodes[uint32], `log-level`},
+	{"true or false", decodes[bool], `cpu-cfs-quota-enforced device-ownership-from-security-context seccomp-default
+		server-tls-bootstrap single-process-oom-kill`},
+	{"a list of strings", decodes[[]string], `allowed-unsafe-sysctls cpu-manager-policy-options`},
+	{"a table of strings", tableOf[string], `eviction-hard eviction-soft eviction-soft-grace-period kube-reserved node-labels system-reserved`},
+	{"a table of lists of strings", tableOf[[]string], `node-taints`},
+	{"a table of tables", tableOf[struct{}], `credential-providers static-pods`},
+	{"a table", tableOf[any], `topology-manager-policy-options`},
+}
+
+// checkBottlerocket reads the user data as Karpenter does, and returns its size once written anew.
+func checkBottlerocket(text string) (size int, err error) {
+	var whole map[string]any
+	var known struct {
+		Settings struct {
+			Kubernetes map[string]toml.Primitive `toml:"kubernetes"`
+		} `toml:"settings"`
+	}
+	meta, err := toml.Decode(text, &known)
+	if err == nil {
+		err = toml.Unmarshal([]byte(text), &whole)
+	}
+	if err != nil {
+		return 0, fmt.Errorf("want settings in TOML, since Bottlerocket runs no script: %w", err)
+	}
+	var wrong []string
+	for _, t := range bottlerocketTypes {
+		for key := range strings.FieldsSeq(t.keys) {
+			if value, ok := known.Settings.Kubernetes[key]; ok && !t.fits(meta, value) {
+				wrong = append(wrong, "settings.kubernetes."+key+" as "+t.name)
+			}
+		}
+	}
+	if wrong != nil {
+		return 0, fmt.Errorf("got the wrong type, want %s", strings.Join(wrong, "; "))
+	}
+	var written strings.Builder
+	encoder := toml.NewEncoder(&written)
+	encoder.Indent = ""
+	err = encoder.Encode(whole)
+	return written.Len(), err
+}

@@ -1,0 +1,135 @@
+package validate
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+)
+
+func (c *checker) class(class *manifest.EC2NodeClassSpec) {
+	c.images(class)
+	c.subnets(class.SubnetSelectorTerms)
+	c.securityGroups(class.SecurityGroupSelectorTerms)
+	c.reservations(class.CapacityReservationSelectorTerms)
+	c.placementGroup(class.PlacementGroupSelector)
+	c.identity(class)
+	c.tags(class.Tags)
+	c.blockDevices(class)
+	if class.Kubelet != nil {
+		c.kubelet(class.Kubelet, class.Family())
+	}
+	if class.UserData != nil {
+		c.userData(*class.UserData, class.Family())
+	}
+	c.enum(spec.Child("instanceStorePolicy"), class.InstanceStorePolicy, "RAID0")
+	c.whole(spec.Child("ipPrefixCount"), class.IPPrefixCount, 0, math.MaxInt32)
+	c.networkInterfaces(class.NetworkInterfaces)
+	c.connectionTracking(class.ConnectionTracking)
+	c.metadataOptions(class.MetadataOptions)
+	if class.CPUOptions != nil {
+		c.enum("spec.cpuOptions.nestedVirtualization", class.CPUOptions.NestedVirtualization, "enabled", "disabled")
+	}
+	if class.EnclaveOptions != nil && class.EnclaveOptions.Enabled == nil {
+		c.report(required, "spec.enclaveOptions.enabled", "needed: true or false")
+	}
+}
+
+// identity lets the ARN of a role pass, since Karpenter drops all up to the last slash.
+func (c *checker) identity(class *manifest.EC2NodeClassSpec) {
+	switch at := spec.Child("instanceProfile"); {
+	case class.Role == "" && class.InstanceProfile == "":
+		c.report(required, spec.Child("role"), "the nodes need a role or an instance profile")
+	case class.Role != "" && class.InstanceProfile != "":
+		c.report(exclusive, at, "got a role and an instance profile, want only one")
+	default:
+		c.expect(!strings.ContainsAny(class.InstanceProfile, ":/"), profileName, at, class.InstanceProfile, "the profile's name alone, not its ARN or path")
+	}
+}
+
+var karpenterTags = []string{"eks:eks-cluster-name", manifest.LabelNodePool, manifest.CoreGroup + "/nodeclaim", labelNodeClass}
+
+func (c *checker) tags(tags map[string]string) {
+	const maxTags, addedAtLaunch, maxKey, maxValue = 50, 4, 128, 256
+	if len(tags) > maxTags-addedAtLaunch {
+		c.report(ec2Tag, spec.Child("tags"), "got %d tags, want at most %d: EC2 takes %d, and Karpenter adds %d", len(tags), maxTags-addedAtLaunch, maxTags, addedAtLaunch)
+	}
+	for _, key := range sortedKeys(tags) {
+		at := spec.Child("tags").Key(key)
+		// A prefix is reserved whatever a deploy-time value adds to it.
+		switch {
+		case key == "":
+			c.report(reservedTag, at, "got an empty key, want a name for the tag")
+		case slices.Contains(karpenterTags, key) || strings.HasPrefix(key, "kubernetes.io/cluster"):
+			c.report(reservedTag, at, "Karpenter reserves the tag %s and sets it itself; leave it out", quote(key))
+		case strings.HasPrefix(key, "aws:"):
+			c.report(ec2Tag, at, `got %s, want a key without the prefix "aws:", which AWS reserves`, quote(key))
+		default:
+			c.expect(utf8.RuneCountInString(key) <= maxKey, ec2Tag, at, key, "a key of at most 128 characters")
+		}
+		c.expect(utf8.RuneCountInString(tags[key]) <= maxValue, ec2Tag, at, tags[key], "a value of at most 256 characters")
+	}
+}
+
+func (c *checker) metadataOptions(options *manifest.MetadataOptions) {
+	if options == nil {
+		return
+	}
+	at := spec.Child("metadataOptions")
+	c.enum(at.Child("httpEndpoint"), options.HTTPEndpoint, "enabled", "disabled")
+	c.enum(at.Child("httpProtocolIPv6"), options.HTTPProtocolIPv6, "enabled", "disabled")
+	c.whole(at.Child("httpPutResponseHopLimit"), options.HTTPPutResponseHopLimit, 1, 64)
+	c.enum(at.Child("httpTokens"), options.HTTPTokens, "required", "optional")
+}
+
+func (c *checker) connectionTracking(timeouts *manifest.ConnectionTracking) {
+	if timeouts == nil {
+		return
+	}
+	at := spec.Child("connectionTracking")
+	if *timeouts == (manifest.ConnectionTracking{}) {
+		c.report(required, at, "got no timeout, want at least one")
+	}
+	c.whole(at.Child("tcpEstablishedTimeout"), timeouts.TCPEstablishedTimeout, 60, 432000)
+	c.whole(at.Child("udpStreamTimeout"), timeouts.UDPStreamTimeout, 60, 180)
+	c.whole(at.Child("udpTimeout"), timeouts.UDPTimeout, 30, 60)
+}
+
+func (c *checker) networkInterfaces(interfaces []manifest.NetworkInterface) {
+	const standard, efaOnly = "interface", "efa-only"
+	type slot struct{ card, device float64 }
+	at := spec.Child("networkInterfaces")
+	c.atMost(at, len(interfaces), 150)
+	types, efaCards, allKnown := map[slot]string{}, map[float64]bool{}, true
+	for i, nic := range interfaces {
+		at := at.Index(i)
+		hasCard := c.index(at.Child("networkCardIndex"), nic.NetworkCardIndex)
+		hasDevice := c.index(at.Child("deviceIndex"), nic.DeviceIndex)
+		if !c.oneOf(enum, at.Child("interfaceType"), nic.InterfaceType, standard, efaOnly) || !hasCard || !hasDevice {
+			allKnown = false
+			continue
+		}
+		switch s := (slot{*nic.NetworkCardIndex, *nic.DeviceIndex}); {
+		case types[s] != "":
+			c.report(interfaceLayout, at, "got card %s, device %s again, want each pair once", number(s.card), number(s.device))
+		case nic.InterfaceType == efaOnly && efaCards[s.card]:
+			c.report(interfaceLayout, at, "got a second EFA-only interface on card %s, want at most one", number(s.card))
+		default:
+			types[s] = nic.InterfaceType
+			efaCards[s.card] = efaCards[s.card] || nic.InterfaceType == efaOnly
+		}
+	}
+	if len(interfaces) > 0 && allKnown && types[slot{}] != standard {
+		c.report(interfaceLayout, at, "got no primary interface, want one of type %q on card 0, device 0", standard)
+	}
+}
+
+func (c *checker) index(at field.Path, n *float64) bool {
+	if n == nil {
+		c.report(required, at, "needed: a whole number, counted from 0")
+	}
+	return c.whole(at, n, 0, math.MaxInt32)
+}

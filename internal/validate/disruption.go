@@ -1,0 +1,83 @@
+package validate
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/robfig/cron/v3"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+)
+
+var (
+	budgetNodesPattern = regexp.MustCompile(`^((100|[0-9]{1,2})%|[0-9]+)$`)
+	scheduleMacros     = []string{"@annually", "@yearly", "@monthly", "@weekly", "@daily", "@midnight", "@hourly"}
+	// The CRD's pattern, whose dots match no line break, refuses a few schedules that cron reads.
+	scheduleFieldsPattern = regexp.MustCompile(`(.+\s){4}.+$`)
+)
+
+func (c *checker) disruption(at field.Path, d *manifest.Disruption) {
+	c.enum(at.Child("consolidationPolicy"), d.ConsolidationPolicy, manifest.WhenEmpty, manifest.WhenEmptyOrUnderutilized, manifest.Balanced)
+	if d.ConsolidateAfter == "" {
+		c.report(required, at.Child("consolidateAfter"), `needed beside any other disruption setting: a duration such as "0s", or "Never"`)
+	}
+	c.duration(at.Child("consolidateAfter"), d.ConsolidateAfter, durationOrNever)
+
+	at = at.Child("budgets")
+	c.atMost(at, len(d.Budgets), 50)
+	for i, budget := range d.Budgets {
+		c.budgetNodes(at.Index(i).Child("nodes"), budget.Nodes)
+		c.budgetReasons(at.Index(i).Child("reasons"), budget.Reasons)
+		c.budgetWindow(at.Index(i), budget)
+	}
+	if every(d.Budgets, func(b manifest.Budget) bool { return b.Schedule != "" }) {
+		c.report(scheduledBudgets, at, `every budget has a schedule, so outside those windows (in UTC) all nodes may be disrupted at once; add one without a schedule, such as "10%%"`)
+	}
+}
+
+func (c *checker) budgetNodes(at field.Path, nodes string) {
+	if nodes != "" && c.expect(budgetNodesPattern.MatchString(nodes), budgetFormat, at, nodes, `a count such as "5", or a whole percentage up to "100%"`) {
+		_, err := strconv.ParseInt(strings.TrimSuffix(nodes, "%"), 10, 32)
+		c.expect(err == nil, quantityRange, at, nodes, `at most 2147483647; "100%" sets no limit`)
+	}
+}
+
+func (c *checker) budgetReasons(at field.Path, reasons []string) {
+	if reasons != nil && len(reasons) == 0 {
+		c.report(ignoredSetting, at, "a budget with an empty list of reasons applies to none; leave the list out to cover all")
+	}
+	if !c.atMost(at, len(reasons), 50) {
+		return
+	}
+	for i, reason := range reasons {
+		if c.oneOf(enum, at.Index(i), reason, "Underutilized", "Empty", "Drifted", "Unhealthy") &&
+			slices.Contains(reasons[:i], reason) && c.target.Karpenter.Minor >= uniqueReasonsSince {
+			c.report(budgetFormat, at.Index(i), "got %s again, want each reason once", quote(reason))
+		}
+	}
+}
+
+func (c *checker) budgetWindow(at field.Path, budget manifest.Budget) {
+	switch {
+	case budget.Schedule != "" && budget.Duration == "":
+		c.report(budgetFormat, at.Child("duration"), `a budget with a schedule needs a duration, such as "8h"`)
+	case budget.Schedule == "" && budget.Duration != "":
+		c.report(budgetFormat, at.Child("schedule"), `a budget with a duration needs a schedule, such as "0 9 * * mon-fri"`)
+	}
+	if c.duration(at.Child("duration"), budget.Duration, budgetDuration) {
+		c.report(ignoredSetting, at.Child("duration"), "a budget that lasts %s never applies", quote(budget.Duration))
+	}
+	if budget.Schedule == "" || slices.Contains(scheduleMacros, budget.Schedule) {
+		return
+	}
+	want := `five cron fields in UTC (minute, hour, day, month, weekday 0-6) such as "0 9 * * mon-fri", or a macro such as "@daily"`
+	_, err := cron.ParseStandard("TZ=UTC " + budget.Schedule)
+	if err != nil {
+		want += ": " + err.Error()
+	}
+	isPaddedMacro := slices.Contains(scheduleMacros, strings.TrimRight(budget.Schedule, " \t\r\n"))
+	c.expect(err == nil && (isPaddedMacro || scheduleFieldsPattern.MatchString(budget.Schedule)), budgetSchedule, at.Child("schedule"), budget.Schedule, want)
+}

@@ -1,0 +1,94 @@
+package validate
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+)
+
+var (
+	imageFamilies = append(slices.Clone(manifest.AliasFamilies), manifest.Custom)
+
+	amazonLinuxVersion = regexp.MustCompile(`^v20[0-9]{2}(0[1-9]|1[0-2])(0[1-9]|[12][0-9]|3[01])$`)
+	// Bottlerocket also publishes each release under its version and commit.
+	bottlerocketVersion = regexp.MustCompile(`^v?[0-9]+\.[0-9]+\.[0-9]+(-[0-9a-f]+)?$`)
+)
+
+func isWindows(family string) bool { return windowsBuilds[family] != "" }
+
+func (c *checker) images(class *manifest.EC2NodeClassSpec) {
+	at, terms := spec.Child("amiSelectorTerms"), class.AMISelectorTerms
+	hasFamily := c.enum(spec.Child("amiFamily"), class.AMIFamily, imageFamilies...)
+	c.termCount(at, len(terms))
+	if class.AMIFamily == "" && every(terms, func(t manifest.AMITerm) bool { return t.Alias == "" }) {
+		c.report(required, spec.Child("amiFamily"), "needed where no alias selects the image: %s", or(imageFamilies))
+	}
+	for i, term := range terms {
+		at := at.Index(i)
+		c.imageTerm(at, term, len(terms))
+		if term.Alias == "" {
+			continue
+		}
+		family := c.alias(at.Child("alias"), term.Alias)
+		if family != "" && hasFamily && class.AMIFamily != family && class.AMIFamily != manifest.Custom {
+			c.report(aliasFormat, spec.Child("amiFamily"), "got %q beside the alias %s, want %q, %q or none", class.AMIFamily, quote(term.Alias), family, manifest.Custom)
+		}
+	}
+}
+
+func (c *checker) imageTerm(at field.Path, term manifest.AMITerm, termCount int) {
+	hasFilter := len(term.Tags) > 0 || term.Name != "" || term.Owner != ""
+	switch {
+	case term.Alias == "" && term.ID == "" && term.Name == "" && term.SSMParameter == "" && len(term.Tags) == 0:
+		c.report(selectorTerm, at, "got a term that selects nothing, want an alias, an id, a name, an SSM parameter or tags")
+	case term.Alias != "" && (hasFilter || term.ID != "" || termCount > 1):
+		c.report(selectorTerm, at, "got an alias beside other fields or terms, want it alone")
+	case term.ID != "" && hasFilter:
+		c.mixedTerm(at, "an id", true)
+	case term.SSMParameter != "" && (term.Alias != "" || term.ID != ""):
+		c.report(ignoredSetting, at.Child("ssmParameter"), "it is not read beside an alias or an id; keep only one")
+	case term.SSMParameter != "" && hasFilter:
+		c.mixedTerm(at, "an SSM parameter", false)
+	}
+	c.id(at.Child("id"), term.ID, imageID)
+	c.termTags(at, term.Tags)
+}
+
+// alias returns the family that the alias names, or "" if that is not known.
+func (c *checker) alias(at field.Path, alias string) string {
+	const longestAlias = 30
+	name, version, _ := strings.Cut(alias, "@")
+	names := make([]string, len(manifest.AliasFamilies))
+	for i, family := range manifest.AliasFamilies {
+		names[i] = strings.ToLower(family)
+	}
+	if !c.expect(version != "" && len(alias) <= longestAlias, aliasFormat, at, alias, `a family and a version such as "al2023@latest", in at most 30 characters`) ||
+		!c.oneOf(aliasFormat, at, name, names...) {
+		return ""
+	}
+	family := manifest.AliasFamilies[slices.Index(names, name)]
+	if c.aliasVersion(at, alias, family, version) && c.imageExists(at, alias, family) && version == "latest" && !isWindows(family) {
+		c.report(unpinnedImage, at, "%s replaces every node whenever AWS releases an image; for production, pin it to a version that you have tested", quote(alias))
+	}
+	return family
+}
+
+func (c *checker) aliasVersion(at field.Path, alias, family, version string) bool {
+	switch {
+	case version == "latest":
+		return true
+	case isWindows(family):
+		rule := aliasFormat
+		if strings.HasPrefix(version, "latest@") {
+			rule = aliasVersion // The CRD reads no further than the second "@".
+		}
+		return c.expect(false, rule, at, alias, `the version "latest": Windows images cannot be pinned by alias`)
+	case family == manifest.Bottlerocket:
+		return c.expect(bottlerocketVersion.MatchString(version), aliasVersion, at, alias, `the version "latest", or a release in the form "v1.50.0"`)
+	default:
+		return c.expect(amazonLinuxVersion.MatchString(version), aliasVersion, at, alias, `the version "latest", or the date of a release in the form "vYYYYMMDD"`)
+	}
+}

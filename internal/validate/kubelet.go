@@ -1,0 +1,93 @@
+package validate
+
+import (
+	"math"
+	"net"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+)
+
+const kubeletAt field.Path = "spec.kubelet"
+
+var (
+	evictionSignals = []string{"memory.available", "nodefs.available", "nodefs.inodesFree", "imagefs.available", "imagefs.inodesFree", "pid.available"}
+	percentPattern  = regexp.MustCompile(`^(\d{1,2}(\.\d{1,2})?|100(\.0{1,2})?)%$`)
+	// expressionPattern spots the variables of a kubelet expression.
+	expressionPattern = regexp.MustCompile(`\b(instance_type|vcpus|memory_mib|default_enis|ips_per_eni|max_pods)\b`)
+)
+
+func (c *checker) kubelet(k *manifest.Kubelet, family string) {
+	for i, address := range k.ClusterDNS {
+		c.expect(net.ParseIP(address) != nil, kubeletValue, kubeletAt.Child("clusterDNS").Index(i), address, `an IP address such as "10.100.0.10"`)
+	}
+	if len(k.ClusterDNS) > 1 && (family == manifest.AL2 || family == manifest.Bottlerocket || isWindows(family)) {
+		c.unsupportedKubelet(kubeletAt.Child("clusterDNS"), family+" takes only one DNS server")
+	}
+	c.whole(kubeletAt.Child("maxPods"), k.MaxPods, 0, math.MaxInt32)
+	if at := kubeletAt.Child("podsPerCore"); c.whole(at, k.PodsPerCore, 0, math.MaxInt32) && *k.PodsPerCore > 0 && family == manifest.Bottlerocket {
+		c.unsupportedKubelet(at, "Bottlerocket cannot limit pods per core")
+	}
+	c.reserved(kubeletAt.Child("systemReserved"), k.SystemReserved)
+	c.reserved(kubeletAt.Child("kubeReserved"), k.KubeReserved)
+
+	c.signals(kubeletAt.Child("evictionHard"), k.EvictionHard, c.threshold)
+	softAt, graceAt := kubeletAt.Child("evictionSoft"), kubeletAt.Child("evictionSoftGracePeriod")
+	knowsSoft := c.signals(softAt, k.EvictionSoft, c.threshold)
+	if c.signals(graceAt, k.EvictionSoftGracePeriod, c.gracePeriod) && knowsSoft {
+		c.paired(softAt, k.EvictionSoft, k.EvictionSoftGracePeriod, "a grace period")
+		c.paired(graceAt, k.EvictionSoftGracePeriod, k.EvictionSoft, "a soft threshold")
+	}
+	c.whole(kubeletAt.Child("evictionMaxPodGracePeriod"), k.EvictionMaxPodGracePeriod, math.MinInt32, math.MaxInt32)
+
+	high, low, highAt := k.ImageGCHighThresholdPercent, k.ImageGCLowThresholdPercent, kubeletAt.Child("imageGCHighThresholdPercent")
+	hasHigh := c.whole(highAt, high, 0, 100)
+	if c.whole(kubeletAt.Child("imageGCLowThresholdPercent"), low, 0, 100) && hasHigh && *high <= *low {
+		c.report(kubeletSetting, highAt, "got %s, want more than the low threshold, %s", number(*high), number(*low))
+	}
+}
+
+func (c *checker) reserved(at field.Path, reserved map[string]string) {
+	for _, name := range sortedKeys(reserved) {
+		at, value := at.Key(name), reserved[name]
+		c.oneOf(kubeletSetting, at, name, "cpu", "memory", "ephemeral-storage", "pid")
+		switch {
+		case c.target.Karpenter.Minor >= runtimeKubeletSince && !unresolved(value) && expressionPattern.MatchString(value):
+			c.report(kubeletExpression, at, "%s is not checked, and needs the Helm value settings.awsFeatureGates.nodeClassCEL", quote(value))
+		case c.expect(!strings.HasPrefix(value, "-"), kubeletSetting, at, value, "zero or more"):
+			c.quantity(at, value, wantQuantity)
+		}
+	}
+}
+
+// signals checks a map from eviction signals, and reports whether all its keys are known and right.
+func (c *checker) signals(at field.Path, m map[string]string, checkValue func(field.Path, string)) bool {
+	ok := true
+	for _, signal := range sortedKeys(m) {
+		ok = c.oneOf(kubeletSetting, at.Key(signal), signal, evictionSignals...) && ok
+		checkValue(at.Key(signal), m[signal])
+	}
+	return ok
+}
+
+func (c *checker) threshold(at field.Path, value string) {
+	const want = `a quantity such as "500Mi", or a percentage with at most two decimals such as "7.5%"`
+	if !percentPattern.MatchString(value) && c.expect(value != "", quantityRange, at, value, want) {
+		c.quantity(at, value, want)
+	}
+}
+
+func (c *checker) gracePeriod(at field.Path, value string) {
+	d, err := time.ParseDuration(value)
+	c.expect(err == nil && d >= 0, kubeletValue, at, value, `a duration such as "1m30s"`)
+}
+
+func (c *checker) paired(at field.Path, these, those map[string]string, partner string) {
+	for _, signal := range slices.DeleteFunc(sortedKeys(these), func(s string) bool { _, ok := those[s]; return ok }) {
+		c.report(kubeletSetting, at.Key(signal), "%s needs %s too", quote(signal), partner)
+	}
+}

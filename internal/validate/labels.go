@@ -1,0 +1,234 @@
+package validate
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+)
+
+const (
+	aws = manifest.AWSGroup + "/"
+
+	labelNodeClass       = aws + "ec2nodeclass"
+	labelReservationID   = aws + "capacity-reservation-id"
+	labelReservationType = aws + "capacity-reservation-type"
+	labelWindowsBuild    = "node.kubernetes.io/windows-build"
+	labelZoneID          = "topology.k8s.aws/zone-id"
+	labelRegion          = "topology.kubernetes.io/region"
+	labelGPUMemory       = aws + "instance-gpu-memory"
+
+	amd64, arm64   = "amd64", "arm64"
+	linux, windows = "linux", "windows"
+)
+
+// label is what is known of a well-known label.
+type label struct {
+	// always says that every node has the label.
+	always bool
+	// poolOnly says that the NodeOverlay CRD refuses it.
+	poolOnly bool
+	// At most one of the rest is set. values are all that it can have; usual are those that it has had so far.
+	values, usual []string
+	// unit is what its values count.
+	unit  string
+	check func(c *checker, at field.Path, value string) bool
+}
+
+var (
+	booleans      = []string{"true", "false"}
+	windowsBuilds = map[string]string{
+		manifest.Windows2019: "10.0.17763", manifest.Windows2022: "10.0.20348", manifest.Windows2025: "10.0.26100",
+	}
+	processorMakers = map[string]string{"intel": amd64, "amd": amd64, "aws": arm64, "nvidia": arm64, "apple": arm64}
+)
+
+// wellKnown has the labels of every known version; release.Lines says which came later.
+var wellKnown = map[string]label{
+	manifest.LabelArch:         {always: true, values: []string{amd64, arm64}},
+	manifest.LabelOS:           {always: true, values: []string{linux, windows}},
+	manifest.LabelCapacityType: {always: true, values: []string{"spot", "on-demand", "reserved"}},
+	manifest.LabelNodePool:     {always: true},
+	labelWindowsBuild: {values: []string{
+		windowsBuilds[manifest.Windows2019], windowsBuilds[manifest.Windows2022], windowsBuilds[manifest.Windows2025],
+	}},
+
+	manifest.LabelZone: {always: true, check: unlike(`[A-Z_]|^`+region+`$|^`+zoneID+`$`, `a zone's name, such as "us-east-1a"`)},
+	labelZoneID:        {check: unlike(`[A-Z_]|^`+region+`[a-z]?$`, `a zone's id, such as "use1-az1"`)},
+	labelRegion:        {always: true, check: unlike(`[A-Z_]|^`+region+`[a-z]$|^`+zoneID+`$`, `a region, such as "us-east-1"`)},
+
+	manifest.LabelInstanceType:       {always: true, check: (*checker).instanceType},
+	manifest.LabelInstanceFamily:     {always: true, check: like(`^`+family+`$`, `a family in lower case and without a size, such as "m7g"`)},
+	manifest.LabelInstanceCategory:   {always: true, check: like(`^[a-z]+$`, `the lower-case letters that a family starts with, such as "m"`)},
+	manifest.LabelInstanceSize:       {always: true, check: (*checker).instanceSize},
+	manifest.LabelInstanceGeneration: {always: true, unit: "generations"},
+	manifest.LabelInstanceCPU:        {always: true, unit: "vCPUs"},
+	manifest.LabelInstanceMemory:     {always: true, unit: "MiB"},
+	manifest.LabelCPUManufacturer:    {usual: sortedKeys(processorMakers)},
+
+	aws + "instance-cpu-sustained-clock-speed-mhz":   {unit: "MHz"},
+	aws + "instance-local-nvme":                      {unit: "GB"},
+	aws + "instance-ebs-bandwidth":                   {unit: "Mbit/s"},
+	aws + "instance-network-bandwidth":               {unit: "Mbit/s"},
+	aws + "instance-hypervisor":                      {values: []string{"nitro", "xen", ""}},
+	aws + "instance-encryption-in-transit-supported": {always: true, values: booleans},
+	aws + "instance-capability-flex":                 {always: true, values: booleans},
+	aws + "instance-tenancy":                         {always: true, poolOnly: true, values: []string{"default", "dedicated"}},
+
+	manifest.LabelGPUName:                     {check: unlike(`[A-Z]`, `a name in lower case, such as "a10g"`)},
+	manifest.LabelGPUManufacturer:             {usual: []string{"nvidia", "amd", "habana"}},
+	manifest.LabelGPUCount:                    {unit: "GPUs"},
+	labelGPUMemory:                            {unit: "MiB"},
+	aws + "instance-accelerator-name":         {check: unlike(`[A-Z]`, `a name in lower case, such as "trainium"`)},
+	aws + "instance-accelerator-manufacturer": {usual: []string{"aws", "qualcomm"}},
+	aws + "instance-accelerator-count":        {unit: "accelerators"},
+
+	labelReservationID:                         {poolOnly: true, check: like(`^cr-`, `an id that starts with "cr-"`)},
+	labelReservationType:                       {poolOnly: true, values: []string{"default", "capacity-block"}},
+	aws + "capacity-reservation-interruptible": {poolOnly: true, values: booleans},
+	aws + "placement-group-id":                 {poolOnly: true, check: like(`^pg-`, `an id that starts with "pg-"`)},
+	aws + "placement-group-partition":          {poolOnly: true, unit: "partitions"},
+}
+
+// WellKnownLabels are the keys that Karpenter gives a meaning to, in any known version.
+var WellKnownLabels = sortedKeys(wellKnown)
+
+// labelAliases are the older keys that Karpenter reads as well-known ones.
+var labelAliases = map[string]string{
+	"beta.kubernetes.io/arch":                  manifest.LabelArch,
+	"beta.kubernetes.io/os":                    manifest.LabelOS,
+	"beta.kubernetes.io/instance-type":         manifest.LabelInstanceType,
+	"failure-domain.beta.kubernetes.io/zone":   manifest.LabelZone,
+	"failure-domain.beta.kubernetes.io/region": labelRegion,
+	"topology.ebs.csi.aws.com/zone":            manifest.LabelZone,
+}
+
+const (
+	region = `[a-z]{2,4}(-[a-z]+)+-[0-9]+`
+	zoneID = `[a-z]+[0-9]-az[0-9]+`
+	family = `[a-z][a-z0-9-]*[0-9][a-z0-9-]*`
+)
+
+var (
+	instanceTypePattern = regexp.MustCompile(`^` + family + `\.[a-z0-9-]+$`)
+	sizePattern         = regexp.MustCompile(`^[a-z0-9-]+$`)
+	countPattern        = regexp.MustCompile(`^(0|[1-9][0-9]*)$`)
+)
+
+func like(pattern, want string) func(*checker, field.Path, string) bool {
+	right := regexp.MustCompile(pattern)
+	return func(c *checker, at field.Path, value string) bool {
+		return c.expect(right.MatchString(value), labelValue, at, value, want)
+	}
+}
+
+// unlike is for labels whose right values have too many forms to list, and whose wrong ones have few.
+func unlike(pattern, want string) func(*checker, field.Path, string) bool {
+	wrong := regexp.MustCompile(pattern)
+	return func(c *checker, at field.Path, value string) bool {
+		return c.expect(value != "" && !wrong.MatchString(value), labelValue, at, value, want)
+	}
+}
+
+// nodeLabelKey checks the key of a node's label or of a requirement, and returns the key that Karpenter reads it as.
+func (c *checker) nodeLabelKey(at field.Path, key string, kind manifest.Kind) (string, bool) {
+	const longestRequirementKey = 316
+	if stable, ok := labelAliases[key]; ok {
+		return stable, true
+	}
+	known, isKnown := wellKnown[key]
+	domain, _, _ := strings.Cut(key, "/")
+	switch {
+	case !isKnown && !c.expect(isLabelKey(key) && len(key) <= longestRequirementKey, labelSyntax, at, key, "a key of "+wantLabelKey):
+	case key == labelNodeClass || key == "kubernetes.io/hostname" || key == manifest.LabelNodePool && kind == manifest.KindNodePool:
+		c.report(restrictedLabel, at, "%s is set on each node as it launches; a %s cannot use it", quote(key), kind)
+	case known.poolOnly && kind == manifest.KindNodeOverlay:
+		c.report(restrictedLabel, at, "only a NodePool can use %s", quote(key))
+	case isKnown:
+		return key, c.labelHasArrived(at, key)
+	case strings.HasSuffix(domain, manifest.CoreGroup) || strings.HasSuffix(domain, manifest.AWSGroup):
+		c.unknownKarpenterLabel(at, key)
+	default:
+		return key, true
+	}
+	return key, false
+}
+
+func (c *checker) unknownKarpenterLabel(at field.Path, key string) {
+	hint := didYouMean(key, WellKnownLabels)
+	if hint == "" && strings.HasPrefix(key, aws) && c.target.Karpenter.Minor > lastSchemaRead {
+		c.report(unknownLabel, at, "%s is not known to this library; check that Karpenter %s has it", quote(key), c.target.Karpenter.Chart)
+		return
+	}
+	c.report(restrictedLabel, at, "got %s, want a well-known label, or a key outside Karpenter's own domains%s", quote(key), hint)
+}
+
+// lookalike warns of a requirement on a custom label that was probably meant to be a well-known one.
+// Karpenter would put that label on any node at all.
+func (c *checker) lookalike(at field.Path, key string) {
+	domain, name, _ := strings.Cut(key, "/")
+	if !strings.HasSuffix(domain, "kubernetes.io") && !strings.HasSuffix(domain, "k8s.aws") && domain != "eks.amazonaws.com" {
+		return
+	}
+	const shortName = 6 // Up to this length, too many real names are a letter or two apart.
+	for _, known := range WellKnownLabels {
+		_, knownName, _ := strings.Cut(known, "/")
+		if name == knownName || len(name) > shortName && field.Nearest(name, []string{knownName}) != "" {
+			c.report(unknownLabel, at, "%s is a custom label to Karpenter, and does not narrow the choice of instances; did you mean %s?", quote(key), quote(known))
+			return
+		}
+	}
+}
+
+// nodeLabelValue checks a value of the label that Karpenter reads as key.
+func (c *checker) nodeLabelValue(at field.Path, key, value string) bool {
+	known := wellKnown[key]
+	switch {
+	case known.values != nil:
+		return c.oneOf(labelValue, at, value, known.values...)
+	case !c.labelValueSyntax(at, value):
+		return false
+	case known.unit != "":
+		return c.expect(countPattern.MatchString(value), labelValue, at, value, "a plain whole number, which counts "+known.unit)
+	case known.check != nil:
+		return known.check(c, at, value)
+	case known.usual != nil && !slices.Contains(known.usual, value):
+		if field.Nearest(value, known.usual) != "" {
+			return c.oneOf(labelValue, at, value, known.usual...)
+		}
+		c.report(unknownValue, at, "got %s; unless that is new, it should be %s", quote(value), or(known.usual))
+		return false
+	}
+	return true
+}
+
+func (c *checker) instanceType(at field.Path, value string) bool {
+	_, size, _ := strings.Cut(value, ".")
+	return c.expect(instanceTypePattern.MatchString(value), labelValue, at, value, `a family and a size in lower case, such as "m7g.large"`) &&
+		c.sizeSpelling(at, value, size)
+}
+
+func (c *checker) instanceSize(at field.Path, value string) bool {
+	return c.expect(sizePattern.MatchString(value), labelValue, at, value, `a size in lower case and without a family, such as "2xlarge"`) &&
+		c.sizeSpelling(at, value, value)
+}
+
+// sizeSpelling checks the size that value ends with.
+func (c *checker) sizeSpelling(at field.Path, value, size string) bool {
+	if instance.IsSize(size) {
+		return true
+	}
+	word := strings.TrimLeft(size, "0123456789")
+	words := []string{"large", "xlarge", "nano", "micro", "small", "medium", "metal"}
+	if word != size {
+		words = []string{"xlarge"}
+	}
+	if nearest := field.Nearest(word, words); nearest != "" {
+		return c.expect(false, labelValue, at, value, quote(strings.TrimSuffix(value, word)+nearest))
+	}
+	c.report(unknownValue, at, `got %s; unless its size is new, it should be one like "large", "2xlarge" or "metal"`, quote(value))
+	return true
+}

@@ -1,0 +1,83 @@
+package validate
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+const (
+	nameAt field.Path = "metadata.name"
+
+	maxSubdomain   = 253
+	maxLabelValue  = 63
+	maxAnnotations = 256 << 10
+
+	wantSubdomain  = "lower-case letters, digits, '-' and '.', each dotted part starting and ending with a letter or digit"
+	wantLabelValue = "at most 63 letters, digits, '-', '_' and '.', starting and ending with a letter or digit"
+	wantLabelKey   = "an optional lower-case domain and '/', then " + wantLabelValue
+)
+
+var (
+	subdomainPattern  = regexp.MustCompile(`^[a-z0-9]([-a-z0-9]*[a-z0-9])?(\.[a-z0-9]([-a-z0-9]*[a-z0-9])?)*$`)
+	labelValuePattern = regexp.MustCompile(`^([A-Za-z0-9]([-A-Za-z0-9_.]*[A-Za-z0-9])?)?$`)
+)
+
+func isSubdomain(s string) bool { return len(s) <= maxSubdomain && subdomainPattern.MatchString(s) }
+
+func isLabelValue(s string) bool { return len(s) <= maxLabelValue && labelValuePattern.MatchString(s) }
+
+// isLabelKey reports whether s is what Kubernetes calls a qualified name.
+func isLabelKey(s string) bool {
+	if domain, name, ok := strings.Cut(s, "/"); ok {
+		return isSubdomain(domain) && name != "" && isLabelValue(name)
+	}
+	return s != "" && isLabelValue(s)
+}
+
+func (c *checker) metadata(o manifest.Object) {
+	meta := o.Meta()
+	switch name := meta.Name; {
+	case token.InString(name):
+		c.report(objectName, nameAt, "got a value that is only known at deploy time, want a literal name")
+	case o.Kind() != manifest.KindNodeOverlay && len(name) > maxLabelValue:
+		c.nameTooLong(nameAt, name)
+	case !isSubdomain(name):
+		c.report(objectName, nameAt, "got %s, want a name of at most %d %s", quote(name), longestName(o.Kind()), wantSubdomain)
+	}
+	for _, key := range sortedKeys(meta.Labels) {
+		at := field.Path("metadata.labels").Key(key)
+		c.expect(isLabelKey(key), labelSyntax, at, key, "a key of "+wantLabelKey)
+		c.labelValueSyntax(at, meta.Labels[key])
+	}
+	c.annotations("metadata.annotations", meta.Annotations)
+}
+
+func longestName(kind manifest.Kind) int {
+	if kind == manifest.KindNodeOverlay {
+		return maxSubdomain
+	}
+	return maxLabelValue
+}
+
+func (c *checker) nameTooLong(at field.Path, name string) {
+	c.report(nameLength, at, "got %s, want a name of at most %d characters, since Karpenter puts it in a node label", quote(name), maxLabelValue)
+}
+
+func (c *checker) labelValueSyntax(at field.Path, value string) bool {
+	return c.expect(isLabelValue(value), labelSyntax, at, value, "a value of "+wantLabelValue)
+}
+
+func (c *checker) annotations(at field.Path, annotations map[string]string) {
+	size := 0
+	for _, key := range sortedKeys(annotations) {
+		c.expect(isLabelKey(strings.ToLower(key)), annotationSyntax, at.Key(key), key, "a key of "+wantLabelKey)
+		size += len(key) + len(annotations[key])
+	}
+	if size > maxAnnotations {
+		c.report(annotationSyntax, at, "got %d bytes of annotations, want at most %d", size, maxAnnotations)
+	}
+}

@@ -1,0 +1,126 @@
+package validate
+
+import (
+	"math"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+const (
+	nodeAt     field.Path = "spec.template.spec"
+	classRefAt field.Path = "spec.template.spec.nodeClassRef"
+)
+
+func (c *checker) pool(pool *manifest.NodePoolSpec) {
+	node := &pool.Template.Spec
+	c.classRef(node.NodeClassRef)
+	c.annotations("spec.template.metadata.annotations", pool.Template.Metadata.Annotations)
+	c.requirementCount(c.poolChoices(&pool.Template), pool.Replicas != nil)
+
+	seen := map[manifest.Taint]bool{}
+	c.taints(nodeAt.Child("taints"), node.Taints, seen)
+	c.taints(nodeAt.Child("startupTaints"), node.StartupTaints, seen)
+
+	if at := nodeAt.Child("expireAfter"); c.duration(at, node.ExpireAfter, durationOrNever) {
+		c.report(instantExpiry, at, `got %s, so each node is removed as soon as it launches; "Never" turns expiry off`, quote(node.ExpireAfter))
+	}
+	c.duration(nodeAt.Child("terminationGracePeriod"), node.TerminationGracePeriod, plainDuration)
+	if pool.Disruption != nil {
+		c.disruption(spec.Child("disruption"), pool.Disruption)
+	}
+
+	c.limits(pool)
+	c.whole(spec.Child("replicas"), pool.Replicas, 0, math.MaxInt32)
+	if pool.Replicas != nil && pool.Weight != nil {
+		c.report(staticPool, spec.Child("weight"), "a pool with replicas takes no weight; leave one of them out")
+	} else {
+		c.whole(spec.Child("weight"), pool.Weight, 1, 100)
+	}
+}
+
+// classRef leaves the spelling of the name to Together, which knows whether the class has been checked itself.
+func (c *checker) classRef(ref manifest.NodeClassRef) {
+	want := manifest.ClassRef(ref.Name)
+	if isAutoMode(ref) {
+		c.report(autoMode, classRefAt, "the class (group %s) belongs to EKS Auto Mode, which runs a Karpenter of its own; want group %q and kind %q",
+			quote(ref.Group), want.Group, want.Kind)
+		return
+	}
+	groupRule, kindRule := classKind, classKind
+	if ref.Group == "" || strings.Contains(ref.Group, "/") {
+		groupRule = classRef
+	}
+	if ref.Kind == "" {
+		kindRule = classRef
+	}
+	c.oneOf(groupRule, classRefAt.Child("group"), ref.Group, want.Group)
+	c.oneOf(kindRule, classRefAt.Child("kind"), ref.Kind, want.Kind)
+	if token.InString(ref.Name) {
+		c.report(classRef, classRefAt.Child("name"), "got a value that is only known at deploy time, want the literal name of an EC2NodeClass")
+	} else if ref.Name == "" {
+		c.report(classRef, classRefAt.Child("name"), "got no name, want that of an EC2NodeClass")
+	}
+}
+
+func isAutoMode(ref manifest.NodeClassRef) bool {
+	group, _, _ := strings.Cut(ref.Group, "/")
+	return group == "eks.amazonaws.com"
+}
+
+func (c *checker) taints(at field.Path, taints []manifest.Taint, seen map[manifest.Taint]bool) {
+	for i, taint := range taints {
+		at := at.Index(i)
+		hasKey := c.expect(isLabelKey(taint.Key), taintSyntax, at.Child("key"), taint.Key, wantLabelKey)
+		valueRule := taintSyntax
+		if isLabelKey(taint.Value) {
+			valueRule = taintValue // Karpenter holds the value to the syntax of a key; a Node does not.
+		}
+		c.expect(isLabelValue(taint.Value), valueRule, at.Child("value"), taint.Value, wantLabelValue)
+		hasEffect := c.oneOf(enum, at.Child("effect"), taint.Effect, "NoSchedule", "PreferNoSchedule", "NoExecute")
+		if taint.TimeAdded != "" {
+			c.expect(isTimestamp(taint.TimeAdded), taintSyntax, at.Child("timeAdded"), taint.TimeAdded, `a time such as "2026-01-31T12:00:00Z"`)
+		}
+		id := manifest.Taint{Key: taint.Key, Effect: taint.Effect}
+		if hasKey && hasEffect && seen[id] {
+			c.report(duplicateTaint, at, "got %s with effect %s again, want each pair once among taints and startup taints", quote(taint.Key), taint.Effect)
+		}
+		seen[id] = true
+	}
+}
+
+func isTimestamp(s string) bool {
+	_, err := time.Parse(time.RFC3339, s)
+	return err == nil && s[len("2006-01-02T15")] == ':' // Go, unlike the API server, takes an hour of one digit.
+}
+
+var (
+	nodeResources = []string{"cpu", "memory", "ephemeral-storage", "pods"}
+	// deviceResources are those that Karpenter works out itself, and so keeps from overlays.
+	deviceResources = []string{"vpc.amazonaws.com/pod-eni", "vpc.amazonaws.com/efa", "aws.amazon.com/neuron", "aws.amazon.com/neuroncore", "habana.ai/gaudi"}
+	limitNames      = slices.Concat(nodeResources, []string{"nodes", "nvidia.com/gpu", "amd.com/gpu"}, deviceResources)
+)
+
+func (c *checker) limits(pool *manifest.NodePoolSpec) {
+	const smallestNode = 512 << 20
+	for _, name := range sortedKeys(pool.Limits) {
+		at := spec.Child("limits").Key(name)
+		amount, ok := c.quantity(at, pool.Limits[name], wantQuantity)
+		switch {
+		case unresolved(name):
+		case pool.Replicas != nil && name != "nodes":
+			c.report(staticPool, at, `a pool with replicas can only limit "nodes"; leave out the limit on %s, or the replicas`, quote(name))
+		case name == "memory" && ok && amount > 0 && amount < smallestNode:
+			c.report(limitUnit, at, `%s is %s bytes, less than any node has; add a unit, as in "64Gi"`, quote(pool.Limits[name]), number(amount))
+		case !slices.Contains(limitNames, name) && !strings.HasPrefix(name, "hugepages-"):
+			// Device plugins and overlays add resources under domains of their own.
+			if hint := didYouMean(name, limitNames); hint != "" || !strings.Contains(name, "/") {
+				c.report(unknownLimit, at, `no node reports a resource %s, so this limits nothing; want one such as "cpu", "memory", "nodes" or "nvidia.com/gpu"%s`, quote(name), hint)
+			}
+		}
+	}
+}

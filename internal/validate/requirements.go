@@ -1,0 +1,156 @@
+package validate
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+const (
+	labelsAt       field.Path = "spec.template.metadata.labels"
+	requirementsAt field.Path = "spec.template.spec.requirements"
+
+	maxRequirements = 100
+)
+
+var (
+	operators    = []string{manifest.In, manifest.NotIn, manifest.Exists, manifest.DoesNotExist, manifest.Gt, manifest.Lt, manifest.Gte, manifest.Lte}
+	azureDomains = []string{"karpenter.k8s.azure", "karpenter.azure.com", "kubernetes.azure.com"}
+)
+
+// constraint is a requirement or label that is known and well formed, under the key that Karpenter reads.
+// Leaving the others out only widens the choice, so whatever the constraints rule out is truly ruled out.
+type constraint struct {
+	manifest.Requirement
+	at field.Path
+}
+
+// poolChoices checks a pool's labels and requirements, and returns what they leave to choose from.
+func (c *checker) poolChoices(template *manifest.NodeTemplate) choices {
+	labels, requirements := template.Metadata.Labels, template.Spec.Requirements
+	var constraints []constraint
+	fits := c.atMost(labelsAt, len(labels), maxRequirements)
+	for _, given := range sortedKeys(labels) {
+		at := labelsAt.Key(given)
+		key, ok := c.nodeLabelKey(at, given, manifest.KindNodePool)
+		if c.nodeLabelValue(at, key, labels[given]) && ok && !isAzure(key) {
+			constraints = append(constraints, constraint{manifest.Requirement{Key: key, Operator: manifest.In, Values: []string{labels[given]}}, at})
+		}
+	}
+	constraints = append(constraints, c.requirements(requirementsAt, requirements, manifest.KindNodePool)...)
+	if !fits || len(requirements) > maxRequirements {
+		return nil
+	}
+	return c.choose(constraints)
+}
+
+func (c *checker) requirements(at field.Path, requirements manifest.Requirements, kind manifest.Kind) []constraint {
+	c.atMost(at, len(requirements), maxRequirements)
+	constraints := make([]constraint, 0, len(requirements))
+	for i, r := range requirements {
+		at := at.Index(i)
+		key, ok := c.nodeLabelKey(at.Child("key"), r.Key, kind)
+		if _, isKnown := wellKnown[key]; ok && !isKnown {
+			c.lookalike(at.Child("key"), key)
+		}
+		r.Key = key
+		ok = c.operands(at, r, kind) && ok
+		if !c.minValues(at.Child("minValues"), r, kind) {
+			r.MinValues = nil
+		}
+		if ok && !isAzure(key) {
+			constraints = append(constraints, constraint{r, at})
+		}
+	}
+	return constraints
+}
+
+// isAzure spots the keys whose meaning is the migration's business.
+func isAzure(key string) bool {
+	domain, _, _ := strings.Cut(key, "/")
+	return slices.Contains(azureDomains, domain)
+}
+
+// operands checks a requirement's operator and values.
+func (c *checker) operands(requirementAt field.Path, r manifest.Requirement, kind manifest.Kind) bool {
+	at := requirementAt.Child("values")
+	ok := c.oneOf(enum, requirementAt.Child("operator"), r.Operator, operators...)
+	switch r.Operator {
+	case manifest.Gt, manifest.Lt, manifest.Gte, manifest.Lte:
+		return c.comparison(requirementAt, r)
+	case manifest.In, manifest.NotIn:
+		if len(r.Values) == 0 && (r.Operator == manifest.In || kind == manifest.KindNodeOverlay) {
+			c.report(requirementValues, at, "got no value, want at least one for %s on %s", r.Operator, quote(r.Key))
+			return false
+		}
+		for i, value := range r.Values {
+			ok = c.nodeLabelValue(at.Index(i), r.Key, value) && ok
+		}
+	default:
+		for i, value := range r.Values {
+			ok = c.labelValueSyntax(at.Index(i), value) && ok
+		}
+		if ok && len(r.Values) > 0 {
+			c.report(ignoredSetting, at, "%s ignores its values; to choose by value, use In or NotIn", r.Operator)
+		}
+	}
+	return ok
+}
+
+func (c *checker) comparison(at field.Path, r manifest.Requirement) bool {
+	if len(r.Values) != 1 {
+		c.report(requirementValues, at.Child("values"), "got %d values, want exactly one for %s on %s", len(r.Values), r.Operator, quote(r.Key))
+		return false
+	}
+	known, isKnown := wellKnown[r.Key]
+	want := "a plain whole number, zero or more"
+	if known.unit != "" {
+		want += ", which counts " + known.unit
+	}
+	_, err := strconv.Atoi(r.Values[0])
+	if !c.expect(err == nil && isLabelValue(r.Values[0]), requirementValues, at.Child("values").Index(0), r.Values[0], want) {
+		return false
+	}
+	if isKnown && known.unit == "" && r.Key != manifest.LabelNodePool {
+		c.report(labelValue, at.Child("operator"), "got %s, want In or NotIn: the values of %s are no numbers", r.Operator, quote(r.Key))
+		return false
+	}
+	return true
+}
+
+func (c *checker) minValues(at field.Path, r manifest.Requirement, kind manifest.Kind) bool {
+	if r.MinValues != nil && kind == manifest.KindNodeOverlay {
+		c.report(overlayFormat, at, "only a NodePool's requirements can ask for a number of values; leave it out")
+		return false
+	}
+	if !c.whole(at, r.MinValues, 1, 50) {
+		return false
+	}
+	if n := len(r.Values); r.Operator == manifest.In && n > 0 && n < int(*r.MinValues) && !slices.ContainsFunc(r.Values, token.IsList) {
+		c.report(requirementValues, at, "got %s, want at most %d, the number of values listed", number(*r.MinValues), n)
+		return false
+	}
+	return true
+}
+
+// requirementCount counts as Karpenter does when it turns a pool into a NodeClaim, whose CRD has the same limit.
+func (c *checker) requirementCount(cs choices, isStatic bool) {
+	count := len(cs) + 2 // the pool's and the class's names
+	for _, ch := range cs {
+		if !ch.isListed && ch.lowest != nil && ch.highest != nil {
+			count++
+		}
+	}
+	for _, added := range []string{manifest.LabelInstanceType, manifest.LabelCapacityType} {
+		if !isStatic && cs[added] == nil {
+			count++
+		}
+	}
+	if count > maxRequirements {
+		c.report(requirementCount, requirementsAt, "requirements and labels come to %d with those that Karpenter adds, want at most %d", count, maxRequirements)
+	}
+}

@@ -1,0 +1,123 @@
+package validate
+
+import (
+	"slices"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// maxSuggestions keeps the time linear, as each suggestion reads the name of every class.
+const maxSuggestions = 20
+
+// Together applies the rules that span objects. The result is parallel to objects.
+// classIsElsewhere is asked of each pool whose class is not among them.
+func Together(objects []manifest.Object, classIsElsewhere func(*manifest.NodePool) bool) []field.Problems {
+	type identity struct {
+		kind manifest.Kind
+		name string
+	}
+	checkers := make([]checker, len(objects))
+	seen, classes, claims := map[identity]bool{}, map[string]*manifest.EC2NodeClass{}, overlayClaims{}
+	for i, o := range objects {
+		id := identity{o.Kind(), o.Meta().Name}
+		if seen[id] && id.name != "" {
+			checkers[i].report(duplicateName, nameAt, "another %s is named %s, and one would overwrite the other; want a name of its own", id.kind, quote(id.name))
+			continue
+		}
+		seen[id] = true
+		switch o := o.(type) {
+		case *manifest.EC2NodeClass:
+			classes[id.name] = o
+		case *manifest.NodeOverlay:
+			claims.add(&checkers[i], o)
+		}
+	}
+
+	problems, suggestible, missing := make([]field.Problems, len(objects)), sortedKeys(classes), 0
+	for i, o := range objects {
+		c := &checkers[i]
+		if pool, ok := o.(*manifest.NodePool); ok && namesClass(pool.Spec.Template.Spec.NodeClassRef) {
+			name := pool.Spec.Template.Spec.NodeClassRef.Name
+			switch class := classes[name]; {
+			case class != nil:
+				c.poolWithClass(pool, class)
+			case classIsElsewhere != nil && classIsElsewhere(pool):
+				c.externalClass(name)
+			default:
+				if missing++; missing > maxSuggestions {
+					suggestible = nil
+				}
+				c.report(missingClass, classRefAt.Child("name"),
+					"no EC2NodeClass is named %s; add it, or if it is managed elsewhere, say so with ExternalNodeClass or YamlOptions.ExternalNodeClasses%s",
+					quote(name), didYouMean(name, suggestible))
+			}
+		}
+		problems[i] = c.problems
+	}
+	return problems
+}
+
+// namesClass is false for the references that Object refuses.
+func namesClass(ref manifest.NodeClassRef) bool {
+	want := manifest.ClassRef(ref.Name)
+	return (ref.Group == want.Group || unresolved(ref.Group)) && (ref.Kind == want.Kind || unresolved(ref.Kind)) &&
+		ref.Name != "" && !token.InString(ref.Name)
+}
+
+func (c *checker) externalClass(name string) {
+	switch at := classRefAt.Child("name"); {
+	case len(name) > maxLabelValue:
+		c.nameTooLong(at, name)
+	case !isSubdomain(name):
+		c.report(missingClass, at, "no class can be named %s; want %s", quote(name), wantSubdomain)
+	default:
+		c.report(externalClass, at, "the class %s is managed elsewhere, so deleting this pool does not wait for its nodes; "+
+			"remove the pool and let them drain before you remove Karpenter, or they keep running", quote(name))
+	}
+}
+
+func (c *checker) poolWithClass(pool *manifest.NodePool, class *manifest.EC2NodeClass) {
+	// Object has reported what is wrong with the pool alone.
+	alone := checker{target: release.Target{Karpenter: release.Version{Minor: release.Lines[len(release.Lines)-1].Minor}}}
+	cs, name := alone.poolChoices(&pool.Spec.Template), quote(class.Metadata.Name)
+	if family := class.Spec.Family(); slices.Contains(imageFamilies, family) {
+		c.imageFits(cs, family, name)
+	}
+	if len(class.Spec.CapacityReservationSelectorTerms) > 0 {
+		return
+	}
+	for _, key := range []string{manifest.LabelCapacityType, labelReservationID, labelReservationType} {
+		if cs[key].isNeeded() && (key != manifest.LabelCapacityType || slices.Equal(cs[key].only(), []string{"reserved"})) {
+			c.report(noReservation, cs[key].at, "only reserved capacity meets this, and the class %s selects no capacity reservation; select one, or allow other capacity", name)
+			return
+		}
+	}
+}
+
+func (c *checker) imageFits(cs choices, family, className string) {
+	system, build := linux, windowsBuilds[family] // To Karpenter, the Custom family is Linux.
+	if isWindows(family) {
+		system = windows
+	}
+	mismatch := func(at field.Path, what string) {
+		c.report(imageMismatch, at, "the class %s has the image family %s, which %s; change the requirement or the class", className, family, what)
+	}
+	all, listedAt := cs.candidates()
+	switch left := usable(all); {
+	case !cs[manifest.LabelOS].allows(system):
+		mismatch(cs[manifest.LabelOS].at, "runs "+system)
+	case system == linux && cs[labelWindowsBuild].isNeeded():
+		mismatch(cs[labelWindowsBuild].at, "has no Windows build")
+	case system == windows && !cs[labelWindowsBuild].allows(build):
+		mismatch(cs[labelWindowsBuild].at, "has the build "+build)
+	case system == windows && cs.againstArch(amd64) != "":
+		mismatch(cs[cs.againstArch(amd64)].at, "runs on amd64 only")
+	case system == windows && every(left, func(k candidate) bool { return k.Arch() == arm64 }):
+		mismatch(listedAt, "runs on amd64 only, unlike "+quote(left[0].name))
+	case family == manifest.AL2023 && every(left, func(k candidate) bool { return k.Family == "a1" }):
+		mismatch(listedAt, "does not run on a1 instances")
+	}
+}

@@ -1,0 +1,82 @@
+package validate
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"mime/multipart"
+	"net/mail"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+)
+
+const (
+	userDataAt field.Path = "spec.userData"
+
+	maxUserData = 16 << 10
+	// Karpenter adds the cluster's certificate, which alone takes about 1.5 KiB, and the node's settings.
+	addedUserData = 2 << 10
+)
+
+func (c *checker) userData(text, family string) {
+	if unresolved(text) {
+		return
+	}
+	size := len(text)
+	var err error
+	switch family {
+	case manifest.AL2, manifest.AL2023:
+		err = checkMIME(text)
+	case manifest.Bottlerocket:
+		// Karpenter writes the settings anew, so comments do not count, unless they are too many to be worth reading.
+		if size <= 4*maxUserData {
+			size, err = checkBottlerocket(text)
+		}
+	}
+	switch {
+	case err != nil:
+		c.report(userDataFormat, userDataAt, "%v", err)
+	case size > maxUserData:
+		c.report(userDataSize, userDataAt, "got %d bytes, want at most EC2's %d, less what Karpenter adds; fetch the bulk at boot, or put it in the image", size, maxUserData)
+	case size > maxUserData-addedUserData && family != manifest.Custom:
+		c.report(userDataHeadroom, userDataAt, "got %d bytes; with what Karpenter adds, that may pass EC2's limit of %d", size, maxUserData)
+	}
+}
+
+// checkMIME reads what Karpenter takes for a MIME archive. It wraps anything else in one.
+func checkMIME(text string) error {
+	if start := strings.TrimSpace(text); !strings.HasPrefix(start, "MIME-Version:") && !strings.HasPrefix(start, "Content-Type:") {
+		return nil
+	}
+	if err := readArchive(text); err != nil {
+		return fmt.Errorf("it starts like MIME, but is no whole multipart archive: %w", err)
+	}
+	return nil
+}
+
+func readArchive(text string) error {
+	message, err := mail.ReadMessage(strings.NewReader(text))
+	if err != nil {
+		return err
+	}
+	mediaType, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
+	if err != nil || !strings.HasPrefix(mediaType, "multipart/") {
+		return errors.New(`its first lines need a header such as Content-Type: multipart/mixed; boundary="//"`)
+	}
+	parts := multipart.NewReader(message.Body, parameters["boundary"])
+	for {
+		part, err := parts.NextPart()
+		if errors.Is(err, io.EOF) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if _, err := io.Copy(io.Discard, part); err != nil {
+			return fmt.Errorf("%w; it must end with the line --%s--", err, parameters["boundary"])
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package validate
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+)
+
+// The versions at which a rule changes. What a version adds is in release.Lines.
+const (
+	// uniqueReasonsSince is the first minor whose CRD is known to refuse a budget's reason twice.
+	uniqueReasonsSince = 14
+	// lastSchemaRead is the newest minor whose labels are all known; a later one may have more.
+	lastSchemaRead = 14
+	// runtimeKubeletSince is the minor from which the controller checks kubelet settings, and takes expressions.
+	runtimeKubeletSince = 15
+
+	windows2025Since release.Kubernetes = 35
+)
+
+// Versions checks that Karpenter supports the cluster's Kubernetes.
+func Versions(t release.Target) field.Problems {
+	const at field.Path = "Version"
+	c, newest := checker{target: t}, release.Lines[len(release.Lines)-1]
+	lowest := slices.IndexFunc(release.Lines, func(line release.Line) bool { return line.NewestKubernetes >= t.Kubernetes })
+	switch {
+	case !t.Karpenter.IsKnown():
+		c.report(unknownVersion, at, "Karpenter %s is newer than this library, which treats it as 1.%d; check its upgrade guide for new permissions and for the Kubernetes versions that it supports",
+			t.Karpenter.Chart, newest.Minor)
+	case lowest < 0:
+		c.report(kubernetesVersion, at, "Karpenter %s does not support Kubernetes %s; want a release after 1.%d, which supports up to %s",
+			t.Karpenter.Chart, t.Kubernetes, newest.Minor, newest.NewestKubernetes)
+	case release.Lines[lowest].Minor > t.Karpenter.Minor:
+		c.report(kubernetesVersion, at, "Karpenter %s does not support Kubernetes %s; want Karpenter 1.%d or later",
+			t.Karpenter.Chart, t.Kubernetes, release.Lines[lowest].Minor)
+	}
+	return c.problems
+}
+
+func (c *checker) laterLines() []release.Line {
+	return release.Lines[len(c.target.Karpenter.Lines()):]
+}
+
+func (c *checker) tooNew(at field.Path, what string, line release.Line) {
+	c.report(tooNew, at, "%s needs Karpenter 1.%d or later, and the version is %s", what, line.Minor, c.target.Karpenter.Chart)
+}
+
+func (c *checker) labelHasArrived(at field.Path, key string) bool {
+	for _, line := range c.laterLines() {
+		if slices.Contains(line.Labels, key) {
+			c.tooNew(at, "the label "+quote(key), line)
+			return false
+		}
+	}
+	return true
+}
+
+// laterFields reports each use of a field or value that a later version brings.
+func (c *checker) laterFields(o manifest.Object) {
+	for _, line := range c.laterLines() {
+		for _, entry := range line.Fields {
+			path, value, isValue := strings.Cut(entry, "=")
+			names := strings.Split(path, ".")
+			if names[0] != string(o.Kind()) {
+				continue
+			}
+			visit(reflect.ValueOf(o), "", names[1:], isValue, func(at field.Path, found reflect.Value) {
+				if !isValue {
+					c.tooNew(at, "this setting", line)
+				} else if found.String() == value {
+					c.tooNew(at, quote(value), line)
+				}
+			})
+		}
+	}
+}
+
+// visit calls found for each value that is set under the given JSON names. It goes through lists on the way,
+// and with eachElement also through a list at the end.
+func visit(v reflect.Value, at field.Path, names []string, eachElement bool, found func(field.Path, reflect.Value)) {
+	switch {
+	case v.IsZero():
+	case v.Kind() == reflect.Slice && (v.Len() == 0 || len(names) > 0 || eachElement):
+		for i := range v.Len() {
+			visit(v.Index(i), at.Index(i), names, eachElement, found)
+		}
+	case len(names) == 0:
+		found(at, v)
+	default:
+		v = reflect.Indirect(v)
+		for i := range v.NumField() {
+			if name, _, _ := strings.Cut(v.Type().Field(i).Tag.Get("json"), ","); name == names[0] {
+				visit(v.Field(i), at.Child(name), names[1:], eachElement, found)
+			}
+		}
+	}
+}
+
+func (c *checker) imageExists(at field.Path, alias, family string) bool {
+	switch k := c.target.Kubernetes; {
+	case family == manifest.AL2 && !k.HasAL2():
+		c.report(imageVersion, at, "%s has no image for Kubernetes %s, as Amazon Linux 2 ended with 1.32; want AL2023 or Bottlerocket", quote(alias), k)
+	case family == manifest.Windows2025 && k != 0 && k < windows2025Since:
+		c.report(imageVersion, at, "%s has no image for Kubernetes %s; want Kubernetes %s or later, or Windows 2022", quote(alias), k, windows2025Since)
+	default:
+		return true
+	}
+	return false
+}
+
+// unsupportedKubelet reports a setting that the image family cannot apply.
+func (c *checker) unsupportedKubelet(at field.Path, why string) {
+	if c.target.Karpenter.Minor >= runtimeKubeletSince {
+		c.report(kubeletUnsupported, at, "%s, and from 1.%d Karpenter refuses a class that asks for it", why, runtimeKubeletSince)
+	} else {
+		c.report(ignoredSetting, at, "%s; Karpenter ignores the rest, and from 1.%d refuses the class", why, runtimeKubeletSince)
+	}
+}

@@ -1,0 +1,146 @@
+package validate
+
+import (
+	"math"
+	"regexp"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+type span struct{ lowest, highest float64 }
+
+// volumeLimits are EC2's limits for one type of volume. A zero span means that the type has no such setting.
+type volumeLimits struct {
+	gib, iops, throughput span
+	iopsPerGiB            float64
+	needsIOPS, isHardDisk bool
+}
+
+const (
+	gp3BaselineIOPS   = 3000
+	gp3IOPSPerMiBPerS = 4
+)
+
+var (
+	volumeTypes = map[string]volumeLimits{
+		"gp3":      {gib: span{1, 65536}, iops: span{gp3BaselineIOPS, 80000}, throughput: span{125, 2000}, iopsPerGiB: 500},
+		"io1":      {gib: span{4, 16384}, iops: span{100, 64000}, iopsPerGiB: 50, needsIOPS: true},
+		"io2":      {gib: span{4, 65536}, iops: span{100, 256000}, iopsPerGiB: 1000, needsIOPS: true},
+		"gp2":      {gib: span{1, 16384}},
+		"standard": {gib: span{1, 1024}},
+		"st1":      {gib: span{125, 16384}, isHardDisk: true},
+		"sc1":      {gib: span{125, 16384}, isHardDisk: true},
+	}
+	volumeTypeNames = sortedKeys(volumeTypes)
+	// anyVolume holds where the image or a deploy-time value decides the type.
+	anyVolume = volumeLimits{gib: span{1, 65536}, iops: span{100, 256000}, throughput: span{125, 2000}}
+
+	// The CRD's pattern, with its gaps: it takes "Ti" with no number, and refuses 18Ti, 19Ti, 28Ti and so on.
+	volumeSizePattern = regexp.MustCompile(`^(([1-9][0-9]{0,3}|[1-4][0-9]{4}|5[0-8][0-9]{3}|59000)Gi|` +
+		`([1-9][0-9]{0,3}|[1-5][0-9]{4}|6[0-3][0-9]{3}|64000)G|([1-9]?|[1-5][0-7]|58)Ti|([1-9]?|[1-5][0-9]|6[0-4])T)$`)
+)
+
+func (c *checker) blockDevices(class *manifest.EC2NodeClassSpec) {
+	at := spec.Child("blockDeviceMappings")
+	c.atMost(at, len(class.BlockDeviceMappings), 50)
+	names, hasRoot, boot := map[string]bool{}, false, bootDevice(class)
+	for i, device := range class.BlockDeviceMappings {
+		at := at.Index(i)
+		if c.expect(device.DeviceName != "", blockDevice, at.Child("deviceName"), device.DeviceName, `a device such as "/dev/xvda"`) && names[device.DeviceName] {
+			c.report(blockDevice, at.Child("deviceName"), "got %s again, want each device once", quote(device.DeviceName))
+		}
+		names[device.DeviceName] = true
+		if device.RootVolume != nil && *device.RootVolume {
+			if hasRoot {
+				c.report(volumeFormat, at.Child("rootVolume"), "got a second root volume, want at most one")
+			}
+			hasRoot = true
+		}
+		if device.EBS == nil {
+			c.report(blockDevice, at.Child("ebs"), "the device needs a volume, with a size or a snapshot")
+			continue
+		}
+		c.volume(at.Child("ebs"), device.EBS)
+		if boot != "" && device.DeviceName == boot && volumeTypes[device.EBS.VolumeType].isHardDisk {
+			c.report(ebsSetting, at.Child("ebs").Child("volumeType"), `got %q, want a type that can boot, such as "gp3"`, device.EBS.VolumeType)
+		}
+	}
+}
+
+// bootDevice is "" for an image of the user's own, which may boot from any device.
+func bootDevice(class *manifest.EC2NodeClassSpec) string {
+	switch terms := class.AMISelectorTerms; {
+	case len(terms) != 1 || terms[0].Alias == "" || unresolved(terms[0].Alias):
+		return ""
+	case class.IsWindows():
+		return "/dev/sda1"
+	default:
+		return "/dev/xvda"
+	}
+}
+
+func (c *checker) volume(at field.Path, ebs *manifest.EBS) {
+	if ebs.VolumeSize == "" && ebs.SnapshotID == "" {
+		c.report(volumeFormat, at.Child("volumeSize"), `the volume needs a size such as "20Gi", or a snapshot`)
+	}
+	c.id(at.Child("snapshotID"), ebs.SnapshotID, snapshotID)
+	if at := at.Child("volumeInitializationRate"); ebs.VolumeInitializationRate != nil && ebs.SnapshotID == "" {
+		c.report(volumeFormat, at, "only a volume made from a snapshot takes an initialization rate")
+	} else {
+		c.whole(at, ebs.VolumeInitializationRate, 100, 300)
+	}
+	if ebs.KMSKeyID != "" && (ebs.Encrypted == nil || !*ebs.Encrypted) {
+		c.report(ebsSetting, at.Child("encrypted"), "must be true for a volume with a KMS key")
+	}
+
+	limits, kind := anyVolume, "any volume"
+	if c.enum(at.Child("volumeType"), ebs.VolumeType, volumeTypeNames...) {
+		limits, kind = volumeTypes[ebs.VolumeType], ebs.VolumeType
+	}
+	gib, hasSize := c.volumeSize(at.Child("volumeSize"), ebs.VolumeSize, limits.gib, kind)
+
+	iops, knowsIOPS := c.performance(at.Child("iops"), ebs.IOPS, limits.iops, kind)
+	switch {
+	case knowsIOPS && iops == 0 && limits.needsIOPS:
+		c.report(ebsSetting, at.Child("iops"), "needed for %s: from %s to %s", kind, number(limits.iops.lowest), number(limits.iops.highest))
+	case knowsIOPS && hasSize && limits.iopsPerGiB > 0 && iops > max(gib*limits.iopsPerGiB, limits.iops.lowest):
+		c.report(ebsSetting, at.Child("iops"), "got %s, want at most %s for %s GiB of %s; lower it, or make the volume larger",
+			number(iops), number(max(gib*limits.iopsPerGiB, limits.iops.lowest)), number(gib), kind)
+	}
+	throughput, ok := c.performance(at.Child("throughput"), ebs.Throughput, limits.throughput, kind)
+	if iops = max(iops, gp3BaselineIOPS); ok && knowsIOPS && kind == "gp3" && throughput*gp3IOPSPerMiBPerS > iops {
+		c.report(ebsSetting, at.Child("throughput"), "got %s MiB/s, want at most a quarter of the volume's %s IOPS; lower it, or raise the IOPS to %s",
+			number(throughput), number(iops), number(throughput*gp3IOPSPerMiBPerS))
+	}
+}
+
+// volumeSize returns the whole GiB that Karpenter rounds the size up to.
+func (c *checker) volumeSize(at field.Path, size string, limits span, kind string) (float64, bool) {
+	if size == "" || !c.expect(volumeSizePattern.MatchString(size), volumeFormat, at, size,
+		`a whole number and a unit, from "1Gi" to "59000Gi" (G and T work too, and Ti up to 17)`) {
+		return 0, false
+	}
+	bytes, _ := parseQuantity(size)
+	gib := math.Ceil(bytes / (1 << 30))
+	return gib, c.expect(gib >= limits.lowest && gib <= limits.highest, ebsSetting, at, size,
+		number(limits.lowest)+" to "+number(limits.highest)+" GiB for "+kind)
+}
+
+// performance checks IOPS or throughput. It returns 0 for none, as Karpenter does not pass a 0 on to EC2.
+func (c *checker) performance(at field.Path, n *float64, limits span, kind string) (float64, bool) {
+	switch {
+	case n == nil || *n == 0:
+		return 0, true
+	case *n != math.Trunc(*n) || math.IsInf(*n, 0) || token.IsNumber(*n):
+		c.whole(at, n, limits.lowest, limits.highest)
+	case limits == span{}:
+		c.report(ebsSetting, at, `got %s, but %s has no such setting; leave it out, or use "gp3"`, number(*n), kind)
+	case *n < limits.lowest || *n > limits.highest:
+		c.report(ebsSetting, at, "got %s, want %s to %s for %s", number(*n), number(limits.lowest), number(limits.highest), kind)
+	default:
+		return *n, true
+	}
+	return 0, false
+}
