@@ -84,8 +84,8 @@ func (f *File) decodeText(data []byte) ([]byte, bool) {
 		f.abandon("yaml-encoding", 0, "got bytes that are not UTF-8, nor UTF-16 with a byte order mark; save the text as UTF-8")
 		return nil, false
 	}
-	if countEntries(text) > maxEntries {
-		f.abandon(ruleLimit, 0, "got more than %d keys, list items and brackets, which is the limit for one input; split it", maxEntries)
+	if err := checkDensity(text); err != nil {
+		f.abandon(ruleLimit, 0, "%v", err)
 		return nil, false
 	}
 	// Files that were joined keep their byte order marks.

@@ -1,6 +1,8 @@
 package document
 
 import (
+	"bytes"
+	"errors"
 	"fmt"
 
 	"go.yaml.in/yaml/v3"
@@ -15,27 +17,32 @@ const (
 	maxEntries = 200_000
 	// maxAliased limits the values that aliases add.
 	maxAliased  = 100_000
+	maxKey      = 1024
 	maxDepth    = 64
 	maxProblems = 1000
 
 	ruleLimit field.Rule = "yaml-limit"
 )
 
-// countEntries returns an upper bound on the keys, list items and collections of a text, without parsing it.
-func countEntries(text []byte) int {
-	count := 0
+// checkDensity refuses, without parsing it, a text that would cost the parser too much.
+func checkDensity(text []byte) error {
+	blank := func(i int) bool { return i < 0 || i >= len(text) || text[i] <= ' ' || text[i] > '~' } // some line breaks are not ASCII
+	entries, comments := 0, 0
 	for i, c := range text {
-		switch c {
-		case ',', ':', '?', '[', '{':
-			count++
-		case '-':
-			// YAML has line breaks beyond ASCII.
-			if i+1 == len(text) || text[i+1] <= ' ' || text[i+1] > '~' {
-				count++
-			}
+		switch {
+		case c == ',', c == ':', c == '?', c == '[', c == '{', c == '-' && blank(i+1):
+			entries++
+		case c == '#' && blank(i-1):
+			comments++
+		case c == '%' && blank(i-1) && (i == 0 || text[i-1] != ' ') && bytes.HasPrefix(text[i:], []byte("%TAG")):
+			return errors.New("got a %TAG directive, which manifests have no use for") // each use would copy its text
 		}
 	}
-	return count
+	// The parser joins a run of comment lines, and keeps at most three such runs for an entry.
+	if entries+min(comments, 3*entries) > maxEntries {
+		return fmt.Errorf("got more than %d keys, list items, brackets and comments, which is the limit for one input; split it", maxEntries)
+	}
+	return nil
 }
 
 // expansion measures what the aliases of a file add to it. It gives up at the limit, so a bomb costs little.

@@ -36,11 +36,11 @@ func unmasked(text string) string {
 // fill replaces the placeholders in a scalar of v, in one pass: what a value holds is never filled in turn.
 // An unknown placeholder stays, and outside a script it is a mistake.
 func (v Value) fill(scalar string) (text string, ok bool) {
-	text, ok = unmasked(scalar), true
+	text = unmasked(scalar)
 	if !strings.Contains(text, "$") {
-		return text, ok
+		return text, true
 	}
-	f := v.document.file
+	f, unknown := v.document.file, map[string]bool{}
 	if !v.script {
 		v.warnOfUnbraced(text)
 	}
@@ -51,8 +51,10 @@ func (v Value) fill(scalar string) (text string, ok bool) {
 		case f.abandoned || token.InString(match) || !known && v.script:
 			return match
 		case !known:
-			ok = false
-			v.reportUnknown(name)
+			if !unknown[name] {
+				v.reportUnknown(name)
+			}
+			unknown[name] = true
 			return match
 		}
 		if f.filled += len(value); f.filled > MaxBytes {
@@ -60,7 +62,7 @@ func (v Value) fill(scalar string) (text string, ok bool) {
 		}
 		return value
 	})
-	return text, ok && !f.abandoned
+	return text, len(unknown) == 0 && !f.abandoned
 }
 
 func (v Value) reportUnknown(name string) {

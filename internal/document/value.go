@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 // Document is one object of a file, and what is known of the parts that were decoded.
@@ -48,6 +49,15 @@ func (v Value) IsEmpty() bool {
 	return !v.IsSet() || v.node.Kind != yaml.ScalarNode && len(v.node.Content) == 0
 }
 
+// IsDeployTime reports whether the value is text that is only known at deploy time.
+func (v Value) IsDeployTime() bool {
+	if !v.IsSet() || v.node.Kind != yaml.ScalarNode {
+		return false
+	}
+	text, _ := v.fill(v.node.Value)
+	return token.InString(text)
+}
+
 // IsMap reports whether the value has fields.
 func (v Value) IsMap() bool { return v.IsSet() && v.node.Kind == yaml.MappingNode }
 
@@ -68,7 +78,9 @@ func (v Value) Field(name string) Value {
 
 // Errorf reports that the value, which must be there, cannot be read.
 func (v Value) Errorf(rule field.Rule, format string, args ...any) {
-	v.document.Unread = append(v.document.Unread, v.path)
+	if unread := v.document.Unread; len(unread) == 0 || unread[len(unread)-1] != v.path {
+		v.document.Unread = append(unread, v.path)
+	}
 	v.report(field.Error, rule, fmt.Sprintf(format, args...))
 }
 
@@ -161,6 +173,10 @@ func (v Value) ownEntries(pathOf func(field.Path, string) field.Path) (own []ent
 		}
 		key.path = pathOf(v.path, unmasked(key.node.Value))
 		name, _ := key.fill(key.node.Value)
+		if len(name) > maxKey {
+			v.child(pair[0], v.path, key.line).Errorf(ruleLimit, "got the key %s, want at most %d bytes", quote(name), maxKey)
+			continue
+		}
 		value := v.child(pair[1], pathOf(v.path, name), key.line)
 		if first, repeated := lines[name]; repeated {
 			key.report(field.Error, "duplicate-key", fmt.Sprintf("the key %s is already on line %d; keep one", quote(name), first))

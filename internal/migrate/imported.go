@@ -18,29 +18,50 @@ type Imported struct {
 
 	// refused holds the paths of values that have an error already.
 	refused []field.Path
-	// own, if set, is the only part of the object that is not a copy of another object.
-	own field.Path
+	// variant is set where all but the name and the kubelet settings are a copy of another class.
+	variant bool
 }
 
 // Unexplained returns those findings about the object that are news, and not the result of a mistake that is
 // already reported. An unknown placeholder, for one, makes an invalid value as well.
 func (i Imported) Unexplained(findings field.Problems) field.Problems {
+	isRefused := i.refusals()
 	return slices.DeleteFunc(slices.Clone(findings), func(p field.Problem) bool {
-		return !within(p.Path, i.own) || i.isRefused(p.Path)
+		copied := i.variant && p.Path != "" && p.Path != namePath && !within(p.Path, kubeletPath)
+		return copied || isRefused(p.Path)
 	})
 }
 
 // isRefused reports whether a value, a part of it or something that holds it has an error already.
-func (i Imported) isRefused(at field.Path) bool {
-	return slices.ContainsFunc(i.refused, func(refused field.Path) bool {
-		return within(at, refused) || at != "" && within(refused, at)
-	})
+func (i Imported) isRefused(at field.Path) bool { return i.refusals()(at) }
+
+// refusals indexes the refused paths, so that a long list of findings costs no more than its length.
+func (i Imported) refusals() func(field.Path) bool {
+	refused, holders := map[field.Path]bool{}, map[field.Path]bool{}
+	for _, path := range i.refused {
+		refused[path] = true
+		for _, holder := range lineage(path) {
+			holders[holder] = true
+		}
+	}
+	return func(at field.Path) bool {
+		return holders[at] || slices.ContainsFunc(lineage(at), func(p field.Path) bool { return refused[p] })
+	}
+}
+
+// lineage returns a path and those of all that holds it, short of the whole object.
+func lineage(p field.Path) []field.Path {
+	var paths []field.Path
+	for end := len(p); end > 0; end = strings.LastIndexAny(string(p[:end]), ".[") {
+		paths = append(paths, p[:end])
+	}
+	return paths
 }
 
 // within reports whether p is parent or lies below it.
 func within(p, parent field.Path) bool {
 	rest, ok := strings.CutPrefix(string(p), string(parent))
-	return ok && (parent == "" || rest == "" || rest[0] == '.' || rest[0] == '[')
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
 }
 
 // refuse reports what has no equivalent in v1.

@@ -14,6 +14,9 @@ import (
 // MaxInput is the size in bytes of the largest input that Read takes.
 const MaxInput = document.MaxBytes
 
+// maxObjects is four times what a CloudFormation stack holds.
+const maxObjects = 2000
+
 const clusterNamePlaceholder = "CLUSTER_NAME"
 
 // Options describe the cluster that manifests are read for.
@@ -51,7 +54,10 @@ func Read(fileName string, data []byte, o Options) Result {
 	for _, d := range file.Documents {
 		r.read(d)
 	}
-	if file.Abandoned() {
+	if r.isFull() {
+		file.Errorf("yaml-limit", "got more than %d objects, which is the limit for one input; split it", maxObjects)
+	}
+	if file.Abandoned() || r.isFull() {
 		return Result{Problems: file.Problems}
 	}
 	if len(r.result.Objects) == 0 && len(file.Problems.Only(field.Error)) == 0 {
@@ -83,7 +89,12 @@ var formats = []format{
 	{"AWSNodeTemplate", "karpenter.k8s.aws/v1alpha1", (*reader).nodeTemplate},
 }
 
+func (r *reader) isFull() bool { return len(r.result.Objects) > maxObjects }
+
 func (r *reader) read(d *document.Document) {
+	if r.isFull() {
+		return
+	}
 	if !d.Root.IsMap() {
 		d.Root.Errorf("not-an-object", "got text or a list, want an object with apiVersion and kind")
 		return

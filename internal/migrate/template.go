@@ -61,21 +61,19 @@ func (r *reader) classSpec(i *Imported, old templateSpec) manifest.EC2NodeClassS
 	for _, term := range subnets {
 		spec.SubnetSelectorTerms = append(spec.SubnetSelectorTerms, manifest.SubnetTerm{ID: take(term, keyIDs), Tags: tagsOf(term)})
 	}
-	i.Problems = append(i.Problems, problems...)
-	traceTerms(i, "spec.subnetSelector", subnetsPath, len(subnets))
+	traceTerms(i, "spec.subnetSelector", subnetsPath, len(subnets), problems)
 
 	groups, problems := expand(old.SecurityGroupSelector, securityGroupsPath)
 	for _, term := range groups {
 		spec.SecurityGroupSelectorTerms = append(spec.SecurityGroupSelectorTerms, manifest.SecurityGroupTerm{ID: take(term, keyIDs), Tags: tagsOf(term)})
 	}
-	i.Problems = append(i.Problems, problems...)
-	traceTerms(i, "spec.securityGroupSelector", securityGroupsPath, len(groups))
+	traceTerms(i, "spec.securityGroupSelector", securityGroupsPath, len(groups), problems)
 
 	if old.AMIFamily == "" && len(old.AMISelector) == 0 {
 		old.AMIFamily = r.impliedFamily(i, old.UserData)
 	}
-	i.Problems = append(i.Problems, Images(&spec, old.AMIFamily, old.AMISelector)...)
-	traceTerms(i, "spec.amiSelector", imagesPath, len(spec.AMISelectorTerms))
+	problems = Images(&spec, old.AMIFamily, old.AMISelector)
+	traceTerms(i, "spec.amiSelector", imagesPath, len(spec.AMISelectorTerms), problems)
 	traceAlias(i, &spec, "amiSelector")
 
 	if options := old.MetadataOptions; options == nil {
@@ -87,8 +85,8 @@ func (r *reader) classSpec(i *Imported, old templateSpec) manifest.EC2NodeClassS
 	return spec
 }
 
-// traceTerms gives the terms that an old selector became the origin, and the errors, of that selector.
-func traceTerms(i *Imported, selector, terms field.Path, count int) {
+// traceTerms gives the terms that an old selector became the origin of that selector, and adds their problems.
+func traceTerms(i *Imported, selector, terms field.Path, count int, problems field.Problems) {
 	i.derive(selector, terms)
 	for n := range count {
 		term := terms.Index(n)
@@ -97,6 +95,7 @@ func traceTerms(i *Imported, selector, terms field.Path, count int) {
 	if i.isRefused(selector) {
 		i.refused = append(i.refused, terms)
 	}
+	i.Problems = append(i.Problems, i.Unexplained(problems)...)
 }
 
 // traceAlias tells users of the alias that an amiFamily without a selector became.

@@ -11,6 +11,7 @@ import (
 
 // The paths of v1 that more than one conversion names.
 const (
+	namePath            field.Path = "metadata.name"
 	requirementsPath    field.Path = "spec.template.spec.requirements"
 	nodeLabelsPath      field.Path = "spec.template.metadata.labels"
 	nodeAnnotationsPath field.Path = "spec.template.metadata.annotations"

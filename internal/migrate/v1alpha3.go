@@ -94,7 +94,7 @@ func (r *reader) alpha3Class(class *Imported, labels map[string]string, cluster 
 			return nil
 		}
 		tags["kubernetes.io/cluster/"+cluster] = "*"
-		traceTerms(class, "spec.labels", terms, 1)
+		traceTerms(class, "spec.labels", terms, 1, nil)
 		class.Problems.Notef("implied-tag", terms, "as before, a %s must have the tag kubernetes.io/cluster/<cluster>", resource)
 		return tags
 	}

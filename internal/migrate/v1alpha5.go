@@ -9,7 +9,6 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 // provisionerBase is what a Provisioner has in every version.
@@ -94,9 +93,8 @@ func (r *reader) addInlineClass(i Imported, pool *manifest.NodePool, inline *pro
 func (r *reader) addPair(i Imported, pool *manifest.NodePool, class Imported, spec manifest.EC2NodeClassSpec) {
 	name := pool.Metadata.Name
 	i.Problems.Notef("class-added", "", "the pool's AWS settings are in an EC2NodeClass of the same name")
-	// A bad name is one mistake, and the pool reports it.
-	class.refused = append(class.refused, "metadata.name")
-	i.refused = append(i.refused, classRefPath)
+	class.include(i, namePath, namePath)
+	i.include(i, namePath, classRefPath.Child("name"))
 	pool.Spec.Template.Spec.NodeClassRef = manifest.ClassRef(name)
 	r.add(i, pool)
 	r.addClass(class, manifest.Metadata{Name: name}, spec)
@@ -132,8 +130,8 @@ func duration(ttl document.Value) string {
 	if !ttl.IsSet() {
 		return ""
 	}
-	if text := ttl.Text(); token.InString(text) {
-		return text + "s"
+	if ttl.IsDeployTime() {
+		return ttl.Text() + "s"
 	}
 	var seconds float64
 	ttl.Decode(&seconds)

@@ -51,6 +51,7 @@ func (old oldClassRef) v1() manifest.NodeClassRef {
 func (r *reader) nodePoolV1beta1(d *document.Document) {
 	i, meta, old := open[betaPoolSpec](d)
 	i.move(moves{"spec.disruption.expireAfter": expireAfterPath, classRefPath + ".apiVersion": classRefPath + ".group"})
+	i.derive("spec.disruption.expireAfter", expireAfterPath)
 	node := old.Template.Spec
 	pool := &manifest.NodePool{Metadata: meta, Spec: old.NodePoolSpec}
 	pool.Spec.Template = manifest.NodeTemplate{

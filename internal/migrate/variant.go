@@ -28,7 +28,7 @@ func (v Variant) Of(base *manifest.EC2NodeClass) Imported {
 	draft.Metadata.Name, draft.Spec.Kubelet = v.Name, v.kubelet
 	class := &manifest.EC2NodeClass{Metadata: manifest.Metadata{Name: v.Name}}
 	i := v.source
-	i.Object, i.own = class, kubeletPath
+	i.Object, i.variant = class, true
 	text, err := json.Marshal(draft)
 	if err == nil {
 		err = json.Unmarshal(text, class)
