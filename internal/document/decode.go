@@ -59,7 +59,7 @@ func (v Value) decode(into reflect.Value) {
 	case reflect.Bool:
 		into.SetBool(v.boolean())
 	default:
-		text, _ := v.scalar(`text, such as ""`)
+		text, _ := v.scalar("text")
 		into.SetString(text)
 	}
 }

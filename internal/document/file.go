@@ -60,7 +60,7 @@ func Parse(name string, data []byte, o Options) *File {
 		}
 		if err != nil {
 			line, cause := splitLine(err)
-			f.abandon("yaml-syntax", line, "not valid YAML, here or just below: %s", cause)
+			f.abandon("yaml-syntax", line, "not valid YAML: %s; %s", cause, excerpt(text, line))
 			return f
 		}
 		if err := size.add(&node, 0, false); err != nil {
@@ -98,6 +98,25 @@ func splitLine(err error) (line int, cause string) {
 	parts := syntaxError.FindStringSubmatch(shorten(err.Error()))
 	line, _ = strconv.Atoi(parts[1])
 	return line, parts[2]
+}
+
+// excerpt quotes the lines around a syntax error: the parser's line may be one off, and the quoting shows tabs and
+// other characters that an editor hides. Line 0 is the first line, or an unknown one.
+func excerpt(text []byte, line int) string {
+	var near []byte
+	n := 0
+	for content := range bytes.Lines(text) {
+		if n++; n > line+1 {
+			break
+		}
+		if n >= line-1 {
+			near = append(near, content...)
+		}
+	}
+	if line == 0 {
+		return "the text starts with " + quote(string(near))
+	}
+	return "the text there is " + quote(string(near))
 }
 
 // Abandoned reports whether reading stopped early, so that what was decoded is incomplete.

@@ -94,6 +94,8 @@ func (v Value) is(kind yaml.Kind, want string) bool {
 	switch {
 	case v.node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, v.node.Tag):
 		v.Errorf("yaml-tag", "got the YAML tag %s, want %s without one; quote text that starts with \"!\"", shorten(v.node.Tag), want)
+	case isNull(v.node) && want == "text":
+		v.mismatch(describe(v.node), `text; quote it, as in "" or "null"`)
 	case v.node.Kind != kind || isNull(v.node):
 		v.mismatch(describe(v.node), want)
 	default:

@@ -21,7 +21,7 @@ func Images(spec *manifest.EC2NodeClassSpec, family string, selector map[string]
 	terms, problems := expand(selector, imagesPath)
 	for _, term := range terms {
 		image := manifest.AMITerm{ID: take(term, keyIDs), Name: take(term, keyName), Owner: take(term, keyOwners)}
-		image.Tags = tagsOf(term)
+		image.Tags = nilIfEmpty(term)
 		spec.AMISelectorTerms = append(spec.AMISelectorTerms, image)
 	}
 	if slices.ContainsFunc(spec.AMISelectorTerms, func(t manifest.AMITerm) bool { return t.ID+t.Name+t.Owner == "" }) {

@@ -130,7 +130,8 @@ func (r *reader) list(d *document.Document) {
 
 // refuseObject names an object that is none of the formats, and says what to do with it.
 func refuseObject(object document.Value, apiVersion, kind string) {
-	var kinds, versions []string
+	kinds := []string{"List"}
+	var versions []string
 	for _, f := range formats {
 		kinds = append(kinds, f.kind)
 		if f.kind == kind {

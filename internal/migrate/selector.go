@@ -83,10 +83,9 @@ func take(term map[string]string, key string) string {
 	return value
 }
 
-// tagsOf returns what is left of a term, which is nil when nothing is.
-func tagsOf(term map[string]string) map[string]string {
-	if len(term) == 0 {
+func nilIfEmpty(entries map[string]string) map[string]string {
+	if len(entries) == 0 {
 		return nil
 	}
-	return term
+	return entries
 }

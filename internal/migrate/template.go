@@ -59,13 +59,13 @@ func (r *reader) classSpec(i *Imported, old templateSpec) manifest.EC2NodeClassS
 
 	subnets, problems := expand(old.SubnetSelector, subnetsPath)
 	for _, term := range subnets {
-		spec.SubnetSelectorTerms = append(spec.SubnetSelectorTerms, manifest.SubnetTerm{ID: take(term, keyIDs), Tags: tagsOf(term)})
+		spec.SubnetSelectorTerms = append(spec.SubnetSelectorTerms, manifest.SubnetTerm{ID: take(term, keyIDs), Tags: nilIfEmpty(term)})
 	}
 	traceTerms(i, "spec.subnetSelector", subnetsPath, len(subnets), problems)
 
 	groups, problems := expand(old.SecurityGroupSelector, securityGroupsPath)
 	for _, term := range groups {
-		spec.SecurityGroupSelectorTerms = append(spec.SecurityGroupSelectorTerms, manifest.SecurityGroupTerm{ID: take(term, keyIDs), Tags: tagsOf(term)})
+		spec.SecurityGroupSelectorTerms = append(spec.SecurityGroupSelectorTerms, manifest.SecurityGroupTerm{ID: take(term, keyIDs), Tags: nilIfEmpty(term)})
 	}
 	traceTerms(i, "spec.securityGroupSelector", securityGroupsPath, len(groups), problems)
 

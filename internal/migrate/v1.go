@@ -64,6 +64,11 @@ func (r *reader) addClass(i Imported, meta manifest.Metadata, spec manifest.EC2N
 }
 
 func (r *reader) add(i Imported, object manifest.Object) {
+	if pool, ok := object.(*manifest.NodePool); ok {
+		// An empty map would render as "metadata: {}", which a second import would drop.
+		node := &pool.Spec.Template.Metadata
+		node.Labels, node.Annotations = nilIfEmpty(node.Labels), nilIfEmpty(node.Annotations)
+	}
 	i.Object = object
 	r.result.Objects = append(r.result.Objects, i)
 }
