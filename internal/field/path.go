@@ -39,3 +39,9 @@ func (o Origins) Locate(p Path) (origin string, rest Path) {
 	}
 	return o[""], p
 }
+
+// IsWithin reports whether p is the other path, or lies below it.
+func (p Path) IsWithin(other Path) bool {
+	rest, found := strings.CutPrefix(string(p), string(other))
+	return found && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}

@@ -56,3 +56,8 @@ func (ps *Problems) Notef(rule Rule, at Path, format string, args ...any) {
 func (ps Problems) Only(s Severity) Problems {
 	return slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool { return p.Severity != s })
 }
+
+// Outside returns the problems that are neither at nor below any of the paths.
+func (ps Problems) Outside(paths ...Path) Problems {
+	return slices.DeleteFunc(slices.Clone(ps), func(p Problem) bool { return slices.ContainsFunc(paths, p.Path.IsWithin) })
+}

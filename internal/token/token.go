@@ -6,6 +6,7 @@ package token
 
 import (
 	"math"
+	"regexp"
 	"strings"
 )
 
@@ -22,4 +23,16 @@ func IsList(s string) bool {
 // IsNumber reports whether f stands for a deploy-time number.
 func IsNumber(f float64) bool {
 	return math.Float64bits(f)>>48 == 0xFBFF
+}
+
+var placeholder = regexp.MustCompile(`[$#]\{Token\[[^\]]*\]\}`)
+
+// Hide puts words in place of each placeholder, whose own text differs from run to run.
+func Hide(s string) string {
+	return placeholder.ReplaceAllString(s, "<deploy-time value>")
+}
+
+// IsWhole reports whether s is one deploy-time value and nothing else, so that nothing is known of its form.
+func IsWhole(s string) bool {
+	return s != "" && placeholder.FindString(s) == s
 }

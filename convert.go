@@ -1,0 +1,149 @@
+package cdkkarpenter
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// converter turns props into the model, and remembers which Go field each part came from.
+type converter struct {
+	origins  field.Origins
+	problems field.Problems
+	// renames are the nested fields whose Go name is not just the manifest's name with a capital.
+	renames map[string]string
+}
+
+// newConverter takes the Go names of fields that differ from the manifest's. The origin "spec" is the props themselves.
+func newConverter(origins field.Origins, renames map[string]string) *converter {
+	return &converter{origins: maps.Clone(origins), renames: renames}
+}
+
+// typedConverter adds what the props of pools, classes and overlays have in common.
+func (k *karpenter) typedConverter(origins field.Origins, renames map[string]string, on Karpenter, name *string) *converter {
+	c := newConverter(origins, renames)
+	c.origins["metadata"], c.origins["metadata.name"] = "Metadata", "Name"
+	if name == nil {
+		c.origins["metadata.name"] = "id"
+	}
+	if on != nil && on.installation() != k {
+		c.problems.Invalid(ruleProps, "Karpenter", on.installation().path, "nil, or the installation that this is added to")
+	}
+	return c
+}
+
+var pathSegment = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]|\.\w+`)
+
+func (c *converter) locate(at field.Path) string {
+	origin, rest := c.origins.Locate(at)
+	if origin == "" && !strings.HasPrefix(string(at), "spec") {
+		return string(at)
+	}
+	below := pathSegment.ReplaceAllStringFunc(string(rest), func(segment string) string {
+		if segment[0] != '.' {
+			return segment
+		}
+		if renamed, ok := c.renames[segment]; ok {
+			return renamed
+		}
+		return "." + strings.ToUpper(segment[1:2]) + segment[2:]
+	})
+	return strings.TrimPrefix(strings.TrimPrefix(origin+below, "spec"), ".")
+}
+
+// draft hands the model over. What could not be converted stands in it as a zero value, of which the checks say no more.
+func (c *converter) draft(model manifest.Object, adopt bool, removal awscdk.RemovalPolicy) draft {
+	l := readLifecycle(adopt, removal, &c.problems)
+	d := draft{model: model, locate: c.locate, problems: c.problems, lifecycle: l}
+	for _, failed := range c.problems.Only(field.Error) {
+		d.ignore(failed.Path)
+	}
+	return d
+}
+
+func (c *converter) metadata(name string, m *ObjectMetadata) manifest.Metadata {
+	return manifest.Metadata{
+		Name:        name,
+		Labels:      c.textMap("metadata.labels", valueOf(m).Labels),
+		Annotations: c.textMap("metadata.annotations", valueOf(m).Annotations),
+	}
+}
+
+// each converts a list whose elements may be nil. An empty list stays distinct from none.
+func each[In comparable, Out any](c *converter, at field.Path, list *[]In, convert func(field.Path, In) Out) []Out {
+	if list == nil {
+		return nil
+	}
+	var none In
+	converted := make([]Out, len(*list))
+	for i, element := range *list {
+		if element == none {
+			c.problems.Invalid(ruleProps, at.Index(i), "nil", "a value, or no element")
+			continue
+		}
+		converted[i] = convert(at.Index(i), element)
+	}
+	return converted
+}
+
+// eachEntry converts a map whose values may be nil.
+func eachEntry[In comparable, Out any](c *converter, at field.Path, entries *map[string]In, convert func(field.Path, In) Out) map[string]Out {
+	if len(valueOf(entries)) == 0 {
+		return nil
+	}
+	var none In
+	converted := make(map[string]Out, len(*entries))
+	for _, key := range slices.Sorted(maps.Keys(*entries)) {
+		if (*entries)[key] == none {
+			c.problems.Invalid(ruleProps, at.Key(key), "nil", "a value, or no entry")
+			continue
+		}
+		converted[key] = convert(at.Key(key), (*entries)[key])
+	}
+	return converted
+}
+
+func dereference(_ field.Path, s *string) string { return *s }
+
+func (c *converter) texts(at field.Path, list *[]*string) []string {
+	return each(c, at, list, dereference)
+}
+
+func (c *converter) textMap(at field.Path, entries *map[string]*string) map[string]string {
+	return eachEntry(c, at, entries, dereference)
+}
+
+func enumTexts[T ~string](list []T) []string {
+	texts := make([]string, len(list))
+	for i, element := range list {
+		texts[i] = string(element)
+	}
+	return texts
+}
+
+func numberText(n float64) string {
+	if token.IsNumber(n) {
+		return *awscdk.Token_AsString(n, nil)
+	}
+	return strconv.FormatFloat(n, 'f', -1, 64)
+}
+
+// switchText spells a flag as the manifest's pair of words.
+func switchText(flag *bool, on, off string) string {
+	switch {
+	case flag == nil:
+		return ""
+	case *flag:
+		return on
+	default:
+		return off
+	}
+}

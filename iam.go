@@ -1,0 +1,120 @@
+package cdkkarpenter
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/policy"
+)
+
+func (k *karpenter) addControllerRole() {
+	if k.controllerRole = k.props.ControllerRole; k.controllerRole == nil {
+		k.controllerRole = k.newControllerRole()
+	}
+	k.require(k.controllerRole)
+
+	// The cluster's name is part of condition keys, where only Fn::Sub can put a deploy-time value without a Lambda.
+	variables := map[string]*string{"ClusterName": new(k.cluster.name()), "NodeRoleArn": k.nodeRole.RoleArn()}
+	if k.queue != nil {
+		variables["QueueArn"] = k.queue.QueueArn()
+	}
+	options := policy.Options{Version: k.target.Karpenter, Queue: k.queue != nil, ZonalShift: valueOf(k.props.ZonalShift)}
+	for _, document := range policy.Controller(options) {
+		job := "ControllerPolicy" + document.Name
+		managed := awsiam.NewCfnManagedPolicy(k, &job, &awsiam.CfnManagedPolicyProps{
+			PolicyDocument: substitute(document.JSON(), variables),
+			Roles:          &[]any{k.controllerRole.RoleName()},
+		})
+		k.pin(managed, job)
+		explain(managed, findingUpstreamWildcards)
+		k.require(managed)
+	}
+
+	// A service account can have one association, and an adopted controller that keeps its role has it already.
+	if k.identity == Identity_POD_IDENTITY && (!k.lifecycle.adopt || k.props.ControllerRole == nil) {
+		association := awseks.NewCfnPodIdentityAssociation(k, new("PodIdentity"), &awseks.CfnPodIdentityAssociationProps{
+			ClusterName:    &k.cluster.ref,
+			Namespace:      &k.namespace,
+			ServiceAccount: &k.serviceAccount,
+			RoleArn:        k.controllerRole.RoleArn(),
+		})
+		k.pin(association, "PodIdentity")
+		k.require(association)
+	}
+}
+
+func (k *karpenter) newControllerRole() awsiam.Role {
+	role := k.newRole(k, "ControllerRole", &awsiam.RoleProps{
+		AssumedBy: awsiam.NewServicePrincipal(new("pods.eks.amazonaws.com"), nil).WithSessionTags(),
+	})
+	if k.identity == Identity_IRSA {
+		provider := k.cluster.OpenIdConnectProvider()
+		resourceOf(role).(awsiam.CfnRole).SetAssumeRolePolicyDocument(substitute(
+			policy.IRSATrust(k.namespace, k.serviceAccount),
+			map[string]*string{"ProviderArn": provider.OpenIdConnectProviderArn(), "Issuer": provider.OpenIdConnectProviderIssuer()},
+		))
+	}
+	return role
+}
+
+// substitute is Fn::Sub with only the variables that the text uses: linters object to the others.
+func substitute(text string, variables map[string]*string) *string {
+	used := map[string]*string{}
+	for name, value := range variables {
+		if strings.Contains(text, "${"+name+"}") {
+			used[name] = value
+		}
+	}
+	return awscdk.Fn_Sub(&text, &used)
+}
+
+type createdRole struct {
+	awsiam.Role
+	job string
+}
+
+func (k *karpenter) newRole(scope constructs.Construct, job string, props *awsiam.RoleProps) awsiam.Role {
+	props.PermissionsBoundary = k.props.PermissionsBoundary
+	id, _, _ := strings.Cut(job, "/")
+	if scope != constructs.Construct(k) {
+		id = "Karpenter" + id
+	}
+	role := awsiam.NewRole(scope, &id, props)
+	k.pin(role, job)
+	k.createdRoles = append(k.createdRoles, createdRole{role, job})
+	return role
+}
+
+// pinDefaultPolicies covers the policy that the CDK adds to one of our roles when a user grants it something.
+func (k *karpenter) pinDefaultPolicies() {
+	for _, role := range k.createdRoles {
+		if added := role.Node().TryFindChild(new("DefaultPolicy")); added != nil {
+			k.pin(added, role.job+"/DefaultPolicy")
+		}
+	}
+}
+
+func setInlinePolicy(role awsiam.Role, document policy.Document) {
+	resourceOf(role).(awsiam.CfnRole).SetPolicies([]any{
+		&awsiam.CfnRole_PolicyProperty{PolicyName: &document.Name, PolicyDocument: policyObject(document)},
+	})
+}
+
+// policyObject suits a document whose deploy-time values are all values, never keys.
+func policyObject(document policy.Document) (object map[string]any) {
+	_ = json.Unmarshal([]byte(document.JSON()), &object) // its own encoding
+	return object
+}
+
+func awsManagedPolicies(names ...string) *[]awsiam.IManagedPolicy {
+	policies := make([]awsiam.IManagedPolicy, len(names))
+	for i, name := range names {
+		policies[i] = awsiam.ManagedPolicy_FromAwsManagedPolicyName(&name)
+	}
+	return &policies
+}

@@ -1,0 +1,97 @@
+package nodegroup
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+)
+
+// image is what an AMI type says. Karpenter picks the GPU and Neuron variants by itself.
+type image struct {
+	family string
+	// arch is "" where the instance types decide.
+	arch   string
+	nvidia bool
+}
+
+var amiType = regexp.MustCompile(`^(AL2|AL2023|BOTTLEROCKET|WINDOWS_CORE_(\d{4}))_(X86|ARM)_64(_STANDARD|_GPU|_NVIDIA|_NEURON)?$`)
+
+func readImage(o Options, problems *field.Problems) image {
+	parts := amiType.FindStringSubmatch(o.AmiType)
+	switch {
+	case o.AmiType == "":
+		problems.Notef(Rule, "AmiType", "the nodes run Amazon Linux 2023")
+		return image{family: manifest.AL2023}
+	case parts == nil:
+		problems.Errorf(Rule, "AmiType", "Karpenter has no alias for %s; use AddEC2NodeClass with the image's SsmParameter in AmiSelectorTerms", o.AmiType)
+		return image{family: manifest.AL2023}
+	}
+	i := image{family: parts[1], arch: map[string]string{"X86": "amd64", "ARM": "arm64"}[parts[3]], nvidia: parts[4] == "_NVIDIA"}
+	if parts[1] == "BOTTLEROCKET" {
+		i.family = manifest.Bottlerocket
+	} else if parts[2] != "" {
+		i.family = "Windows" + parts[2]
+	}
+	return i
+}
+
+func (i image) isWindows() bool { return strings.HasPrefix(i.family, "Windows") }
+
+func (i image) requirements() manifest.Requirements {
+	system := "linux"
+	if i.isWindows() {
+		system = "windows"
+	}
+	requirements := manifest.Requirements{in(manifest.LabelOS, system)}
+	if i.arch != "" {
+		requirements = append(requirements, in(manifest.LabelArch, i.arch))
+	}
+	return requirements
+}
+
+// EKS names a release "<Kubernetes version>-<date>" for Amazon Linux, and "<version>-<commit>" for Bottlerocket.
+var (
+	amazonLinuxRelease  = regexp.MustCompile(`^1\.\d+\.\d+-(\d{8})$`)
+	bottlerocketRelease = regexp.MustCompile(`^(\d+\.\d+\.\d+)(?:-[0-9a-f]+)?$`)
+)
+
+func (i image) terms(o Options, problems *field.Problems) []manifest.AMITerm {
+	pattern, example := amazonLinuxRelease, `"1.34.1-20251103"`
+	if i.family == manifest.Bottlerocket {
+		pattern, example = bottlerocketRelease, `"1.50.0-1a2b3c4d"`
+	}
+	version := "latest"
+	switch parts := pattern.FindStringSubmatch(o.ReleaseVersion); {
+	case o.ReleaseVersion == "":
+	case i.isWindows():
+		problems.Warnf(Rule, "ReleaseVersion", "Karpenter's Windows aliases have only the latest release; to pin one, use AddEC2NodeClass with its image id")
+	case parts == nil:
+		problems.Invalid(Rule, "ReleaseVersion", strconv.Quote(o.ReleaseVersion), "a literal "+i.family+" release, such as "+example)
+	default:
+		version = "v" + parts[1]
+	}
+	return []manifest.AMITerm{manifest.Alias(i.family, version)}
+}
+
+func (i image) volumes(o Options) []manifest.BlockDeviceMapping {
+	if o.DiskSize == nil {
+		return nil // the defaults are the same
+	}
+	volume := func(device, gibibytes string) manifest.BlockDeviceMapping {
+		return manifest.BlockDeviceMapping{DeviceName: device, EBS: &manifest.EBS{VolumeSize: gibibytes + "Gi", VolumeType: "gp3", Encrypted: new(true)}}
+	}
+	size := o.NumberText(*o.DiskSize)
+	switch {
+	case i.isWindows():
+		return []manifest.BlockDeviceMapping{volume("/dev/sda1", size)}
+	case i.family != manifest.Bottlerocket:
+		return []manifest.BlockDeviceMapping{volume("/dev/xvda", size)}
+	case i.nvidia: // from Kubernetes 1.37 that image outgrows 4 GiB
+		return []manifest.BlockDeviceMapping{volume("/dev/xvda", "6"), volume("/dev/xvdb", size)}
+	default: // the size is that of the data volume
+		return []manifest.BlockDeviceMapping{volume("/dev/xvda", "4"), volume("/dev/xvdb", size)}
+	}
+}

@@ -1,0 +1,251 @@
+package cdkkarpenter
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+const (
+	atImages  field.Path = "spec.amiSelectorTerms"
+	atDevices field.Path = "spec.blockDeviceMappings"
+)
+
+var (
+	nodeClassOrigins = field.Origins{
+		atDevices:                          "BlockDevices",
+		"spec.placementGroupSelector":      "PlacementGroup",
+		"spec.placementGroupSelector.name": "PlacementGroup",
+		"spec.placementGroupSelector.id":   "PlacementGroupId",
+		"spec.cpuOptions":                  "NestedVirtualization",
+		"spec.enclaveOptions":              "Enclaves",
+		"spec.metadataOptions.httpTokens":  "MetadataOptions.RequireTokens",
+	}
+	nodeClassRenames = map[string]string{".ebs": "", ".kmsKeyID": ".KmsKey", ".snapshotID": ".SnapshotId", ".ownerID": ".OwnerId"}
+)
+
+func (k *karpenter) draftNodeClass(id string, props *EC2NodeClassProps) classDraft {
+	c := k.typedConverter(nodeClassOrigins, nodeClassRenames, props.Karpenter, props.Name)
+	spec := manifest.EC2NodeClassSpec{
+		SubnetSelectorTerms:              c.subnetTerms(props.SubnetSelectorTerms, props.Subnets),
+		SecurityGroupSelectorTerms:       c.securityGroupTerms(props.SecurityGroupSelectorTerms, props.SecurityGroups),
+		CapacityReservationSelectorTerms: each(c, "spec.capacityReservationSelectorTerms", props.CapacityReservationSelectorTerms, c.reservationTerm),
+		Tags:                             c.textMap("spec.tags", props.Tags),
+		Kubelet:                          c.kubelet(props.Kubelet),
+		BlockDeviceMappings:              each(c, atDevices, props.BlockDevices, c.blockDevice),
+		InstanceStorePolicy:              string(props.InstanceStorePolicy),
+		MetadataOptions:                  metadataOptions(props.MetadataOptions),
+		DetailedMonitoring:               copyOf(props.DetailedMonitoring),
+		AssociatePublicIPAddress:         copyOf(props.AssociatePublicIPAddress),
+		IPPrefixCount:                    copyOf(props.IpPrefixCount),
+		NetworkInterfaces:                each(c, "spec.networkInterfaces", props.NetworkInterfaces, networkInterface),
+		ConnectionTracking:               c.connectionTracking(props.ConnectionTracking),
+		Context:                          valueOf(props.Context),
+	}
+	c.images(&spec, props)
+	role := c.role(&spec, props)
+	if props.UserData != nil {
+		spec.UserData = new(userDataText(props.UserData))
+	}
+	if props.PlacementGroup != nil || props.PlacementGroupId != nil {
+		spec.PlacementGroupSelector = &manifest.PlacementGroupSelector{ID: valueOf(props.PlacementGroupId)}
+	}
+	if props.PlacementGroup != nil {
+		spec.PlacementGroupSelector.Name = *props.PlacementGroup.PlacementGroupName()
+	}
+	if props.NestedVirtualization != nil {
+		spec.CPUOptions = &manifest.CPUOptions{NestedVirtualization: switchText(props.NestedVirtualization, "enabled", "disabled")}
+	}
+	if props.Enclaves != nil {
+		spec.EnclaveOptions = &manifest.EnclaveOptions{Enabled: copyOf(props.Enclaves)}
+	}
+
+	class := &manifest.EC2NodeClass{Metadata: c.metadata(valueOr(props.Name, id), props.Metadata), Spec: spec}
+	d := c.draft(class, valueOr(props.Adopt, k.lifecycle.adopt), props.RemovalPolicy)
+	d.userData = props.UserData
+	return classDraft{draft: d, role: role, grantAccess: copyOf(props.GrantNodeAccess)}
+}
+
+func (c *converter) images(spec *manifest.EC2NodeClassSpec, props *EC2NodeClassProps) {
+	if props.AmiFamily == AMIFamily_UBUNTU {
+		c.problems.Invalid(ruleProps, "spec.amiFamily", "UBUNTU", "AL2 with AmiSelectorTerms and a BlockDevice at /dev/sda1, which is how Ubuntu boots on v1")
+	}
+	if props.AmiSelectorTerms == nil {
+		c.origins[atImages] = "AmiVersion"
+		c.alias(spec, props.AmiFamily, props.AmiVersion, "AmiSelectorTerms")
+		return
+	}
+	if props.AmiVersion != nil {
+		c.problems.Errorf(ruleProps, "AmiVersion", "it pins EKS-optimized images, and AmiSelectorTerms picks others; keep one")
+	}
+	spec.AMIFamily = string(props.AmiFamily)
+	spec.AMISelectorTerms = each(c, atImages, props.AmiSelectorTerms, func(at field.Path, t *AmiSelectorTerm) manifest.AMITerm {
+		return manifest.AMITerm{
+			Alias: valueOf(t.Alias), ID: valueOf(t.Id), Name: valueOf(t.Name), Owner: valueOf(t.Owner),
+			SSMParameter: valueOf(t.SsmParameter), Tags: c.textMap(at.Child("tags"), t.Tags),
+		}
+	})
+}
+
+// alias selects a family's EKS-optimized images. With neither family nor version it leaves the class to its default.
+func (c *converter) alias(spec *manifest.EC2NodeClassSpec, family AMIFamily, version *string, selectorField string) {
+	at := atImages.Index(0)
+	c.origins[at], c.origins[at.Child("alias")] = c.origins[atImages], c.origins[atImages]
+	switch name := cmp.Or(string(family), manifest.AL2023); {
+	case family == "" && version == nil:
+	case slices.Contains(manifest.AliasFamilies, name):
+		spec.AMISelectorTerms = []manifest.AMITerm{manifest.Alias(name, valueOr(version, "latest"))}
+	default:
+		c.problems.Invalid(ruleProps, "spec.amiFamily", strconv.Quote(name)+" without "+selectorField,
+			"that field too, or a family with EKS-optimized images: "+strings.Join(manifest.AliasFamilies, ", "))
+	}
+}
+
+func (c *converter) role(spec *manifest.EC2NodeClassSpec, props *EC2NodeClassProps) awsiam.IRole {
+	role := props.Role
+	if props.InstanceProfile != nil {
+		spec.InstanceProfile = *props.InstanceProfile.InstanceProfileName()
+		if role == nil {
+			role = props.InstanceProfile.Role()
+		}
+	}
+	switch {
+	case role == nil && props.InstanceProfile != nil:
+		c.problems.Invalid(ruleProps, "spec.role", "nil", "the role in InstanceProfile, which the controller must be allowed to pass")
+		spec.InstanceProfile = ""
+	case role == nil && valueOf(props.ControllerManagedProfile):
+		c.problems.Invalid(ruleProps, "spec.role", "nil", "the role for ControllerManagedProfile")
+	case valueOf(props.ControllerManagedProfile):
+		spec.Role = *role.RoleName()
+	}
+	return role
+}
+
+func (c *converter) subnetTerms(given *[]*SubnetSelectorTerm, subnets *[]awsec2.ISubnet) []manifest.SubnetTerm {
+	const at field.Path = "spec.subnetSelectorTerms"
+	terms := each(c, at, given, func(at field.Path, t *SubnetSelectorTerm) manifest.SubnetTerm {
+		return manifest.SubnetTerm{ID: valueOf(t.Id), Tags: c.textMap(at.Child("tags"), t.Tags)}
+	})
+	return appendByID(c, at, terms, "Subnets", subnets, func(at field.Path, subnet awsec2.ISubnet) manifest.SubnetTerm {
+		id, _ := subnetID(at, subnet, &c.problems)
+		return manifest.SubnetTerm{ID: id}
+	})
+}
+
+func (c *converter) securityGroupTerms(given *[]*SecurityGroupSelectorTerm, groups *[]awsec2.ISecurityGroup) []manifest.SecurityGroupTerm {
+	const at field.Path = "spec.securityGroupSelectorTerms"
+	terms := each(c, at, given, func(at field.Path, t *SecurityGroupSelectorTerm) manifest.SecurityGroupTerm {
+		return manifest.SecurityGroupTerm{ID: valueOf(t.Id), Name: valueOf(t.Name), Tags: c.textMap(at.Child("tags"), t.Tags)}
+	})
+	return appendByID(c, at, terms, "SecurityGroups", groups, func(at field.Path, group awsec2.ISecurityGroup) manifest.SecurityGroupTerm {
+		if group == nil {
+			c.problems.Invalid(ruleProps, at, "nil", "a security group")
+			return manifest.SecurityGroupTerm{}
+		}
+		return manifest.SecurityGroupTerm{ID: *group.SecurityGroupId()}
+	})
+}
+
+// appendByID adds a term for each construct in the Go field of that name.
+func appendByID[In, Term any](c *converter, at field.Path, terms []Term, name field.Path, list *[]In, convert func(field.Path, In) Term) []Term {
+	if list != nil && terms == nil {
+		terms, c.origins[at] = []Term{}, string(name) // an empty list must not turn into the default
+	}
+	for i, element := range valueOf(list) {
+		termAt := at.Index(len(terms))
+		c.origins[termAt], c.origins[termAt.Child("id")] = string(name.Index(i)), string(name.Index(i))
+		terms = append(terms, convert(termAt, element))
+	}
+	return terms
+}
+
+func (c *converter) reservationTerm(at field.Path, t *CapacityReservationSelectorTerm) manifest.CapacityReservationTerm {
+	return manifest.CapacityReservationTerm{
+		ID: valueOf(t.Id), OwnerID: valueOf(t.OwnerId), InstanceMatchCriteria: string(t.InstanceMatchCriteria),
+		Tags: c.textMap(at.Child("tags"), t.Tags),
+	}
+}
+
+func (c *converter) blockDevice(at field.Path, d *BlockDevice) manifest.BlockDeviceMapping {
+	ebs := &manifest.EBS{
+		VolumeSize:               c.gibibytes(at.Child("ebs").Child("volumeSize"), d.VolumeSize),
+		VolumeType:               volumeType(d.VolumeType),
+		IOPS:                     copyOf(d.Iops),
+		Throughput:               copyOf(d.Throughput),
+		Encrypted:                copyOf(d.Encrypted),
+		SnapshotID:               valueOf(d.SnapshotId),
+		VolumeInitializationRate: copyOf(d.VolumeInitializationRate),
+		DeleteOnTermination:      copyOf(d.DeleteOnTermination),
+	}
+	if d.KmsKey != nil {
+		ebs.KMSKeyID, ebs.Encrypted = *d.KmsKey.KeyArn(), new(valueOr(d.Encrypted, true))
+	}
+	return manifest.BlockDeviceMapping{DeviceName: valueOf(d.DeviceName), EBS: ebs, RootVolume: copyOf(d.RootVolume)}
+}
+
+// volumeType turns the Go enum's "GP3" into EC2's "gp3". Lower case would destroy a deploy-time value.
+func volumeType(t awsec2.EbsDeviceVolumeType) string {
+	if token.InString(string(t)) {
+		return string(t)
+	}
+	return strings.ToLower(string(t))
+}
+
+func (c *converter) kubelet(k *Kubelet) *manifest.Kubelet {
+	if k == nil {
+		return nil
+	}
+	const at field.Path = "spec.kubelet"
+	return &manifest.Kubelet{
+		ClusterDNS:                  c.texts(at.Child("clusterDNS"), k.ClusterDNS),
+		MaxPods:                     copyOf(k.MaxPods),
+		PodsPerCore:                 copyOf(k.PodsPerCore),
+		SystemReserved:              c.textMap(at.Child("systemReserved"), k.SystemReserved),
+		KubeReserved:                c.textMap(at.Child("kubeReserved"), k.KubeReserved),
+		EvictionHard:                c.textMap(at.Child("evictionHard"), k.EvictionHard),
+		EvictionSoft:                c.textMap(at.Child("evictionSoft"), k.EvictionSoft),
+		EvictionSoftGracePeriod:     eachEntry(c, at.Child("evictionSoftGracePeriod"), k.EvictionSoftGracePeriod, c.duration),
+		EvictionMaxPodGracePeriod:   c.seconds(at.Child("evictionMaxPodGracePeriod"), k.EvictionMaxPodGracePeriod),
+		ImageGCHighThresholdPercent: copyOf(k.ImageGCHighThresholdPercent),
+		ImageGCLowThresholdPercent:  copyOf(k.ImageGCLowThresholdPercent),
+		CPUCFSQuota:                 copyOf(k.CpuCFSQuota),
+	}
+}
+
+func metadataOptions(m *MetadataOptions) *manifest.MetadataOptions {
+	if m == nil {
+		return nil
+	}
+	return &manifest.MetadataOptions{
+		HTTPEndpoint:            switchText(m.HttpEndpoint, "enabled", "disabled"),
+		HTTPProtocolIPv6:        switchText(m.HttpProtocolIPv6, "enabled", "disabled"),
+		HTTPPutResponseHopLimit: copyOf(m.HttpPutResponseHopLimit),
+		HTTPTokens:              switchText(m.RequireTokens, "required", "optional"),
+	}
+}
+
+func networkInterface(_ field.Path, n *NetworkInterface) manifest.NetworkInterface {
+	return manifest.NetworkInterface{
+		NetworkCardIndex: copyOf(n.NetworkCardIndex), DeviceIndex: copyOf(n.DeviceIndex), InterfaceType: string(n.InterfaceType),
+	}
+}
+
+func (c *converter) connectionTracking(t *ConnectionTracking) *manifest.ConnectionTracking {
+	if t == nil {
+		return nil
+	}
+	const at field.Path = "spec.connectionTracking"
+	return &manifest.ConnectionTracking{
+		TCPEstablishedTimeout: c.seconds(at.Child("tcpEstablishedTimeout"), t.TcpEstablishedTimeout),
+		UDPStreamTimeout:      c.seconds(at.Child("udpStreamTimeout"), t.UdpStreamTimeout),
+		UDPTimeout:            c.seconds(at.Child("udpTimeout"), t.UdpTimeout),
+	}
+}

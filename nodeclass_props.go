@@ -1,0 +1,245 @@
+package cdkkarpenter
+
+import (
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
+)
+
+// EC2NodeClassProps configures a class. Changing any field but a selector replaces the class's nodes, within their
+// pools' budgets. In each list of selector terms, one term must match, with all of its fields.
+type EC2NodeClassProps struct {
+	// Karpenter is the installation. NewEC2NodeClass requires it; AddEC2NodeClass fills it in.
+	Karpenter Karpenter
+	// Name is the class's name in Kubernetes. It must be known at synthesis.
+	// Default: the id.
+	Name *string
+
+	// AmiFamily says how nodes boot. AmiSelectorTerms without an alias require it.
+	// Default: AL2023.
+	AmiFamily AMIFamily
+	// AmiVersion pins the family's EKS-optimized image, as in "v20251103". It excludes AmiSelectorTerms.
+	// Default: "latest", which replaces all nodes whenever AWS publishes an image.
+	AmiVersion *string
+	// AmiSelectorTerms find images of your own.
+	// Default: the family's EKS-optimized images.
+	AmiSelectorTerms *[]*AmiSelectorTerm
+	// UserData is merged with what Karpenter generates: a script or MIME for Amazon Linux, TOML (UserData_Custom) for
+	// Bottlerocket, PowerShell for Windows. Commands that are added later count too.
+	UserData awsec2.UserData
+
+	// Role is the nodes' role. It gets an instance profile and cluster access, and the controller may pass it.
+	// Default: the installation's NodeRole; Windows classes share a role of their own.
+	Role awsiam.IRole
+	// InstanceProfile is an existing profile. Unless it knows its role, Role must name that.
+	// Default: a profile in this stack.
+	InstanceProfile awsiam.IInstanceProfile
+	// ControllerManagedProfile renders spec.role, so that the controller makes the profile. Use it to adopt a class
+	// that has spec.role: switching to a profile would replace its nodes.
+	// Default: false.
+	ControllerManagedProfile *bool
+	// GrantNodeAccess lets Role join the cluster. Turn it off for a role that has access from outside this app.
+	// Default: true; but with Adopt, the role is taken to have its access entry.
+	GrantNodeAccess *bool
+
+	// Subnets are where nodes launch, besides any that SubnetSelectorTerms find.
+	// Default: the installation's.
+	Subnets *[]awsec2.ISubnet
+	// SubnetSelectorTerms find subnets.
+	SubnetSelectorTerms *[]*SubnetSelectorTerm
+	// SecurityGroups go on the nodes, besides all that SecurityGroupSelectorTerms find. They replace the default, so
+	// include one that reaches the control plane.
+	// Default: the installation's.
+	SecurityGroups *[]awsec2.ISecurityGroup
+	// SecurityGroupSelectorTerms find security groups.
+	SecurityGroupSelectorTerms *[]*SecurityGroupSelectorTerm
+	// AssociatePublicIPAddress gives nodes a public address.
+	// Default: the subnet's setting.
+	AssociatePublicIPAddress *bool
+	// IpPrefixCount is the number of address prefixes that a node starts with.
+	IpPrefixCount *float64
+	// NetworkInterfaces replace the single interface that nodes launch with. They need Karpenter 1.11.
+	NetworkInterfaces *[]*NetworkInterface
+	// ConnectionTracking sets the interfaces' idle timeouts. It needs Karpenter 1.13.
+	ConnectionTracking *ConnectionTracking
+
+	// BlockDevices replace the family's volumes entirely, their encryption and type included.
+	// Default: the family's encrypted gp3 volumes.
+	BlockDevices *[]*BlockDevice
+	// InstanceStorePolicy says how nodes use their local disks.
+	// Default: not at all.
+	InstanceStorePolicy InstanceStorePolicy
+
+	// CapacityReservationSelectorTerms find the reservations for pools that allow CapacityType_RESERVED.
+	CapacityReservationSelectorTerms *[]*CapacityReservationSelectorTerm
+	// PlacementGroup holds the nodes. It needs Karpenter 1.11.
+	PlacementGroup awsec2.IPlacementGroup
+	// PlacementGroupId names that group by its id instead.
+	PlacementGroupId *string
+
+	// Kubelet holds kubelet settings.
+	Kubelet *Kubelet
+	// MetadataOptions configures the instance metadata service.
+	// Default: tokens required and one hop, so pods off the host network cannot reach it.
+	MetadataOptions *MetadataOptions
+	// DetailedMonitoring sends instance metrics to CloudWatch every minute.
+	// Default: false.
+	DetailedMonitoring *bool
+	// NestedVirtualization lets nodes run virtual machines. It needs Karpenter 1.13.
+	NestedVirtualization *bool
+	// Enclaves turns Nitro Enclaves on. It needs Karpenter 1.15.
+	Enclaves *bool
+	// Tags go on every instance and volume. The stack's tags do not.
+	Tags *map[string]*string
+	// Context is passed to EC2 Fleet, which reserves the field.
+	Context *string
+
+	// Metadata goes on the EC2NodeClass object.
+	Metadata *ObjectMetadata
+	// Adopt overwrites a class of this name that is already in the cluster. Its image, role and selectors then have no
+	// defaults: give them as they are now.
+	// Default: the installation's Adopt.
+	Adopt *bool
+	// RemovalPolicy says whether the class, with the profile, access and grants made for it, stays when it leaves the stack.
+	// Default: DESTROY; RETAIN with Adopt.
+	RemovalPolicy awscdk.RemovalPolicy
+}
+
+// AmiSelectorTerm finds images.
+type AmiSelectorTerm struct {
+	// Alias is a family and version, as in "al2023@v20251103". It stands alone.
+	Alias *string
+	// Id is an image id. It stands alone.
+	Id *string
+	// Name is an image name, with * as a wildcard.
+	Name *string
+	// Owner is an account id, "self", "amazon" or "aws-marketplace".
+	// Default: "self" and "amazon" beside Name; anyone beside Tags alone.
+	Owner *string
+	// SsmParameter is the name or ARN of a parameter that holds an image id. The controller may read it.
+	SsmParameter *string
+	// Tags must all be on the image. A value of "*" matches any.
+	Tags *map[string]*string
+}
+
+// SubnetSelectorTerm finds subnets.
+type SubnetSelectorTerm struct {
+	// Id is a subnet id. It stands alone.
+	Id *string
+	// Tags must all be on the subnet. A value of "*" matches any.
+	Tags *map[string]*string
+}
+
+// SecurityGroupSelectorTerm finds security groups by one of its fields.
+type SecurityGroupSelectorTerm struct {
+	// Id is a group id.
+	Id *string
+	// Name is a group name, not its Name tag.
+	Name *string
+	// Tags must all be on the group. A value of "*" matches any.
+	Tags *map[string]*string
+}
+
+// CapacityReservationSelectorTerm finds capacity reservations and capacity blocks.
+type CapacityReservationSelectorTerm struct {
+	// Id is a reservation id. It stands alone.
+	Id *string
+	// OwnerId is the account that owns the reservation.
+	OwnerId *string
+	// InstanceMatchCriteria selects open or targeted reservations.
+	InstanceMatchCriteria InstanceMatchCriteria
+	// Tags must all be on the reservation. A value of "*" matches any.
+	Tags *map[string]*string
+}
+
+// BlockDevice is one EBS volume. What is left out is up to EC2 and the image.
+type BlockDevice struct {
+	// DeviceName is a name such as "/dev/xvda". It is required.
+	DeviceName *string
+	// RootVolume marks the volume that holds the kubelet's data.
+	RootVolume *bool
+	// VolumeSize is rounded up to whole GiB. It is required without a SnapshotId.
+	VolumeSize awscdk.Size
+	// VolumeType is the kind of volume.
+	VolumeType awsec2.EbsDeviceVolumeType
+	// Iops is required for io1 and io2, and optional for gp3.
+	Iops *float64
+	// Throughput is in MiB/s, for gp3.
+	Throughput *float64
+	// Encrypted encrypts the volume.
+	// Default: true with a KmsKey.
+	Encrypted *bool
+	// KmsKey encrypts the volume. The controller may use it, through EC2 only.
+	KmsKey awskms.IKey
+	// SnapshotId is the snapshot that the volume starts from.
+	SnapshotId *string
+	// VolumeInitializationRate is how fast the snapshot is loaded, from 100 to 300 MiB/s.
+	VolumeInitializationRate *float64
+	// DeleteOnTermination deletes the volume with its instance.
+	DeleteOnTermination *bool
+}
+
+// Kubelet holds the kubelet settings that Karpenter takes into account when it schedules.
+type Kubelet struct {
+	// ClusterDNS lists the addresses of the cluster's DNS servers.
+	ClusterDNS *[]*string
+	// MaxPods caps the pods on a node.
+	MaxPods *float64
+	// PodsPerCore caps the pods for each vCPU. Bottlerocket does not have it.
+	PodsPerCore *float64
+	// SystemReserved holds back "cpu", "memory", "ephemeral-storage" or "pid" for the system.
+	SystemReserved *map[string]*string
+	// KubeReserved holds the same back for Kubernetes.
+	KubeReserved *map[string]*string
+	// EvictionHard maps signals such as "memory.available" to the quantity or share at which pods are evicted at once.
+	EvictionHard *map[string]*string
+	// EvictionSoft does so for eviction after a grace period.
+	EvictionSoft *map[string]*string
+	// EvictionSoftGracePeriod has an entry for each signal of EvictionSoft.
+	EvictionSoftGracePeriod *map[string]awscdk.Duration
+	// EvictionMaxPodGracePeriod caps the time that a softly evicted pod gets to stop.
+	EvictionMaxPodGracePeriod awscdk.Duration
+	// ImageGCHighThresholdPercent is the disk use at which images are removed.
+	ImageGCHighThresholdPercent *float64
+	// ImageGCLowThresholdPercent is the disk use at which that stops.
+	ImageGCLowThresholdPercent *float64
+	// CpuCFSQuota enforces containers' CPU limits.
+	CpuCFSQuota *bool
+}
+
+// MetadataOptions configures the instance metadata service.
+type MetadataOptions struct {
+	// HttpEndpoint turns the service on.
+	// Default: true.
+	HttpEndpoint *bool
+	// HttpProtocolIPv6 also serves it over IPv6.
+	// Default: false.
+	HttpProtocolIPv6 *bool
+	// HttpPutResponseHopLimit must be 2 for pods off the host network to reach it.
+	// Default: 1.
+	HttpPutResponseHopLimit *float64
+	// RequireTokens allows only version 2 of the service.
+	// Default: true.
+	RequireTokens *bool
+}
+
+// NetworkInterface is one interface that a node launches with. All three fields are required.
+type NetworkInterface struct {
+	// NetworkCardIndex is the card, from 0.
+	NetworkCardIndex *float64
+	// DeviceIndex is the place on that card, from 0.
+	DeviceIndex *float64
+	// InterfaceType must be INTERFACE at card 0, device 0.
+	InterfaceType InterfaceType
+}
+
+// ConnectionTracking sets how long security groups remember an idle connection.
+type ConnectionTracking struct {
+	// TcpEstablishedTimeout is from 1 minute to 5 days.
+	TcpEstablishedTimeout awscdk.Duration
+	// UdpStreamTimeout is from 1 to 3 minutes.
+	UdpStreamTimeout awscdk.Duration
+	// UdpTimeout is from 30 to 60 seconds.
+	UdpTimeout awscdk.Duration
+}

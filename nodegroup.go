@@ -1,0 +1,90 @@
+package cdkkarpenter
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/nodegroup"
+)
+
+var nodegroupOrigins = field.Origins{
+	"metadata.name":                    "id",
+	"spec.template.metadata":           "spec",
+	atNode:                             "spec",
+	atRequirements:                     "AmiType",
+	atRequirements + "[0]":             "InstanceTypes",
+	atRequirements + "[0].values":      "InstanceTypes",
+	"spec.disruption.budgets[0].nodes": "MaxUnavailable (or MaxUnavailablePercentage)",
+	`spec.limits["nodes"]`:             "MaxSize",
+	"spec.replicas":                    "MaxSize",
+	atImages + "[0].alias":             "AmiType (with ReleaseVersion)",
+	atDevices + "[0].ebs.volumeSize":   "DiskSize",
+	atDevices + "[1].ebs.volumeSize":   "DiskSize",
+	"spec.role":                        "NodeRole",
+}
+
+var taintEffects = map[awseks.TaintEffect]TaintEffect{
+	awseks.TaintEffect_NO_SCHEDULE:        TaintEffect_NO_SCHEDULE,
+	awseks.TaintEffect_PREFER_NO_SCHEDULE: TaintEffect_PREFER_NO_SCHEDULE,
+	awseks.TaintEffect_NO_EXECUTE:         TaintEffect_NO_EXECUTE,
+}
+
+func (k *karpenter) AddNodegroupPool(id *string, options *awseks.NodegroupOptions) NodePool {
+	o, name := valueOf(options), valueOf(id)
+	forPool, forClass := newConverter(nodegroupOrigins, nil), newConverter(nodegroupOrigins, nil)
+
+	poolSpec, classSpec, problems := nodegroup.Convert(nodegroup.Options{
+		AmiType: string(o.AmiType), ReleaseVersion: valueOf(o.ReleaseVersion), CapacityType: string(o.CapacityType),
+		InstanceTypes: each(forPool, atRequirements.Index(0).Child("values"), o.InstanceTypes, instanceTypeName),
+		DiskSize:      o.DiskSize, MinSize: o.MinSize, MaxSize: o.MaxSize, DesiredSize: o.DesiredSize,
+		MaxUnavailable: o.MaxUnavailable, MaxUnavailablePercentage: o.MaxUnavailablePercentage, ForceUpdate: valueOf(o.ForceUpdate),
+		Karpenter: k.target.Karpenter, NumberText: numberText,
+	})
+	forPool.problems = slices.Concat(forPool.problems, problems, optionsLeftBehind(&o))
+
+	poolSpec.Template.Spec.NodeClassRef = manifest.ClassRef(name)
+	poolSpec.Template.Metadata.Labels = forPool.textMap(atNodeLabels, o.Labels)
+	poolSpec.Template.Spec.Taints = each(forPool, atNode.Child("taints"), o.Taints, func(_ field.Path, t *awseks.TaintSpec) manifest.Taint {
+		return manifest.Taint{Key: valueOf(t.Key), Value: valueOf(t.Value), Effect: cmp.Or(string(taintEffects[t.Effect]), string(t.Effect))}
+	})
+
+	classSpec.Tags = forClass.textMap("spec.tags", o.Tags)
+	if o.Subnets != nil {
+		var subnets *[]awsec2.ISubnet
+		if err := attempt(func() { subnets = k.vpc.SelectSubnets(o.Subnets).Subnets }); err != nil {
+			forClass.problems.Errorf(ruleProps, "Subnets", "%v", err)
+		}
+		classSpec.SubnetSelectorTerms = forClass.subnetTerms(nil, subnets)
+	}
+
+	metadata := manifest.Metadata{Name: name}
+	return k.addPair(
+		classDraft{draft: forClass.draft(&manifest.EC2NodeClass{Metadata: metadata, Spec: classSpec}, false, o.RemovalPolicy), role: o.NodeRole},
+		forPool.draft(&manifest.NodePool{Metadata: metadata, Spec: poolSpec}, false, o.RemovalPolicy),
+	)
+}
+
+// optionsLeftBehind reports the options that have no counterpart, or one that behaves otherwise.
+func optionsLeftBehind(o *awseks.NodegroupOptions) (problems field.Problems) {
+	if o.LaunchTemplateSpec != nil {
+		problems.Errorf(nodegroup.Rule, "LaunchTemplateSpec", "Karpenter writes its own launch templates; put this one's settings in AddEC2NodeClass")
+	}
+	if o.RemoteAccess != nil {
+		problems.Warnf(nodegroup.Rule, "RemoteAccess", "Karpenter sets no SSH key and opens no port; use Session Manager, which the default node role allows")
+	}
+	if valueOf(o.EnableNodeAutoRepair) {
+		problems.Warnf(nodegroup.Rule, "EnableNodeAutoRepair", "Karpenter repairs the nodes of all pools or none; set settings.featureGates.nodeRepair in HelmValues")
+	}
+	if o.NodegroupName != nil {
+		problems.Notef(nodegroup.Rule, "NodegroupName", "the pool is named by its id; pods that select on eks.amazonaws.com/nodegroup must use %s", manifest.LabelNodePool)
+	}
+	if len(valueOf(o.Tags)) > 0 {
+		problems.Notef(nodegroup.Rule, "Tags", "they go on the instances and volumes, which a node group's tags do not")
+	}
+	return problems
+}

@@ -1,0 +1,249 @@
+package cdkkarpenter
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+)
+
+// NodePool says which nodes Karpenter may launch and when it may remove them.
+// Deleting or renaming a pool terminates its nodes.
+type NodePool interface {
+	Object
+	// NodeClass is the pool's class. It is nil while this app has not defined that class.
+	NodeClass() EC2NodeClass
+}
+
+// NodePoolProps configures a pool. What is left out is not rendered, so Karpenter's own default applies.
+type NodePoolProps struct {
+	// Karpenter is the installation. NewNodePool requires it; AddNodePool fills it in.
+	Karpenter Karpenter
+	// Name is the pool's name in Kubernetes. It must be known at synthesis.
+	// Default: the id.
+	Name *string
+	// NodeClass holds the nodes' AWS settings. Pools can share one. It or ExternalNodeClass is required.
+	NodeClass EC2NodeClass
+	// ExternalNodeClass names a class that is managed elsewhere. Deleting the stack then does not wait for the nodes.
+	ExternalNodeClass *string
+	// Requirements must all hold for a node.
+	// Default: any instance type, architecture and capacity type.
+	Requirements *[]*Requirement
+	// Labels go on every node.
+	Labels *map[string]*string
+	// Annotations go on every node.
+	Annotations *map[string]*string
+	// Taints go on every node.
+	Taints *[]*Taint
+	// StartupTaints go on every new node, for an agent to remove. Pods need not tolerate them.
+	StartupTaints *[]*Taint
+	// ExpireAfter is the age at which a node is replaced, whatever the budgets, or Never().
+	// Default: 30 days.
+	ExpireAfter awscdk.Duration
+	// TerminationGracePeriod is how long a node may drain before its remaining pods are deleted.
+	// Default: no limit, so a pod disruption budget can hold up a node, and the stack's deletion.
+	TerminationGracePeriod awscdk.Duration
+	// ConsolidationPolicy says which nodes may be removed to save cost.
+	// Default: WHEN_EMPTY_OR_UNDERUTILIZED.
+	ConsolidationPolicy ConsolidationPolicy
+	// ConsolidateAfter is how long a node's pods must be unchanged before it is consolidated, or Never().
+	// Default: no wait.
+	ConsolidateAfter awscdk.Duration
+	// Budgets cap how many nodes are disrupted at once. Of those that are active, the smallest wins.
+	// Default: 10%.
+	Budgets *[]*Budget
+	// Limits cap the pool's total size.
+	// Default: no limit.
+	Limits *NodePoolLimits
+	// Weight, from 1 to 100, puts this pool ahead of those with less.
+	// Default: the lowest priority.
+	Weight *float64
+	// Replicas makes a static pool of this many nodes, and turns its feature gate on. A deployed pool cannot change
+	// between static and dynamic.
+	// Default: as many nodes as pods need.
+	Replicas *float64
+	// Metadata goes on the NodePool object.
+	Metadata *ObjectMetadata
+	// Adopt overwrites a pool of this name that is already in the cluster.
+	// Default: the installation's Adopt.
+	Adopt *bool
+	// RemovalPolicy says whether the pool, and so its nodes, stay when it leaves the stack.
+	// Default: DESTROY; RETAIN with Adopt.
+	RemovalPolicy awscdk.RemovalPolicy
+}
+
+// Taint keeps pods that do not tolerate it off a node.
+type Taint struct {
+	// Key is required.
+	Key *string
+	// Value may be left out.
+	Value *string
+	// Effect is required.
+	Effect TaintEffect
+	// TimeAdded is an RFC 3339 time. It is rarely of use.
+	TimeAdded *string
+}
+
+// Budget caps how many nodes Karpenter disrupts at once. While no budget is active for a reason, nothing caps it.
+type Budget struct {
+	// Nodes is a count ("5") or a share of the pool ("20%"). "0" blocks voluntary disruption.
+	// Default: "10%".
+	Nodes *string
+	// Reasons are those that the budget caps.
+	// Default: all.
+	Reasons *[]DisruptionReason
+	// Schedule is a cron line, in UTC, for when the budget starts. It needs Duration.
+	// Default: the budget is always active.
+	Schedule *string
+	// Duration is how long the budget lasts after each start, in whole minutes. It needs Schedule.
+	Duration awscdk.Duration
+}
+
+// NodePoolLimits caps the total size of a pool. A static pool takes only Nodes.
+type NodePoolLimits struct {
+	// Cpu is a number of vCPUs.
+	Cpu *float64
+	// Memory is an amount of memory.
+	Memory awscdk.Size
+	// Nodes is a number of nodes.
+	Nodes *float64
+	// Resources caps any other resource, such as "nvidia.com/gpu", by a Kubernetes quantity.
+	Resources *map[string]*string
+}
+
+type nodePool struct {
+	constructs.Construct
+	object
+}
+
+// NewNodePool adds a pool to any stack. Its props must name the installation.
+func NewNodePool(scope constructs.Construct, id *string, props *NodePoolProps) NodePool {
+	k, at := placed("NewNodePool", scope, id, valueOf(props).Karpenter)
+	return k.newNodePool(at, k.draftNodePool(*id, props))
+}
+
+func (k *karpenter) AddNodePool(id *string, props *NodePoolProps) NodePool {
+	return k.newNodePool(k.child(k, manifest.KindNodePool, valueOf(id)), k.draftNodePool(valueOf(id), new(valueOf(props))))
+}
+
+func (k *karpenter) newNodePool(at placement, d draft) *nodePool {
+	pool := &nodePool{}
+	pool.attach(k, pool, at, d)
+	pool.emit()
+	return pool
+}
+
+func (p *nodePool) NodeClass() EC2NodeClass {
+	if class := p.k.classOf(&p.object); class != nil {
+		return class.self.(EC2NodeClass)
+	}
+	return nil
+}
+
+const (
+	atNode         field.Path = "spec.template.spec"
+	atRequirements            = atNode + ".requirements"
+	atNodeLabels   field.Path = "spec.template.metadata.labels"
+)
+
+var nodePoolOrigins = field.Origins{
+	"spec.template.metadata": "spec",
+	atNode:                   "spec",
+	atNode + ".nodeClassRef": "NodeClass",
+	"spec.disruption":        "spec",
+	"spec.limits":            "Limits.Resources",
+	`spec.limits["cpu"]`:     "Limits.Cpu",
+	`spec.limits["memory"]`:  "Limits.Memory",
+	`spec.limits["nodes"]`:   "Limits.Nodes",
+}
+
+func (k *karpenter) draftNodePool(id string, props *NodePoolProps) draft {
+	c := k.typedConverter(nodePoolOrigins, nil, props.Karpenter, props.Name)
+	pool := &manifest.NodePool{Metadata: c.metadata(valueOr(props.Name, id), props.Metadata), Spec: manifest.NodePoolSpec{
+		Template: manifest.NodeTemplate{
+			Metadata: manifest.NodeMetadata{
+				Labels:      c.textMap(atNodeLabels, props.Labels),
+				Annotations: c.textMap("spec.template.metadata.annotations", props.Annotations),
+			},
+			Spec: manifest.NodeSpec{
+				NodeClassRef:           manifest.ClassRef(c.className(k, props)),
+				Requirements:           each(c, atRequirements, props.Requirements, c.requirement),
+				Taints:                 each(c, atNode.Child("taints"), props.Taints, taint),
+				StartupTaints:          each(c, atNode.Child("startupTaints"), props.StartupTaints, taint),
+				ExpireAfter:            c.duration(atNode.Child("expireAfter"), props.ExpireAfter),
+				TerminationGracePeriod: c.duration(atNode.Child("terminationGracePeriod"), props.TerminationGracePeriod),
+			},
+		},
+		Limits:   c.limits(valueOf(props.Limits)),
+		Weight:   copyOf(props.Weight),
+		Replicas: copyOf(props.Replicas),
+	}}
+	if props.ConsolidationPolicy != "" || props.ConsolidateAfter != nil || props.Budgets != nil {
+		pool.Spec.Disruption = &manifest.Disruption{
+			ConsolidationPolicy: string(props.ConsolidationPolicy),
+			// The CRD requires it as soon as the block is there.
+			ConsolidateAfter: cmp.Or(c.duration("spec.disruption.consolidateAfter", props.ConsolidateAfter), "0s"),
+			Budgets:          each(c, "spec.disruption.budgets", props.Budgets, c.budget),
+		}
+	}
+	d := c.draft(pool, valueOr(props.Adopt, k.lifecycle.adopt), props.RemovalPolicy)
+	d.classIsElsewhere = props.ExternalNodeClass != nil
+	return d
+}
+
+func (c *converter) className(k *karpenter, props *NodePoolProps) string {
+	at := atNode.Child("nodeClassRef")
+	c.origins[at.Child("name")] = "NodeClass"
+	switch {
+	case (props.NodeClass == nil) == (props.ExternalNodeClass == nil):
+		c.problems.Errorf(ruleProps, at, "want exactly one of NodeClass, as from AddEC2NodeClass, and ExternalNodeClass")
+		return ""
+	case props.NodeClass == nil:
+		c.origins[at], c.origins[at.Child("name")] = "ExternalNodeClass", "ExternalNodeClass"
+		return *props.ExternalNodeClass
+	case props.NodeClass.state().k != k:
+		c.problems.Invalid(ruleProps, at, "a class of "+props.NodeClass.state().k.path, "one of "+k.path+", which is on this pool's cluster")
+	}
+	return *props.NodeClass.Name()
+}
+
+func taint(_ field.Path, t *Taint) manifest.Taint {
+	return manifest.Taint{Key: valueOf(t.Key), Value: valueOf(t.Value), Effect: string(t.Effect), TimeAdded: valueOf(t.TimeAdded)}
+}
+
+func (c *converter) budget(at field.Path, b *Budget) manifest.Budget {
+	budget := manifest.Budget{Nodes: valueOr(b.Nodes, "10%"), Schedule: valueOf(b.Schedule), Duration: c.duration(at.Child("duration"), b.Duration)}
+	if b.Reasons != nil {
+		budget.Reasons = enumTexts(*b.Reasons)
+	}
+	return budget
+}
+
+func (c *converter) limits(l NodePoolLimits) map[string]string {
+	const at field.Path = "spec.limits"
+	limits := map[string]string{}
+	if l.Cpu != nil {
+		limits["cpu"] = numberText(*l.Cpu)
+	}
+	if l.Memory != nil {
+		limits["memory"] = c.quantity(at.Key("memory"), l.Memory)
+	}
+	if l.Nodes != nil {
+		limits["nodes"] = numberText(*l.Nodes)
+	}
+	others := c.textMap(at, l.Resources)
+	for _, name := range slices.Sorted(maps.Keys(others)) {
+		if _, twice := limits[name]; twice {
+			c.problems.Errorf(ruleProps, at.Key(name), "Limits.Resources sets %q too; keep one", name)
+			continue
+		}
+		limits[name] = others[name]
+		delete(c.origins, at.Key(name))
+	}
+	return limits
+}

@@ -1,0 +1,172 @@
+package cdkkarpenter
+
+import (
+	"encoding/json"
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/chart"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
+)
+
+// Object is what pools, classes and overlays have in common.
+type Object interface {
+	constructs.Construct
+	// Name is the object's name in Kubernetes.
+	Name() *string
+	// MergeSpec is the escape hatch for fields newer than this library. It merges them, unchecked, into the
+	// rendered spec: maps merge key by key, lists replace, and nil removes a field.
+	MergeSpec(fields *map[string]interface{})
+
+	state() *object
+}
+
+// ObjectMetadata is put on the Kubernetes object itself, not on nodes.
+type ObjectMetadata struct {
+	// Labels are the object's labels.
+	Labels *map[string]*string
+	// Annotations are the object's annotations.
+	Annotations *map[string]*string
+}
+
+// object is the part of every pool, class and overlay construct that does not depend on its kind or its way in.
+type object struct {
+	draft
+
+	self  constructs.Construct // the construct that embeds this
+	k     *karpenter
+	stack *stackState
+	// resource is nil for an object that cannot be rendered. Synthesis then fails.
+	resource      awscdk.CfnResource
+	prerequisites []awscdk.CfnResource
+	extraSpec     map[string]any
+}
+
+// draft is what a way in hands over.
+type draft struct {
+	model     manifest.Object
+	locate    locator
+	problems  field.Problems
+	lifecycle lifecycle
+	// ignored and imported know the values that the way in could not read, and has reported already.
+	ignored          []field.Path
+	imported         migrate.Imported
+	classIsElsewhere bool
+	userData         awsec2.UserData
+}
+
+func (d *draft) ignore(at field.Path) { d.ignored = append(d.ignored, at) }
+
+// unexplained keeps one mistake from being reported twice.
+func (d *draft) unexplained(found field.Problems) field.Problems {
+	return d.imported.Unexplained(found.Outside(d.ignored...))
+}
+
+type objectKey struct {
+	kind manifest.Kind
+	name string
+}
+
+// placement is where an object's construct goes.
+type placement struct {
+	scope constructs.Construct
+	id    string
+}
+
+// child places an object below a scope, under an id that cannot clash, so that a repeated name is ours to report.
+func (k *karpenter) child(scope constructs.Construct, kind manifest.Kind, name string) placement {
+	id := strings.ToLower(string(kind)) + "-" + token.Hide(name)
+	unique := id
+	for n := 2; k.childIDs[unique] || (scope != constructs.Construct(k) && scope.Node().TryFindChild(&unique) != nil); n++ {
+		unique = id + "#" + strconv.Itoa(n)
+	}
+	k.childIDs[unique] = true
+	return placement{scope, unique}
+}
+
+// placed checks the arguments of a New function, without which there is no construct to report on.
+func placed(constructor string, scope constructs.Construct, id *string, on Karpenter) (*karpenter, placement) {
+	if scope == nil || id == nil {
+		panic(errors.New(constructor + ": got a nil scope or id, want both"))
+	}
+	if on == nil {
+		panic(errors.New(*scope.Node().Path() + "/" + *id + ": Karpenter: got nil, want props with the result of NewKarpenter"))
+	}
+	return on.installation(), placement{scope, *id}
+}
+
+// attach makes self, which embeds o, a construct.
+func (o *object) attach(k *karpenter, self constructs.Construct, at placement, d draft) {
+	o.draft, o.self, o.k, o.stack = d, self, k, k.stackOf(at.scope)
+	constructs.NewConstruct_Override(self, at.scope, &at.id)
+	o.problems = append(o.problems, o.unexplained(migrate.Labels(o.model))...)
+	k.objects = append(k.objects, o)
+	k.gates = append(k.gates, chart.Gates(o.model)...)
+}
+
+// emit adds the object's manifest to its stack. The checks wait for synthesis, which reports them all at once.
+func (o *object) emit() {
+	key := objectKey{o.model.Kind(), o.model.Meta().Name}
+	if o.k.byName[key] != nil {
+		return
+	}
+	o.k.byName[key] = o
+	document, ok := o.render()
+	if !ok {
+		return
+	}
+	o.resource = o.k.cluster.addManifest(o.self, document, o.lifecycle.adopt)
+	o.k.pin(o.resource, string(key.kind)+"/"+key.name)
+	o.lifecycle.apply(o.resource)
+
+	const envelopeBytes = 1000 // about what the rest of the resource takes
+	text, _ := json.Marshal(document)
+	o.stack.objects++
+	o.stack.manifestBytes += len(text) + envelopeBytes
+}
+
+func (o *object) render() (document map[string]any, ok bool) {
+	document, err := manifest.Render(o.model)
+	if err != nil {
+		return nil, false // a number that is not finite, which validation reports with its place
+	}
+	if o.extraSpec != nil {
+		document = values.Merge(document, map[string]any{"spec": o.extraSpec})
+	}
+	return document, true
+}
+
+// update renders the manifest again after a change.
+func (o *object) update() {
+	if document, ok := o.render(); ok && o.resource != nil {
+		o.resource.AddPropertyOverride(new("Manifest"), o.stack.ToJsonString([]any{document}, nil))
+	}
+}
+
+func (o *object) Name() *string  { return new(o.model.Meta().Name) }
+func (o *object) state() *object { return o }
+
+func (o *object) MergeSpec(fields *map[string]interface{}) {
+	plain, problems := values.Plain("MergeSpec", valueOf(fields))
+	o.k.report(o.self, problems, asSpelled)
+	extra, _ := plain.(map[string]any)
+	o.extraSpec = values.Merge(o.extraSpec, extra)
+	o.update()
+}
+
+func (o *object) dependOn(resources ...awscdk.CfnResource) {
+	for _, resource := range resources {
+		if o.resource != nil {
+			o.resource.AddResourceDependency(resource, new("Karpenter's delete order"))
+		}
+	}
+}

@@ -1,0 +1,81 @@
+package cdkkarpenter
+
+import (
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+)
+
+// NodeOverlay changes the price or the resources that Karpenter assumes for some instance types.
+// It is an alpha feature of Karpenter.
+type NodeOverlay interface {
+	Object
+	isNodeOverlay()
+}
+
+// NodeOverlayProps configures an overlay.
+type NodeOverlayProps struct {
+	// Karpenter is the installation. NewNodeOverlay requires it; AddNodeOverlay fills it in.
+	Karpenter Karpenter
+	// Name is the overlay's name in Kubernetes. It must be known at synthesis.
+	// Default: the id.
+	Name *string
+	// Requirements select the instance types.
+	// Default: all.
+	Requirements *[]*Requirement
+	// Price replaces the hourly price, as in "0.25". It excludes PriceAdjustment.
+	Price *string
+	// PriceAdjustment changes the price by an amount or a share, with its sign: "+0.10", "-20%".
+	PriceAdjustment *string
+	// Capacity adds extended resources, such as "smarter-devices/fuse", by Kubernetes quantities.
+	Capacity *map[string]*string
+	// Weight, from 1 to 10,000, lets this overlay win over those with less.
+	// Default: the lowest priority.
+	Weight *float64
+	// Metadata goes on the NodeOverlay object.
+	Metadata *ObjectMetadata
+	// Adopt overwrites an overlay of this name that is already in the cluster.
+	// Default: the installation's Adopt.
+	Adopt *bool
+	// RemovalPolicy says whether the overlay stays when it leaves the stack.
+	// Default: DESTROY; RETAIN with Adopt.
+	RemovalPolicy awscdk.RemovalPolicy
+}
+
+type nodeOverlay struct {
+	constructs.Construct
+	object
+}
+
+func (*nodeOverlay) isNodeOverlay() {}
+
+// NewNodeOverlay adds an overlay to any stack. Its props must name the installation.
+func NewNodeOverlay(scope constructs.Construct, id *string, props *NodeOverlayProps) NodeOverlay {
+	k, at := placed("NewNodeOverlay", scope, id, valueOf(props).Karpenter)
+	return k.newNodeOverlay(at, k.draftNodeOverlay(*id, props))
+}
+
+func (k *karpenter) AddNodeOverlay(id *string, props *NodeOverlayProps) NodeOverlay {
+	return k.newNodeOverlay(k.child(k, manifest.KindNodeOverlay, valueOf(id)), k.draftNodeOverlay(valueOf(id), new(valueOf(props))))
+}
+
+func (k *karpenter) newNodeOverlay(at placement, d draft) *nodeOverlay {
+	overlay := &nodeOverlay{}
+	overlay.attach(k, overlay, at, d)
+	overlay.emit()
+	return overlay
+}
+
+func (k *karpenter) draftNodeOverlay(id string, props *NodeOverlayProps) draft {
+	c := k.typedConverter(field.Origins{}, nil, props.Karpenter, props.Name)
+	overlay := &manifest.NodeOverlay{Metadata: c.metadata(valueOr(props.Name, id), props.Metadata), Spec: manifest.NodeOverlaySpec{
+		Requirements:    each(c, "spec.requirements", props.Requirements, c.requirement),
+		Price:           valueOf(props.Price),
+		PriceAdjustment: valueOf(props.PriceAdjustment),
+		Capacity:        c.textMap("spec.capacity", props.Capacity),
+		Weight:          copyOf(props.Weight),
+	}}
+	return c.draft(overlay, valueOr(props.Adopt, k.lifecycle.adopt), props.RemovalPolicy)
+}

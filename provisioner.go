@@ -1,0 +1,165 @@
+package cdkkarpenter
+
+import (
+	"cmp"
+	"maps"
+	"regexp"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
+)
+
+var (
+	provisionerOrigins = field.Origins{
+		"metadata.name":                    "id",
+		"spec.template.metadata":           "spec",
+		atNode:                             "spec",
+		atNode + ".nodeClassRef.name":      "id",
+		atNode + ".expireAfter":            "TtlSecondsUntilExpired",
+		"spec.disruption.consolidateAfter": "TtlSecondsAfterEmpty",
+		`spec.limits["cpu"]`:               "Limits.Cpu",
+		`spec.limits["memory"]`:            "Limits.Mem",
+	}
+	providerOrigins = field.Origins{"metadata.name": "id", "spec": "Provider", atImages: "Provider.AmiSelector"}
+	providerRenames = map[string]string{".kmsKeyID": ".KmsKeyId", ".snapshotID": ".SnapshotId"}
+)
+
+func (k *karpenter) AddProvisioner(id *string, specs *ProvisionerSpecs) NodePool {
+	s := valueOf(specs)
+	return k.addPair(classDraft{draft: draftProvider(valueOf(id), &s)}, k.draftProvisioner(valueOf(id), &s))
+}
+
+// addPair adds a pool with a class of the same name, and leaves what both would report to the pool.
+func (k *karpenter) addPair(class classDraft, pool draft) NodePool {
+	name := pool.model.Meta().Name
+	class.problems = class.problems.Outside("RemovalPolicy")
+	if k.byName[objectKey{manifest.KindEC2NodeClass, name}] == nil || k.byName[objectKey{manifest.KindNodePool, name}] != nil {
+		class.ignore("metadata.name")
+	}
+	pool.ignore(atNode.Child("nodeClassRef"))
+	k.newNodeClass(k.child(k, manifest.KindEC2NodeClass, name), class)
+	return k.newNodePool(k.child(k, manifest.KindNodePool, name), pool)
+}
+
+// A cluster's name starts as a label's value must, but may be longer and end otherwise.
+var fitsLabel = regexp.MustCompile(`^[\w-]{0,62}[A-Za-z0-9]$`)
+
+func (k *karpenter) draftProvisioner(name string, s *ProvisionerSpecs) draft {
+	c := newConverter(provisionerOrigins, nil)
+	labels := map[string]string{}
+	if fitsLabel.MatchString(k.cluster.literalName) {
+		labels["cluster-name"] = k.cluster.literalName
+	}
+	maps.Copy(labels, c.textMap(atNodeLabels, s.Labels))
+
+	limits := map[string]string{}
+	if cpu := valueOf(s.Limits).Cpu; cpu != nil {
+		limits["cpu"] = *cpu
+	}
+	if memory := valueOf(s.Limits).Mem; memory != nil {
+		limits["memory"] = *memory
+	}
+
+	disruption, problems := migrate.Disruption(valueOf(s.Consolidation), c.duration("spec.disruption.consolidateAfter", s.TtlSecondsAfterEmpty))
+	c.problems = append(c.problems, problems...)
+
+	pool := &manifest.NodePool{Metadata: manifest.Metadata{Name: name}, Spec: manifest.NodePoolSpec{
+		Template: manifest.NodeTemplate{Spec: manifest.NodeSpec{
+			NodeClassRef:           manifest.ClassRef(name),
+			Requirements:           c.provisionerRequirements(valueOf(s.Requirements)),
+			Taints:                 each(c, atNode.Child("taints"), s.Taints, provisionerTaint),
+			StartupTaints:          each(c, atNode.Child("startupTaints"), s.StartupTaints, provisionerTaint),
+			ExpireAfter:            cmp.Or(c.duration(atNode.Child("expireAfter"), s.TtlSecondsUntilExpired), manifest.Never),
+			TerminationGracePeriod: c.duration(atNode.Child("terminationGracePeriod"), s.TerminationGracePeriod),
+		}},
+		Disruption: disruption,
+		Limits:     limits,
+	}}
+	if len(labels) > 0 {
+		pool.Spec.Template.Metadata.Labels = labels
+	}
+	return c.draft(pool, false, s.RemovalPolicy)
+}
+
+func (c *converter) provisionerRequirements(r ProvisionerReqs) (requirements manifest.Requirements) {
+	add := func(goField, key, operator string, values func(at field.Path) []string) {
+		at := atRequirements.Index(len(requirements))
+		c.origins[at], c.origins[at.Child("values")] = "Requirements."+goField, "Requirements."+goField
+		requirements = append(requirements, manifest.Requirement{Key: key, Operator: operator, Values: values(at.Child("values"))})
+	}
+	add("CapacityTypes", manifest.LabelCapacityType, manifest.In, func(field.Path) []string {
+		return enumTexts(valueOr(r.CapacityTypes, []CapacityType{CapacityType_SPOT}))
+	})
+	add("ArchTypes", manifest.LabelArch, manifest.In, func(field.Path) []string {
+		return enumTexts(valueOr(r.ArchTypes, []ArchType{ArchType_AMD64}))
+	})
+	if r.InstanceTypes != nil {
+		add("InstanceTypes", manifest.LabelInstanceType, manifest.In, func(at field.Path) []string {
+			return each(c, at, r.InstanceTypes, instanceTypeName)
+		})
+	}
+	if len(valueOf(r.RestrictInstanceTypes)) > 0 {
+		add("RestrictInstanceTypes", manifest.LabelInstanceType, manifest.NotIn, func(at field.Path) []string {
+			return each(c, at, r.RestrictInstanceTypes, instanceTypeName)
+		})
+	}
+	all := migrate.WithImpliedRequirements(requirements)
+	for i := len(requirements); i < len(all); i++ {
+		c.origins[atRequirements.Index(i)] = "Requirements (the default for " + all[i].Key + ")"
+	}
+	return all
+}
+
+func instanceTypeName(_ field.Path, t awsec2.InstanceType) string { return *t.ToString() }
+
+func provisionerTaint(_ field.Path, t *Taints) manifest.Taint {
+	return manifest.Taint{Key: valueOf(t.Key), Value: valueOf(t.Value), Effect: valueOf(t.Effect)}
+}
+
+func draftProvider(name string, s *ProvisionerSpecs) draft {
+	c, provider := newConverter(providerOrigins, providerRenames), valueOf(s.Provider)
+	class := &manifest.EC2NodeClass{Metadata: manifest.Metadata{Name: name}, Spec: manifest.EC2NodeClassSpec{
+		Tags:                c.textMap("spec.tags", provider.Tags),
+		BlockDeviceMappings: each(c, atDevices, provider.BlockDeviceMappings, provisionerDevice),
+	}}
+	if selector := c.textMap(atImages, provider.AmiSelector); len(selector) > 0 {
+		family := cmp.Or(provider.AmiFamily, AMIFamily_AL2023)
+		if provider.AmiFamily == "" {
+			c.problems.Warnf(ruleImageFamily, "spec.amiFamily", "the selected images will be booted as AL2023; set their family")
+		}
+		c.problems = append(c.problems, migrate.Images(&class.Spec, string(family), selector)...)
+		for i := range class.Spec.AMISelectorTerms {
+			c.origins[atImages.Index(i)] = "Provider.AmiSelector"
+		}
+		if provider.AmiVersion != nil {
+			c.problems.Errorf(ruleProps, "Provider.AmiVersion", "it pins EKS-optimized images, and AmiSelector picks others; keep one")
+		}
+	} else {
+		c.origins[atImages] = "Provider.AmiVersion"
+		if provider.AmiVersion == nil && provider.AmiFamily != "" {
+			c.origins[atImages] = "Provider.AmiFamily"
+		}
+		c.alias(&class.Spec, provider.AmiFamily, provider.AmiVersion, "AmiSelector")
+	}
+	return c.draft(class, false, s.RemovalPolicy)
+}
+
+func provisionerDevice(_ field.Path, d *BlockDeviceMappingsProps) manifest.BlockDeviceMapping {
+	device := manifest.BlockDeviceMapping{DeviceName: valueOf(d.DeviceName)}
+	if ebs := d.Ebs; ebs != nil {
+		device.EBS = &manifest.EBS{
+			VolumeSize:          migrate.VolumeSize(valueOf(ebs.VolumeSize)),
+			VolumeType:          volumeType(ebs.VolumeType),
+			IOPS:                copyOf(ebs.Iops),
+			Throughput:          copyOf(ebs.Throughput),
+			Encrypted:           copyOf(ebs.Encrypted),
+			KMSKeyID:            valueOf(ebs.KmsKeyId),
+			SnapshotID:          valueOf(ebs.SnapshotId),
+			DeleteOnTermination: copyOf(ebs.DeleteOnTermination),
+		}
+	}
+	return device
+}

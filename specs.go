@@ -1,0 +1,126 @@
+package cdkkarpenter
+
+import (
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+)
+
+// ProvisionerSpecs describes a pool and its class for AddProvisioner.
+//
+// Its defaults are those of the Provisioner API, not of Karpenter v1: nodes neither expire nor consolidate unless asked.
+type ProvisionerSpecs struct {
+	// Requirements narrow the instances to choose from.
+	// Default: Spot amd64 Linux instances of categories c, m and r, newer than generation 2.
+	Requirements *ProvisionerReqs
+	// Consolidation lets Karpenter remove nodes, or swap them for cheaper ones, whenever their pods fit elsewhere.
+	// It excludes TtlSecondsAfterEmpty.
+	// Default: false.
+	Consolidation *bool
+	// Labels go on every node.
+	// Default: only "cluster-name", where the name is known at synthesis and fits a label.
+	Labels *map[string]*string
+	// Limits cap the pool's total size.
+	// Default: no limit.
+	Limits *Limits
+	// Provider holds the AWS settings.
+	// Default: the latest Amazon Linux 2023 image with its own volume.
+	Provider *ProviderProps
+	// Taints go on every node.
+	Taints *[]*Taints
+	// StartupTaints go on every new node, for an agent to remove. Pods need not tolerate them.
+	StartupTaints *[]*Taints
+	// TtlSecondsAfterEmpty is how long an empty node stays.
+	// Default: for ever, unless Consolidation is on.
+	TtlSecondsAfterEmpty awscdk.Duration
+	// TtlSecondsUntilExpired is the age at which a node is replaced.
+	// Default: never.
+	TtlSecondsUntilExpired awscdk.Duration
+	// TerminationGracePeriod is how long a node may drain before its remaining pods are deleted.
+	// Default: no limit, so a pod disruption budget can hold up a node, and the stack's deletion.
+	TerminationGracePeriod awscdk.Duration
+	// RemovalPolicy says whether the pool and its class, and so their nodes, stay when they leave the stack.
+	// Default: DESTROY.
+	RemovalPolicy awscdk.RemovalPolicy
+}
+
+// ProvisionerReqs narrows the instances of a provisioner.
+type ProvisionerReqs struct {
+	// ArchTypes are the architectures allowed.
+	// Default: AMD64.
+	ArchTypes *[]ArchType
+	// CapacityTypes are the ways to buy that are allowed.
+	// Default: SPOT.
+	CapacityTypes *[]CapacityType
+	// InstanceTypes are the only types allowed.
+	// Default: categories c, m and r, newer than generation 2; any type if RestrictInstanceTypes is set.
+	InstanceTypes *[]awsec2.InstanceType
+	// RestrictInstanceTypes are types never to launch.
+	RestrictInstanceTypes *[]awsec2.InstanceType
+}
+
+// ProviderProps holds the AWS settings of a provisioner.
+type ProviderProps struct {
+	// AmiFamily says how nodes boot. UBUNTU and CUSTOM need an AmiSelector.
+	// Default: AL2023.
+	AmiFamily AMIFamily
+	// AmiVersion pins the family's EKS-optimized image, as in "v20251103". It excludes AmiSelector.
+	// Default: "latest", which replaces all nodes whenever AWS publishes an image.
+	AmiVersion *string
+	// AmiSelector finds images by their tags, or by the keys "aws-ids", "aws::name" and "aws::owners".
+	// A value may list several choices, separated by commas.
+	// Default: the family's EKS-optimized images.
+	AmiSelector *map[string]*string
+	// BlockDeviceMappings replace the family's volumes entirely, their encryption included.
+	// Default: the family's encrypted gp3 volumes.
+	BlockDeviceMappings *[]*BlockDeviceMappingsProps
+	// Tags go on every instance and volume. Changing them replaces the nodes.
+	Tags *map[string]*string
+}
+
+// BlockDeviceMappingsProps attaches one volume to a provisioner's nodes.
+type BlockDeviceMappingsProps struct {
+	// DeviceName is a name such as "/dev/xvda". It is required.
+	DeviceName *string
+	// Ebs describes the volume.
+	Ebs *EbsProps
+}
+
+// EbsProps describes a volume of a provisioner's nodes. What is left out is up to EC2 and the image.
+type EbsProps struct {
+	// DeleteOnTermination deletes the volume with its instance.
+	DeleteOnTermination *bool
+	// Encrypted encrypts the volume.
+	Encrypted *bool
+	// Iops is required for io1 and io2, and optional for gp3.
+	Iops *float64
+	// KmsKeyId is the ARN, id or alias of the volume's key, whose use the controller is granted. It needs Encrypted.
+	KmsKeyId *string
+	// SnapshotId is the snapshot that the volume starts from.
+	SnapshotId *string
+	// Throughput is in MiB/s, for gp3.
+	Throughput *float64
+	// VolumeSize is a number of GiB ("120") or a size with its unit ("1Ti"). It is required without a SnapshotId.
+	VolumeSize *string
+	// VolumeType is the kind of volume.
+	VolumeType awsec2.EbsDeviceVolumeType
+}
+
+// Limits caps the total size of a provisioner's nodes.
+type Limits struct {
+	// Cpu is a number of vCPUs, such as "256".
+	Cpu *string
+	// Mem is an amount of memory, such as "1000Gi".
+	Mem *string
+}
+
+// Taints is one taint on a provisioner's nodes.
+type Taints struct {
+	// Key is required.
+	Key *string
+	// Effect is "NoSchedule", "PreferNoSchedule" or "NoExecute". It is required.
+	Effect *string
+	// Operator has no effect: tolerations have an operator, taints do not.
+	Operator *string
+	// Value may be left out.
+	Value *string
+}

@@ -1,0 +1,85 @@
+package cdkkarpenter
+
+import (
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/policy"
+)
+
+// stackState is what one installation has put in one stack.
+type stackState struct {
+	awscdk.Stack
+	path string
+	// top is the path of the stack that is deployed: this one, or the one that it is nested in.
+	top string
+
+	objects       int
+	manifestBytes int
+	profiles      map[string]awsiam.CfnInstanceProfile // by role
+	grants        policy.Grants
+	grantsPolicy  awsiam.CfnPolicy
+}
+
+func (k *karpenter) stackOf(c constructs.IConstruct) *stackState {
+	if c == constructs.IConstruct(k) && k.home != nil {
+		return k.home
+	}
+	stack := awscdk.Stack_Of(c)
+	path := *stack.Node().Path()
+	if k.stacks[path] == nil {
+		state := &stackState{Stack: stack, path: path, top: path, profiles: map[string]awsiam.CfnInstanceProfile{}}
+		if parent := stack.NestedStackParent(); parent != nil {
+			state.top = k.stackOf(parent).top
+		}
+		k.stacks[path] = state
+	}
+	return k.stacks[path]
+}
+
+func (s *stackState) encloses(other *stackState) bool {
+	return s == other || (s.top == other.top && strings.HasPrefix(other.path, s.path+"/"))
+}
+
+// CloudFormation's quotas for one template.
+const (
+	maxResources     = 500
+	maxTemplateBytes = 1_000_000
+)
+
+// checkSize speaks up at four fifths of a quota, for a stack where spreading our objects would help.
+func (s *stackState) checkSize() (problems field.Problems) {
+	const advice = "spread them over stacks with NewNodePool, NewEC2NodeClass or YamlOptions.Scope, " +
+		"and let pools share classes; to move one that is deployed, retain it and then adopt it"
+	const fewObjects = 20
+	if s.manifestBytes > maxTemplateBytes*4/5 {
+		problems.Warnf(ruleStackSize, "", "Karpenter objects take about %d of the template's %d bytes; %s", s.manifestBytes, maxTemplateBytes, advice)
+	}
+	if s.objects < fewObjects {
+		return problems
+	}
+	switch n := countResources(s.Stack); {
+	case n > maxResources:
+		problems.Errorf(ruleStackSize, "", "it has %d resources, over CloudFormation's %d, and %d are Karpenter objects; %s", n, maxResources, s.objects, advice)
+	case n > maxResources*4/5:
+		problems.Warnf(ruleStackSize, "", "it has %d of CloudFormation's %d resources, and %d are Karpenter objects; %s", n, maxResources, s.objects, advice)
+	}
+	return problems
+}
+
+func countResources(stack awscdk.Stack) (n int) {
+	below := *stack.Node().FindAll(constructs.ConstructOrder_PREORDER)
+	for i := 1; i < len(below); i++ {
+		switch c := below[i].(type) {
+		case awscdk.Stack:
+			i += len(*c.Node().FindAll(constructs.ConstructOrder_PREORDER)) - 1 // a template of its own
+		case awscdk.CfnResource:
+			n++
+		}
+	}
+	return n
+}
