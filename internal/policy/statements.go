@@ -58,7 +58,7 @@ func profileStatements() []Statement {
 
 	return []Statement{
 		allowing("AllowPassingInstanceRole", "iam:PassRole").
-			on("${NodeRoleArn}").when(equals("iam:PassedToService", "ec2.amazonaws.com", "ec2.amazonaws.com.cn")),
+			on("${NodeRoleArn}").when(passedToEC2()),
 		allowing("AllowScopedInstanceProfileCreationActions", "iam:CreateInstanceProfile").
 			on(profiles).when(taggedAsOurs...),
 		allowing("AllowScopedInstanceProfileTagActions", "iam:TagInstanceProfile").
