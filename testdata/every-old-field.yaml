@@ -58,7 +58,7 @@ spec:
         deleteOnTermination: true
   userData: |
     #!/bin/bash
-    echo "${HOSTNAME}"
+    echo ready
 ---
 apiVersion: karpenter.sh/v1alpha3
 kind: Provisioner

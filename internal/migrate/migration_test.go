@@ -161,6 +161,11 @@ func TestImpliedImage(t *testing.T) {
 	}
 }
 
+func TestNodeTemplateKeepsMetadataOverIPv6(t *testing.T) {
+	r := accept(t, nodeTemplate(""), Options{IPv6: true})
+	assertAt(t, r.Objects[0].Object, "spec.metadataOptions", "{httpProtocolIPv6: enabled, httpPutResponseHopLimit: 2}")
+}
+
 func TestAdoptedV1alpha3KeepsItsProfileAndTags(t *testing.T) {
 	r := accept(t, alpha3("cluster: {name: demo}"), Options{ClusterName: "demo", Adopt: true})
 	assertAt(t, r.Objects[1].Object, "spec", `{instanceProfile: KarpenterNodeInstanceProfile-demo, amiSelectorTerms: [{alias: bottlerocket@latest}],

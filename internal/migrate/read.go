@@ -29,6 +29,8 @@ type Options struct {
 	Adopt bool
 	// Kubernetes decides the image of a class that names none.
 	Kubernetes release.Kubernetes
+	// IPv6 is set for a cluster of that address family.
+	IPv6 bool
 	// AsNumber turns a deploy-time string into a deploy-time number.
 	AsNumber func(token string) float64
 }

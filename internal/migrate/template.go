@@ -55,6 +55,9 @@ func (r *reader) classSpec(i *Imported, old templateSpec) manifest.EC2NodeClassS
 		i.refuse("no-equivalent", "spec.launchTemplate",
 			"Karpenter v1 takes no launch template; give its image, user data, volumes and security groups as fields of the class")
 	}
+	if old.InstanceProfile == "" && !r.options.Adopt {
+		i.Problems.Notef("bound-to-construct", "spec", "with no instanceProfile, nodes get the construct's own in place of aws.defaultInstanceProfile")
+	}
 	roundVolumeSizes(i, spec.BlockDeviceMappings)
 
 	subnets, problems := expand(old.SubnetSelector, subnetsPath)
@@ -78,6 +81,10 @@ func (r *reader) classSpec(i *Imported, old templateSpec) manifest.EC2NodeClassS
 
 	if options := old.MetadataOptions; options == nil {
 		keepHopLimit(i, &spec)
+		if r.options.IPv6 {
+			spec.MetadataOptions.HTTPProtocolIPv6 = "enabled"
+			i.Problems.Notef("metadata-ipv6", metadataOptionsPath, "kept the old httpProtocolIPv6 of an IPv6 cluster, enabled; v1's default is disabled")
+		}
 	} else if options.HTTPTokens == "" || options.HTTPPutResponseHopLimit == nil {
 		i.Problems.Warnf("metadata-defaults", metadataOptionsPath,
 			"what is left out here was up to EC2; v1 requires tokens and allows one hop, so set httpTokens and httpPutResponseHopLimit if pods need more")

@@ -16,8 +16,8 @@ type alpha3Spec struct {
 	provisionerBase
 	Zones           []string       `json:"zones"`
 	InstanceTypes   []string       `json:"instanceTypes"`
-	Architecture    string         `json:"architecture"`
-	OperatingSystem string         `json:"operatingSystem"`
+	Architecture    *string        `json:"architecture"`
+	OperatingSystem *string        `json:"operatingSystem"`
 	Cluster         *alpha3Cluster `json:"cluster"`
 }
 
@@ -35,7 +35,7 @@ func (r *reader) provisionerV1alpha3(d *document.Document) {
 	pool := old.pool(&i, meta, false)
 	template := &pool.Spec.Template
 	require := func(from field.Path, key string, values ...string) {
-		if len(values) == 0 || len(values) == 1 && values[0] == "" {
+		if len(values) == 0 {
 			return
 		}
 		at := requirementsPath.Index(len(template.Spec.Requirements))
@@ -45,10 +45,10 @@ func (r *reader) provisionerV1alpha3(d *document.Document) {
 	}
 	require("spec.zones", manifest.LabelZone, old.Zones...)
 	require("spec.instanceTypes", manifest.LabelInstanceType, old.InstanceTypes...)
-	require("spec.architecture", manifest.LabelArch, old.Architecture)
-	require("spec.operatingSystem", manifest.LabelOS, old.OperatingSystem)
-	require(nodeLabelsPath.Key(oldCapacityType), manifest.LabelCapacityType, take(old.Labels, oldCapacityType))
-	if _, given := i.Origins[nodeLabelsPath.Key(oldCapacityType)]; given {
+	require("spec.architecture", manifest.LabelArch, listOf(old.Architecture)...)
+	require("spec.operatingSystem", manifest.LabelOS, listOf(old.OperatingSystem)...)
+	if _, given := old.Labels[oldCapacityType]; given {
+		require(nodeLabelsPath.Key(oldCapacityType), manifest.LabelCapacityType, take(old.Labels, oldCapacityType))
 		noteRename(&i, nodeLabelsPath.Key(oldCapacityType), oldCapacityType, manifest.LabelCapacityType)
 	}
 	imply(&i, template, impliedPlatform(template.Spec.Requirements))
@@ -58,6 +58,13 @@ func (r *reader) provisionerV1alpha3(d *document.Document) {
 	spec := r.alpha3Class(&class, old.Labels, r.alpha3ClusterName(&i, old.Cluster))
 	renameAll(&i, template)
 	r.addPair(i, pool, class, spec)
+}
+
+func listOf(value *string) []string {
+	if value == nil {
+		return nil
+	}
+	return []string{*value}
 }
 
 // alpha3ClusterName returns the name of the cluster that the Provisioner's tags and profile were named after.
