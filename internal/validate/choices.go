@@ -17,7 +17,7 @@ type choice struct {
 	// at is the last of those constraints.
 	at                field.Path
 	needed, forbidden bool
-	// isListed says that listed has every value that is left.
+	// isListed says that listed has every value that is left, in order.
 	isListed        bool
 	listed          []string
 	excluded        map[string]bool
@@ -31,7 +31,7 @@ func (c *checker) choose(constraints []constraint) choices {
 		ch, isFurther := cs[k.Key]
 		if !isFurther {
 			known := wellKnown[k.Key]
-			ch = &choice{needed: known.always, isListed: known.values != nil, listed: slices.Clone(known.values)}
+			ch = &choice{needed: known.always, isListed: known.values != nil, listed: slices.Sorted(slices.Values(known.values))}
 			cs[k.Key] = ch
 		}
 		if ch.isEmpty() {
@@ -86,7 +86,6 @@ func (ch *choice) narrow(k constraint) {
 		ch.bound(k.Operator, k.Values[0])
 	}
 	ch.listed = slices.DeleteFunc(ch.listed, ch.rulesOut)
-	slices.Sort(ch.listed)
 }
 
 func (ch *choice) bound(operator, value string) {

@@ -173,13 +173,16 @@ func (c *checker) lookalike(at field.Path, key string) {
 	if !strings.HasSuffix(domain, "kubernetes.io") && !strings.HasSuffix(domain, "k8s.aws") && domain != "eks.amazonaws.com" {
 		return
 	}
+	names := make([]string, len(WellKnownLabels))
+	for i, known := range WellKnownLabels {
+		_, names[i], _ = strings.Cut(known, "/")
+	}
 	const shortName = 6 // Up to this length, too many real names are a letter or two apart.
-	for _, known := range WellKnownLabels {
-		_, knownName, _ := strings.Cut(known, "/")
-		if name == knownName || len(name) > shortName && field.Nearest(name, []string{knownName}) != "" {
-			c.report(unknownLabel, at, "%s is a custom label to Karpenter, and does not narrow the choice of instances; did you mean %s?", quote(key), quote(known))
-			return
-		}
+	if len(name) > shortName {
+		name = field.Nearest(name, names)
+	}
+	if i := slices.Index(names, name); i >= 0 {
+		c.report(unknownLabel, at, "%s is a custom label to Karpenter, and does not narrow the choice of instances; did you mean %s?", quote(key), quote(WellKnownLabels[i]))
 	}
 }
 

@@ -1,0 +1,115 @@
+package validate
+
+import "strconv"
+
+func volume(ebs string) string { return "devices: [{deviceName: /dev/xvdb, ebs: {" + ebs + "}}]" }
+
+func interfaces(more string) string {
+	return "class.spec.networkInterfaces: [{networkCardIndex: 0, deviceIndex: 0, interfaceType: interface}, " + more + "]"
+}
+
+const (
+	ownImage     = "class.spec.amiFamily: AL2023, "
+	bottlerocket = "images: [{alias: bottlerocket@1.50.0}], "
+	mimeArchive  = `MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=B\n\n--B\n\necho hello\n`
+)
+
+var classCases = []ruleCase{
+	{required, `class.spec.instanceProfile: "", class.spec.role: «""|"arn:aws:iam::111122223333:role/nodes"»`, "role", "instance profile"},
+	{exclusive, `class.spec.role: «nodes|""»`, "instanceProfile", "only one"},
+	{profileName, `class.spec.instanceProfile: "«arn:aws:iam::111122223333:instance-profile/|»nodes"`, "instanceProfile", "name alone"},
+
+	{required, `class.spec.subnetSelectorTerms: [«|{id: subnet-123}»]`, "subnetSelectorTerms", "at least one"},
+	{tooMany, `class.spec.subnetSelectorTerms: [` + entries(30, `{id: subnet-#}`) + `«, {id: subnet-a}|»]`, "subnetSelectorTerms", "30"},
+	{tooMany, `class.spec.subnetSelectorTerms: [{tags: {` + entries(20, `k#: a`) + `«, a: b|»}}]`, "tags", "20"},
+	{selectorTerm, `class.spec.subnetSelectorTerms: [{«|tags: {a: b}»}]`, "subnetSelectorTerms[0]", "empty"},
+	{selectorTerm, `class.spec.subnetSelectorTerms: [{tags: {a: "«|*»"}}]`, `tags["a"]`, `"*"`},
+	{selectorTerm, `class.spec.subnetSelectorTerms: [{id: subnet-1«, |}, {»tags: {a: b}}]`, "subnetSelectorTerms[0]", "own"},
+	{ignoredSetting, `class.spec.subnetSelectorTerms: [{id: subnet-2}, {id: subnet-1«, |}, {»tags: {a: b}}]`, "subnetSelectorTerms[1]", "do not narrow"},
+	{selectorTerm, `class.spec.securityGroupSelectorTerms: [{«|name: a»}]`, "securityGroupSelectorTerms[0]", "empty"},
+	{selectorTerm, `class.spec.securityGroupSelectorTerms: [{name: a«, |}, {»tags: {a: b}}]`, "securityGroupSelectorTerms[0]", "a name"},
+	{selectorTerm, `class.spec.securityGroupSelectorTerms: [{name: a«, |}, {»id: sg-12345678}]`, "securityGroupSelectorTerms[0]", "an id"},
+	{selectorTerm, `class.spec.capacityReservationSelectorTerms: [{ownerID: "111122223333"«|, instanceMatchCriteria: open»}]`, "Terms[0]", "selects nothing"},
+	{selectorTerm, `class.spec.capacityReservationSelectorTerms: [{id: cr-1«, ownerID: "111122223333"|»}]`, "Terms[0]", "own"},
+	{selectorTerm, `class.spec.placementGroupSelector: {id: pg-1«, name: racks|»}`, "placementGroupSelector", "exactly one"},
+	{idFormat, `class.spec.subnetSelectorTerms: [{id: «s-11111|s-12345}, {id: s-67890}, {id: p-12345}, {id: p-67890»}]`, "id", "subnet-"},
+	{idFormat, `class.spec.securityGroupSelectorTerms: [{id: «nodes|dummy-value-for-/nodes/group»}]`, "id", "sg-"},
+	{idFormat, `class.spec.capacityReservationSelectorTerms: [{tags: {a: b}, ownerID: "«|1»11122223333"}]`, "ownerID", "12 digits"},
+	{idPrefix, `class.spec.subnetSelectorTerms: [{id: «my-|»subnet-1}]`, "id", `"my-subnet-1"`},
+	{idPrefix, `class.spec.securityGroupSelectorTerms: [{id: "sg-1«,sg-2|»"}]`, "id", "one id"},
+	{idPrefix, volume(`snapshotID: «vol|snap»-1`), "snapshotID", "snap-"},
+
+	{required, `images: [{id: ami-1234}], class.spec.amiFamily: «""|AL2»`, "amiFamily", "no alias"},
+	{enum, `images: [{id: ami-1234}], class.spec.amiFamily: «Ubuntu|Custom»`, "amiFamily", "Custom"},
+	{selectorTerm, ownImage + `images: [{owner: self«|, name: eks»}]`, "amiSelectorTerms[0]", "selects nothing"},
+	{selectorTerm, ownImage + `images: [{id: ami-1}, {id: ami-2«, owner: self|»}]`, "amiSelectorTerms[1]", "own"},
+	{selectorTerm, `images: [{alias: al2023@v20260101}«, {id: ami-1}|»]`, "amiSelectorTerms[0]", "alone"},
+	{ignoredSetting, ownImage + `images: [{ssmParameter: /a«, id: ami-1|»}]`, "ssmParameter", "not read"},
+	{ignoredSetting, ownImage + `images: [{ssmParameter: /a«, name: eks|»}]`, "amiSelectorTerms[0]", "do not narrow"},
+	{aliasFormat, `images: [{alias: al2023«|@v20260101»}]`, "alias", "al2023@latest"},
+	{aliasFormat, `images: [{alias: «AL|al»2023@v20260101}]`, "alias", `did you mean "al2023"`},
+	{aliasFormat, `images: [{alias: windows2022@«v1|latest»}]`, "alias", "cannot be pinned"},
+	{aliasFormat, bottlerocket + `class.spec.amiFamily: «AL2023|Custom»`, "amiFamily", `"Bottlerocket"`},
+	{aliasVersion, `images: [{alias: al2023@«|v»20260101}]`, "alias", "vYYYYMMDD"},
+	{aliasVersion, `images: [{alias: bottlerocket@v1.50«|.0»}]`, "alias", "v1.50.0"},
+	{unpinnedImage, `images: [{alias: al2023@«latest|v20260101»}]`, "alias", "pin it"},
+
+	{reservedTag, `class.spec.tags: {karpenter.sh/«nodepool|discovery»: a}`, `tags["karpenter.sh/nodepool"]`, "reserves"},
+	{reservedTag, `class.spec.tags: {"«kubernetes.io/cluster|example.org»/${Token[TOKEN.1]}": owned}`, `]}"]`, "reserves"},
+	{reservedTag, `class.spec.tags: {"«|a»": ""}`, `tags[""]`, "empty"},
+	{ec2Tag, `class.spec.tags: {"aws«:|-»team": a}`, `team"]`, "aws:"},
+	{ec2Tag, `class.spec.tags: {é«a|»` + letters(127) + `: a}`, `a"]`, "128"},
+	{ec2Tag, `class.spec.tags: {a: é«a|»` + letters(255) + `}`, `tags["a"]`, "256"},
+	{ec2Tag, `class.spec.tags: {` + entries(46, `k#: a`) + `«, a: b|»}`, "tags", "46"},
+
+	{numberRange, `kubelet.maxPods: «-1|0»`, "maxPods", "-1"},
+	{kubeletSetting, `kubelet.kubeReserved: {«mem|memory»: 1Gi}`, `kubeReserved["mem"]`, `"memory"`},
+	{kubeletSetting, `kubelet.systemReserved: {cpu: «-|»100m}`, `systemReserved["cpu"]`, "zero or more"},
+	{quantityFormat, `kubelet.kubeReserved: {memory: 1«GB|Gi»}`, `kubeReserved["memory"]`, "1GB"},
+	{quantityFormat, `kubelet.evictionHard: {memory.available: «101|100»%}`, `available"]`, "percentage"},
+	{quantityRange, `kubelet.evictionHard: {memory.available: "«|100Mi»"}`, `available"]`, "500Mi"},
+	{kubeletSetting, `kubelet: {evictionSoft: {memory.«availble|available»: 5%}, evictionSoftGracePeriod: {memory.available: 1m}}`, `availble"]`, "did you mean"},
+	{kubeletSetting, `kubelet: {evictionSoft: {pid.available: 5%}«|, evictionSoftGracePeriod: {pid.available: 1m}»}`, `evictionSoft["pid.available"]`, "grace period"},
+	{kubeletSetting, `kubelet: {evictionSoftGracePeriod: {pid.available: 1m}«|, evictionSoft: {pid.available: 5%}»}`, `Period["pid.available"]`, "threshold"},
+	{kubeletSetting, `kubelet: {imageGCHighThresholdPercent: «80|81», imageGCLowThresholdPercent: 80}`, "imageGCHighThresholdPercent", "more than"},
+	{kubeletValue, `kubelet: {evictionSoft: {pid.available: 5%}, evictionSoftGracePeriod: {pid.available: "«90|1.5m»"}}`, `Period["pid.available"]`, "duration"},
+	{kubeletValue, `kubelet.clusterDNS: [10.100.0.10, "«kube-dns|fd00::a»"]`, "clusterDNS[1]", "IP address"},
+
+	{blockDevice, `devices: [{«|deviceName: /dev/xvda, »ebs: {volumeSize: 20Gi}}]`, "deviceName", "/dev/xvda"},
+	{blockDevice, `devices: [{deviceName: /dev/xvda«|, ebs: {volumeSize: 20Gi}»}]`, "ebs", "needs a volume"},
+	{blockDevice, `devices: [{deviceName: /dev/xvda, ebs: {volumeSize: 20Gi}}, {deviceName: /dev/xvd«a|b», ebs: {volumeSize: 20Gi}}]`, "[1].deviceName", "once"},
+	{volumeFormat, `devices: [{deviceName: a, rootVolume: true, ebs: {volumeSize: 1T}}, {deviceName: b, rootVolume: «true|false», ebs: {volumeSize: 1T}}]`, "[1].rootVolume", "second"},
+	{volumeFormat, volume(`volumeType: gp3«|, snapshotID: snap-1»`), "volumeSize", "snapshot"},
+	{volumeFormat, volume(`volumeSize: "100«|G»"`), "volumeSize", "unit"},
+	{volumeFormat, volume(`volumeSize: «18|17»Ti`), "volumeSize", "Gi"},
+	{volumeFormat, volume(`volumeSize: 20Gi, volumeInitializationRate: 100«|, snapshotID: snap-1»`), "volumeInitializationRate", "snapshot"},
+	{enum, volume(`volumeSize: 20Gi, volumeType: «GP3|gp3», iops: 3000`), "volumeType", `did you mean "gp3"`},
+	{numberRange, volume(`volumeSize: 20Gi, volumeType: gp3, iops: 3000«.5|»`), "iops", "whole"},
+	{ebsSetting, volume(`volumeSize: «|1»Ti`), "volumeSize", "1 to 65536"},
+	{ebsSetting, volume(`volumeSize: 125«G|Gi», volumeType: st1`), "volumeSize", "125 to 16384 GiB"},
+	{ebsSetting, volume(`volumeSize: 20Gi, volumeType: gp2, iops: «3000|0»`), "iops", "no such setting"},
+	{ebsSetting, volume(`volumeSize: 20Gi, volumeType: io2«|, iops: 20000»`), "iops", "needed"},
+	{ebsSetting, volume(`volumeSize: 1Gi, volumeType: gp3, iops: «2999|3000»`), "iops", "3000 to 80000"},
+	{ebsSetting, volume(`volumeSize: 20Gi, volumeType: gp3, iops: «10001|10000»`), "iops", "at most 10000"},
+	{ebsSetting, volume(`volumeSize: 20Gi, volumeType: io1, iops: «1001|1000»`), "iops", "at most 1000"},
+	{ebsSetting, volume(`volumeSize: 20Gi, volumeType: gp3, throughput: «751|750»`), "throughput", "3004"},
+	{ebsSetting, volume(`volumeSize: 1Ti, volumeType: gp3, iops: 80000, throughput: «2001|2000»`), "throughput", "125 to 2000"},
+	{ebsSetting, volume(`volumeSize: 20Gi, kmsKeyID: alias/a«|, encrypted: true»`), "encrypted", "true"},
+	{ebsSetting, `devices: [{deviceName: /dev/xvd«a|b», ebs: {volumeSize: 1Ti, volumeType: sc1}}]`, "volumeType", "boot"},
+	{ebsSetting, `images: [{alias: windows2022@latest}], devices: [{deviceName: «/dev/sda1|xvdf», ebs: {volumeSize: 1Ti, volumeType: st1}}]`, "volumeType", "boot"},
+
+	{userDataFormat, `class.spec.userData: "` + mimeArchive + `«|--B--»"`, "userData", "--B--"},
+	{userDataFormat, `class.spec.userData: "«MIME-Version: 1.0\n\n|»#!/bin/bash"`, "userData", "Content-Type"},
+	{userDataFormat, bottlerocket + `class.spec.userData: "«#!/bin/bash\necho hello|[settings]\nmotd = 'hello'»"`, "userData", "TOML"},
+	{userDataFormat, bottlerocket + `class.spec.userData: "[settings.kubernetes]\nmax-pods = «'58'|58»"`, "userData", "max-pods"},
+	{userDataSize, `class.spec.amiFamily: Custom, class.spec.userData: «a|»` + letters(16384), "userData", "16385"},
+	{userDataSize, bottlerocket + `class.spec.userData: "[settings]\n«|# »motd = '` + letters(16384) + `'"`, "userData", "16384"},
+	{userDataHeadroom, `class.spec.userData: «a|»` + letters(14<<10), "userData", strconv.Itoa(14<<10 + 1)},
+
+	{required, `class.spec.connectionTracking: {«|udpTimeout: 30»}`, "connectionTracking", "at least one"},
+	{numberRange, `class.spec.metadataOptions.httpPutResponseHopLimit: «0|1»`, "httpPutResponseHopLimit", "64"},
+	{required, interfaces(`{networkCardIndex: 1«|, deviceIndex: 0», interfaceType: interface}`), "[1].deviceIndex", "needed"},
+	{interfaceLayout, interfaces(`{networkCardIndex: 0, deviceIndex: «0|1», interfaceType: efa-only}`), "networkInterfaces[1]", "once"},
+	{interfaceLayout, interfaces(`{networkCardIndex: 1, deviceIndex: 0, interfaceType: efa-only}, {networkCardIndex: «1|2», deviceIndex: 1, interfaceType: efa-only}`), "[2]", "EFA"},
+	{interfaceLayout, `class.spec.networkInterfaces: [{networkCardIndex: 0, deviceIndex: 0, interfaceType: «efa-only|interface»}]`, "networkInterfaces", "primary"},
+}

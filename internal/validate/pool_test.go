@@ -1,0 +1,70 @@
+package validate
+
+func budgets(list string) string {
+	return "pool.spec.disruption: {consolidateAfter: 0s, budgets: [{nodes: 10%}, " + list + "]}"
+}
+
+var poolCases = []ruleCase{
+	{objectName, `pool.metadata.name: «Batch|batch»`, "metadata.name", `"Batch"`},
+	{objectName, `pool.metadata.name: «""|a»`, "metadata.name", "lower-case"},
+	{objectName, `pool.metadata.name: "«${Token[TOKEN.1]}|a»-batch"`, "metadata.name", "deploy time"},
+	{objectName, `overlay.metadata.name: «a|»` + letters(253), "metadata.name", "253"},
+	{nameLength, `pool.metadata.name: «a|»` + letters(63), "metadata.name", "63"},
+	{labelSyntax, `pool.metadata.labels: {team: "«a b|a-b»"}`, `metadata.labels["team"]`, `"a b"`},
+	{labelSyntax, `class.metadata.labels: {«a/b/c|a/b»: x}`, `metadata.labels["a/b/c"]`, "domain"},
+	{annotationSyntax, `pool.spec.template.metadata.annotations: {"«my note|Example.org/Note»": "any text"}`, `annotations["my note"]`, "key"},
+	{annotationSyntax, `pool.metadata.annotations: {a: «a|»` + letters(256<<10-1) + `}`, "metadata.annotations", "262144"},
+
+	{classRef, `node.nodeClassRef.group: karpenter.k8s.aws«/v1|»`, "group", `want "karpenter.k8s.aws"`},
+	{classRef, `node.nodeClassRef.kind: «""|EC2NodeClass»`, "kind", "EC2NodeClass"},
+	{classRef, `node.nodeClassRef.name: «""|class»`, "nodeClassRef.name", "no name"},
+	{classRef, `node.nodeClassRef.name: "«${Token[TOKEN.1]}|class»"`, "nodeClassRef.name", "literal"},
+	{classKind, `node.nodeClassRef.kind: «Ec2|EC2»NodeClass`, "kind", "EC2NodeClass"},
+	{autoMode, `node.nodeClassRef: «{group: eks.amazonaws.com, kind: NodeClass, name: default}|{group: karpenter.k8s.aws, kind: EC2NodeClass, name: class}»`, "nodeClassRef", "Auto Mode"},
+
+	{taintSyntax, `node.taints: [{key: «""|a», effect: NoSchedule}]`, "taints[0].key", `""`},
+	{taintSyntax, `node.taints: [{key: a, value: "«b c|b»", effect: NoSchedule}]`, "taints[0].value", `"b c"`},
+	{taintSyntax, `node.taints: [{key: a, effect: NoSchedule, timeAdded: "2026-01-31T«1|01»:00:00Z"}]`, "timeAdded", "time"},
+	{taintValue, `node.taints: [{key: a, value: «b/c|b.c», effect: NoSchedule}]`, "taints[0].value", `"b/c"`},
+	{enum, `node.startupTaints: [{key: a, effect: «NO_SCHEDULE|NoSchedule»}]`, "startupTaints[0].effect", `did you mean "NoSchedule"`},
+	{enum, `node.taints: [{key: a«|, effect: NoExecute»}]`, "effect", "NoExecute"},
+	{duplicateTaint, `node.taints: [{key: a, effect: NoSchedule}], node.startupTaints: [{key: a, value: b, effect: «NoSchedule|NoExecute»}]`, "startupTaints[0]", `"a"`},
+
+	{durationFormat, `node.expireAfter: «30d|720h»`, "expireAfter", `want "720h"`},
+	{durationFormat, `node.expireAfter: «1w12h|180h»`, "expireAfter", `want "180h"`},
+	{durationFormat, `node.expireAfter: «1.5h|1h30m»`, "expireAfter", `want "90m"`},
+	{durationFormat, `node.expireAfter: «never|Never»`, "expireAfter", `want "Never"`},
+	{durationFormat, `node.terminationGracePeriod: «Never|0s»`, "terminationGracePeriod", "want whole hours"},
+	{durationRange, `node.expireAfter: «2562048h|2562047h»`, "expireAfter", "292 years"},
+	{instantExpiry, `node.expireAfter: «0s|1h»`, "expireAfter", "Never"},
+
+	{numberRange, `pool.spec.weight: «0|1»`, "weight", "from 1 to 100"},
+	{numberRange, `pool.spec.weight: «101|100»`, "weight", "101"},
+	{numberRange, `pool.spec.weight: «1.5|2»`, "weight", "1.5"},
+	{numberRange, `pool.spec.replicas: «2147483648|0»`, "replicas", "2147483647"},
+	{staticPool, `pool.spec.replicas: 2, pool.spec.weight: «1|null»`, "weight", "replicas"},
+	{staticPool, `pool.spec.replicas: 2, pool.spec.limits: {«cpu|nodes»: "4"}`, `limits["cpu"]`, "nodes"},
+	{quantityFormat, `pool.spec.limits: {memory: «64GB|64G»}`, `limits["memory"]`, `"64GB"`},
+	{quantityRange, `pool.spec.limits: {cpu: "«-1|0»"}`, `limits["cpu"]`, "zero or more"},
+	{quantityRange, `pool.spec.limits: {cpu: "«1e1.5|1e2»"}`, `limits["cpu"]`, "exponent"},
+	{unknownLimit, `pool.spec.limits: {«mem|memory»: 64Gi}`, `limits["mem"]`, `"memory"`},
+	{unknownLimit, `pool.spec.limits: {«nvidia.com/gpus|example.org/dongle»: "4", hugepages-2Mi: 1Gi}`, `gpus"]`, `did you mean "nvidia.com/gpu"`},
+	{limitUnit, `pool.spec.limits: {memory: "1000«|Gi»"}`, `limits["memory"]`, "1000 bytes"},
+
+	{required, `pool.spec.disruption: {consolidationPolicy: WhenEmpty«|, consolidateAfter: Never»}`, "consolidateAfter", "0s"},
+	{enum, `pool.spec.disruption: {consolidationPolicy: When«|EmptyOr»Underutilized, consolidateAfter: 0s}`, "consolidationPolicy", "WhenEmptyOrUnderutilized"},
+	{tooMany, budgets(entries(49, `{nodes: "#"}`) + `«, {}|»`), "budgets", "50"},
+	{budgetFormat, budgets(`{nodes: «101|100»%}`), "budgets[1].nodes", `"101%"`},
+	{quantityRange, budgets(`{nodes: "214748364«8|7»"}`), "nodes", "100%"},
+	{budgetFormat, budgets(`{schedule: "@daily"«|, duration: 1h»}`), "duration", "needs a duration"},
+	{budgetFormat, budgets(`{duration: 1h«|, schedule: "@daily"»}`), "schedule", "needs a schedule"},
+	{budgetFormat, `karpenter: «1.14.1|1.9.2», ` + budgets(`{reasons: [Empty, Empty]}`), "reasons[1]", "once"},
+	{enum, budgets(`{reasons: [«Expired|Drifted»]}`), "reasons[0]", "Drifted"},
+	{ignoredSetting, budgets(`{reasons: «[]|null»}`), "reasons", "applies to none"},
+	{durationFormat, budgets(`{schedule: "@daily", duration: «3600s|1h0m0s»}`), "duration", `want "1h"`},
+	{ignoredSetting, budgets(`{schedule: "@daily", duration: «0m|1m»}`), "duration", "never applies"},
+	{budgetSchedule, budgets(`{schedule: "0 0 * * «7|6»", duration: 1h}`), "schedule", "0-6"},
+	{budgetSchedule, budgets(`{schedule: "«TZ=Europe/Paris |»0 9 * * *", duration: 1h}`), "schedule", "UTC"},
+	{budgetSchedule, budgets(`{schedule: "«@every 1h|@hourly»", duration: 1m}`), "schedule", "macro"},
+	{scheduledBudgets, `pool.spec.disruption: {consolidateAfter: 0s, budgets: [{nodes: "0", schedule: "@daily", duration: 8h}«|, {nodes: 10%}»]}`, "budgets", "UTC"},
+}

@@ -1,0 +1,95 @@
+package validate
+
+import "strings"
+
+// requirements spells a pool's requirements, each as "key operator values". A key without a slash is under karpenter.k8s.aws.
+func requirements(all ...string) string {
+	for i, r := range all {
+		parts := strings.SplitN(r, " ", 3)
+		if !strings.Contains(parts[0], "/") {
+			parts[0] = aws + parts[0]
+		}
+		all[i] = "{key: " + parts[0] + ", operator: " + parts[1] + ", values: " + parts[2] + "}"
+	}
+	return "require: [" + strings.Join(all, ", ") + "]"
+}
+
+const (
+	archIs = "kubernetes.io/arch In "
+	osIs   = "kubernetes.io/os In "
+	typeIs = "node.kubernetes.io/instance-type In "
+)
+
+var requirementCases = []ruleCase{
+	{enum, requirements(`kubernetes.io/arch «in|In» [arm64]`), "requirements[0].operator", `did you mean "In"`},
+	{requirementValues, requirements(`example.org/a «In|NotIn» []`), "requirements[0].values", "at least one"},
+	{requirementValues, requirements(`instance-cpu Gt [«"2", |»"4"]`), "values", "exactly one"},
+	{requirementValues, requirements(`instance-memory Gte [«16Gi|"16384"»]`), "values[0]", "MiB"},
+	{requirementValues, requirements(`instance-cpu Gt ["«-1|0»"]`), "values[0]", "zero or more"},
+	{requirementValues, requirements(`instance-category In [c, m], minValues: «3|2»`), "minValues", "at most 2"},
+	{numberRange, requirements(`instance-family Exists [], minValues: «51|50»`), "minValues", "50"},
+	{minValues, requirements(`instance-category In [c, «c|m»], minValues: 2`), "minValues", "at most 1"},
+	{minValues, requirements(`karpenter.sh/capacity-type NotIn [reserved], minValues: «3|2»`), "minValues", "at most 2"},
+	{ignoredSetting, requirements(`instance-family «Exists|In» [m5]`), "values", "In or NotIn"},
+	{tooMany, `overlay.spec.requirements: [` + entries(100, `{key: k#, operator: Exists}`) + `«, {key: a, operator: Exists}|»]`, "requirements", "100"},
+	{requirementCount, `labels: {` + entries(48, `l#: a`) + `«, a: b|»}, require: [` + entries(48, `{key: r#, operator: Exists}`) + `]`, "requirements", "101"},
+
+	{labelSyntax, `labels: {team: «a|»` + letters(63) + `}`, `labels["team"]`, "63"},
+	{labelSyntax, `labels: {«Example|example».org/team: a}`, `team"]`, "lower-case domain"},
+	{labelSyntax, requirements(`example.org/a In [a, "«b, c|b»"]`), "values[1]", `"b, c"`},
+	{labelSyntax, requirements(`karpenter.azure.com/sku-name In ["«D4s v5|Standard_D4s_v5»"]`, `karpenter.azure.com/sku-name DoesNotExist []`), "values[0]", "D4s"},
+	{restrictedLabel, `labels: {«kubernetes.io/hostname|node-role.kubernetes.io/worker»: a}`, `hostname"]`, "cannot use"},
+	{restrictedLabel, `labels: {karpenter.sh/«nodepool|capacity-type»: spot}`, `nodepool"]`, "NodePool"},
+	{restrictedLabel, requirements(`«ec2nodeclass|instance-gpu-name» Exists []`), "key", "ec2nodeclass"},
+	{restrictedLabel, requirements(`instance-«familiy|family» Exists []`), "key", `did you mean "karpenter.k8s.aws/instance-family"`},
+	{restrictedLabel, `labels: {«mykarpenter.sh|karpenter.sh.example.org»/a: b}`, `/a"]`, "own domains"},
+	{unknownLabel, requirements(`«|node.»kubernetes.io/instance-type In [m5.large]`), "key", `did you mean "node.kubernetes.io/instance-type"`},
+	{unknownLabel, requirements(`«eks.amazonaws.com/instance-category|kubernetes.io/role» In [m]`), "key", "karpenter.k8s.aws/instance-category"},
+	{unknownLabel, `karpenter: 1.15.0, ` + requirements(`«nitro-sandbox|instance-local-nvme» Exists []`), "key", "1.15.0"},
+
+	{labelValue, requirements(archIs + `[«x86_64|amd64»]`), "values[0]", `"amd64" or "arm64"`},
+	{labelValue, requirements(`beta.kubernetes.io/os In [«Linux|linux»]`), "values[0]", `did you mean "linux"`},
+	{labelValue, requirements(`karpenter.sh/capacity-type In [spot, «ondemand|on-demand»]`), "values[1]", `did you mean "on-demand"`},
+	{labelValue, `labels: {karpenter.sh/capacity-type: «Spot|spot»}`, `capacity-type"]`, `"Spot"`},
+	{labelValue, requirements(`instance-hypervisor NotIn [«kvm|""»]`), "values[0]", "nitro"},
+	{labelValue, requirements(`instance-memory In [«16Gi|"16384"»]`), "values[0]", "MiB"},
+	{labelValue, requirements(`instance-«size|cpu» Gt ["2"]`), "operator", "no numbers"},
+	{labelValue, requirements(typeIs + `[m5«|.large»]`), "values[0]", "a family and a size"},
+	{labelValue, requirements(typeIs + `[«M5|zz99q».large]`), "values[0]", "lower case"},
+	{labelValue, requirements(typeIs + `[m5.2«|x»large]`), "values[0]", `want "m5.2xlarge"`},
+	{labelValue, requirements(`instance-size NotIn [«smal|small», metal-24xl]`), "values[0]", `want "small"`},
+	{labelValue, requirements(`instance-size In [«m5.|»large]`), "values[0]", "without a family"},
+	{labelValue, requirements(`instance-family In [«m5.large|u-6tb1»]`), "values[0]", "without a size"},
+	{labelValue, requirements(`instance-family In [«c|c7i-flex»]`), "values[0]", "m7g"},
+	{labelValue, requirements(`instance-category In [«m5|hpc»]`), "values[0]", "letters"},
+	{labelValue, requirements(`instance-gpu-name In [«A10G|a10g»]`), "values[0]", "lower case"},
+	{labelValue, requirements(`instance-gpu-manufacturer In [«nvida|nvidia»]`), "values[0]", `did you mean "nvidia"`},
+	{labelValue, requirements(`topology.kubernetes.io/zone In [«us-east-1|us-east-1a, us-west-2-lax-1a, us-east-1-wl1-bos-wlz-1, dummy1a»]`), "values[0]", "zone's name"},
+	{labelValue, requirements(`topology.«kubernetes.io/zone|k8s.aws/zone-id» In [use1-az1]`), "values[0]", "zone's name"},
+	{labelValue, requirements(`topology.«k8s.aws/zone-id|kubernetes.io/zone» In [us-gov-west-1a]`), "values[0]", "zone's id"},
+	{labelValue, requirements(`topology.kubernetes.io/region In [eu-west-1«a|»]`), "values[0]", "a region"},
+	{labelValue, requirements(`placement-group-id In [«racks|pg-1»]`), "values[0]", "pg-"},
+	{unknownValue, requirements(`instance-cpu-manufacturer In [«graviton|aws»]`), "values[0]", `"aws"`},
+	{unknownValue, requirements(typeIs + `[m5.«huge|96xlarge»]`), "values[0]", "2xlarge"},
+
+	{noChoice, requirements(archIs+`[amd64]`, `beta.kubernetes.io/arch In [arm64«|, amd64»]`, archIs+`[amd64]`), "requirements[1]", "contradicts"},
+	{noChoice, `labels: {example.org/team: a}, ` + requirements(`example.org/team NotIn [«a|b»]`), "requirements[0]", "labels"},
+	{noChoice, requirements(`kubernetes.io/arch NotIn [amd64«, arm64|»]`), "requirements[0]", "no node meets"},
+	{noChoice, requirements(`instance-«cpu|gpu-count» DoesNotExist []`), "requirements[0]", "no node meets"},
+	{noChoice, requirements(`example.org/a DoesNotExist []`, `example.org/a «In|NotIn» [b]`), "requirements[1]", "contradicts"},
+	{noChoice, requirements(`instance-cpu Gt ["4"]`, `instance-cpu «Lt|Lte» ["5"]`), "requirements[1]", "contradicts"},
+	{noChoice, requirements(`instance-cpu «Gt|Gte» ["4"]`, `instance-cpu In ["2", "4"]`), "requirements[1]", "contradicts"},
+	{noChoice, requirements(`instance-cpu Gte ["4"]`, `instance-cpu Lte ["5"]`, `instance-cpu NotIn ["4"«, "5"|»]`), "requirements[2]", "contradicts"},
+	{noChoice, requirements(`example.org/a Lt ["«0|1»"]`), "requirements[0]", "no node meets"},
+	{noChoice, requirements(typeIs+`[t3.large]`, `instance-category In [c, «m|t»]`), "requirements[0]", "instance-category"},
+	{noChoice, requirements(typeIs+`[m5.large]`, `instance-family NotIn [«m5|m5a»]`), "requirements[0]", "instance-family"},
+	{noChoice, requirements(typeIs+`[m5.large]`, `instance-size NotIn [«large|small»]`), "requirements[0]", "instance-size"},
+	{noChoice, requirements(`instance-family In [m5, c«5|6i»]`, `instance-generation Gt ["5"]`), "requirements[0]", "instance-generation"},
+	{archMismatch, requirements(archIs+`[«amd64|arm64»]`, typeIs+`[m7g.large, c6gn.large]`), "requirements[1]", "is arm64"},
+	{archMismatch, requirements(archIs+`[arm64]`, `instance-family In [«g5|g5g, p6e-gb200, mac-m4»]`), "requirements[1]", `"g5" is amd64`},
+	{archMismatch, requirements(archIs+`[amd64]`, `instance-cpu-manufacturer In [aws«|, amd»]`), "requirements[0]", "instance-cpu-manufacturer"},
+	{archMismatch, `images: [{alias: windows2022@latest}], ` + requirements(archIs+`[«arm64|amd64»]`, osIs+`[windows]`), "requirements[1]", "kubernetes.io/os"},
+	{unusedType, requirements(archIs+`[amd64«|, arm64»]`, typeIs+`[m5.large, m7g.large]`), "requirements[1]", `"m7g.large" is never chosen`},
+	{noGPU, requirements(`instance-category In [c, m«|, g»]`, `instance-gpu-count Gt ["0"]`), "requirements[1]", `"g" or "p"`},
+	{noGPU, requirements(typeIs+`[«m5|g5».xlarge]`, `instance-gpu-manufacturer In [nvidia]`), "requirements[1]", "GPU"},
+}
