@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+)
+
+func report(names []string, costs map[string][]cost) {
+	base := medians(costs[baseline])
+	fmt.Printf("Medians of %d runs. Memory is the sum of the peaks of the Go process and its Node processes.\n\n", len(costs[baseline]))
+	fmt.Printf("%-18s %-15s %-15s %-15s %s\n", "", "time", "fastest-slowest", "CPU time", "memory")
+	for _, name := range names {
+		c, walls := medians(costs[name]), sorted(costs[name], wallOf)
+		if name == baseline {
+			name = "no Karpenter"
+		}
+		fmt.Printf("%-18s %.2fx %6.2f s  %5.2f-%5.2f s   %.2fx %6.2f s  %.2fx %5.0f MiB\n", name,
+			c.wall/base.wall, c.wall, walls[0], walls[len(walls)-1], c.cpu/base.cpu, c.cpu, c.memory/base.memory, c.memory)
+	}
+	if costs[fewPools] == nil || costs[manyPools] == nil {
+		return
+	}
+	few, many := medians(costs[fewPools]), medians(costs[manyPools])
+	fmt.Printf("\nWhat 1,000 pools add, against what 100 add:\n")
+	growth("time", "s", many.wall-base.wall, few.wall-base.wall)
+	growth("CPU time", "s", many.cpu-base.cpu, few.cpu-base.cpu)
+	growth("memory", "MiB", many.memory-base.memory, few.memory-base.memory)
+}
+
+func growth(what, unit string, many, few float64) {
+	ratio := fmt.Sprintf("%.1fx", many/few)
+	if few <= 0 {
+		ratio = "no ratio: what 100 add is lost in the noise"
+	}
+	fmt.Printf("%-18s %s (%.2f against %.2f %s)\n", what, ratio, many, few, unit)
+}
+
+func wallOf(c cost) float64 { return c.wall }
+
+func medians(costs []cost) cost {
+	median := func(figure func(cost) float64) float64 {
+		values := sorted(costs, figure)
+		return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
+	}
+	return cost{
+		wall:   median(wallOf),
+		cpu:    median(func(c cost) float64 { return c.cpu }),
+		memory: median(func(c cost) float64 { return c.memory }),
+	}
+}
+
+func sorted(costs []cost, figure func(cost) float64) (values []float64) {
+	for _, c := range costs {
+		values = append(values, figure(c))
+	}
+	slices.Sort(values)
+	return values
+}
