@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/aws/jsii-runtime-go"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
@@ -103,7 +104,11 @@ func (c *cluster) isNamed(name string) bool {
 	return name != "" && (name == c.ref || name == c.literalName)
 }
 
-func (c *cluster) scope() constructs.Construct { return c.Cluster.(constructs.Construct) }
+// scope needs a cast: an imported cluster is a construct in JavaScript, but only an IConstruct in Go.
+func (c *cluster) scope() (scope constructs.Construct) {
+	jsii.UnsafeCast(c.Cluster, &scope)
+	return scope
+}
 
 // addChart calls AddHelmChart if scope is nil. From another stack that would be a cycle, so those pass their scope.
 func (c *cluster) addChart(scope constructs.Construct, id string, options awseks.HelmChartOptions) constructs.Construct {

@@ -32,6 +32,7 @@ func (k *karpenter) addControllerRole() {
 		})
 		k.pin(managed, job)
 		explain(managed, findingUpstreamWildcards)
+		allowPolicyText(managed)
 		k.require(managed)
 	}
 
@@ -58,6 +59,7 @@ func (k *karpenter) newControllerRole() awsiam.Role {
 			policy.IRSATrust(k.namespace, k.serviceAccount),
 			map[string]*string{"ProviderArn": provider.OpenIdConnectProviderArn(), "Issuer": provider.OpenIdConnectProviderIssuer()},
 		))
+		allowPolicyText(role)
 	}
 	return role
 }
@@ -71,6 +73,14 @@ func substitute(text string, variables map[string]*string) *string {
 		}
 	}
 	return awscdk.Fn_Sub(&text, &used)
+}
+
+// allowPolicyText answers the CDK's validator, which objects to a policy as text where it can resolve the Fn::Sub.
+func allowPolicyText(c constructs.IConstruct) {
+	awscdk.Validations_Of(c).Acknowledge(&awscdk.Acknowledgment{
+		Id:     new("CloudFormation-Validate::E3510"),
+		Reason: new("CloudFormation takes a policy as JSON text, and Karpenter's own template relies on that."),
+	})
 }
 
 type createdRole struct {

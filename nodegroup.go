@@ -13,10 +13,12 @@ import (
 )
 
 var nodegroupOrigins = field.Origins{
+	atRequirements + "[1]":             "CapacityType",
+	atRequirements + "[2]":             "AmiType",
+	atRequirements + "[3]":             "AmiType",
 	"metadata.name":                    "id",
 	"spec.template.metadata":           "spec",
 	atNode:                             "spec",
-	atRequirements:                     "AmiType",
 	atRequirements + "[0]":             "InstanceTypes",
 	atRequirements + "[0].values":      "InstanceTypes",
 	"spec.disruption.budgets[0].nodes": "MaxUnavailable (or MaxUnavailablePercentage)",

@@ -160,6 +160,9 @@ func provisionerDevice(_ field.Path, d *BlockDeviceMappingsProps) manifest.Block
 			SnapshotID:          valueOf(ebs.SnapshotId),
 			DeleteOnTermination: copyOf(ebs.DeleteOnTermination),
 		}
+		if ebs.KmsKeyId != nil && ebs.Encrypted == nil {
+			device.EBS.Encrypted = new(true)
+		}
 	}
 	return device
 }

@@ -81,7 +81,7 @@ type ProviderProps struct {
 type BlockDeviceMappingsProps struct {
 	// DeviceName is a name such as "/dev/xvda". It is required.
 	DeviceName *string
-	// Ebs describes the volume.
+	// Ebs describes the volume. It is required.
 	Ebs *EbsProps
 }
 
@@ -90,10 +90,11 @@ type EbsProps struct {
 	// DeleteOnTermination deletes the volume with its instance.
 	DeleteOnTermination *bool
 	// Encrypted encrypts the volume.
+	// Default: true with a KmsKeyId.
 	Encrypted *bool
 	// Iops is required for io1 and io2, and optional for gp3.
 	Iops *float64
-	// KmsKeyId is the ARN, id or alias of the volume's key, whose use the controller is granted. It needs Encrypted.
+	// KmsKeyId is the ARN, id or alias of the volume's key, whose use the controller is granted.
 	KmsKeyId *string
 	// SnapshotId is the snapshot that the volume starts from.
 	SnapshotId *string

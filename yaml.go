@@ -100,7 +100,7 @@ func (k *karpenter) addYaml(fileName string, options YamlOptions, load func() ([
 		c.problems.Errorf(ruleProps, "", "%v", err)
 	} else {
 		result = migrate.Read(fileName, data, migrate.Options{
-			Values: values, ClusterName: k.cluster.name(), Adopt: y.lifecycle.adopt, Kubernetes: k.target.Kubernetes,
+			Values: values, ClusterName: k.cluster.name(), Adopt: y.lifecycle.adopt, Kubernetes: k.target.Kubernetes, IPv6: k.cluster.ipv6,
 			AsNumber: func(text string) float64 { return *awscdk.Token_AsNumber(text) },
 		})
 	}
