@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/cdkkarpenter/cdkkarpenter"
@@ -184,3 +185,14 @@ func annotations(stack awscdk.Stack, level string) (messages []string) {
 func warnings(stack awscdk.Stack) string { return strings.Join(annotations(stack, "warning"), "\n") }
 
 func notes(stack awscdk.Stack) string { return strings.Join(annotations(stack, "info"), "\n") }
+
+// assertErrors checks that synthesis fails with exactly one line for each pattern, in any order.
+func assertErrors(t *testing.T, stack awscdk.Stack, patterns ...string) {
+	t.Helper()
+	lines := synthErrors(t, stack)
+	report := strings.Join(lines, "\n")
+	assert.Len(t, lines, len(patterns), report)
+	for _, pattern := range patterns {
+		assert.Regexp(t, "(?m)"+pattern, report)
+	}
+}

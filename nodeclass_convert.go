@@ -77,6 +77,7 @@ func (k *karpenter) draftNodeClass(id string, props *EC2NodeClassProps) classDra
 func (c *converter) images(spec *manifest.EC2NodeClassSpec, props *EC2NodeClassProps) {
 	if props.AmiFamily == AMIFamily_UBUNTU {
 		c.problems.Invalid(ruleProps, "spec.amiFamily", "UBUNTU", "AL2 with AmiSelectorTerms and a BlockDevice at /dev/sda1, which is how Ubuntu boots on v1")
+		return
 	}
 	if props.AmiSelectorTerms == nil {
 		c.origins[atImages] = "AmiVersion"

@@ -1,0 +1,41 @@
+package cdkkarpenter_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+	"github.com/stretchr/testify/assert"
+
+	"github.com/cdkkarpenter/cdkkarpenter"
+)
+
+func TestAFullStackSaysHowToSpread(t *testing.T) {
+	fill := func(own, nested int) awscdk.Stack {
+		stack, k := install()
+		class := pinnedClass(k)
+		for i := range 30 {
+			k.AddNodePool(new(fmt.Sprint("pool-", i)), &cdkkarpenter.NodePoolProps{NodeClass: class})
+		}
+		for scope, n := range map[awscdk.Stack]int{stack: own, awscdk.NewNestedStack(stack, new("Nested"), nil): nested} {
+			for i := range n {
+				awscdk.NewCfnWaitConditionHandle(scope, new(fmt.Sprint("Filler", i)), nil)
+			}
+		}
+		return stack
+	}
+	assert.Empty(t, warnings(fill(300, 100)), "a nested stack has its own quota")
+	assert.Regexp(t, `of CloudFormation's 500 resources.*NewNodePool.*cdkkarpenter:stack-size`, warnings(fill(400, 1)))
+	assertErrors(t, fill(480, 1), `^Stack: it has 5\d\d resources, over CloudFormation's 500.*NewNodePool`)
+}
+
+func TestALargeTemplateSaysHowToSpread(t *testing.T) {
+	stack, k := install()
+	script := awsec2.UserData_Custom(new("#!/bin/sh\n" + strings.Repeat("#", 12000)))
+	for i := range 70 {
+		k.AddEC2NodeClass(new(fmt.Sprint("class-", i)), &cdkkarpenter.EC2NodeClassProps{AmiVersion: new("v20251103"), UserData: script})
+	}
+	assert.Contains(t, warnings(stack), "of the template's 1000000 bytes; spread them")
+}
