@@ -55,14 +55,6 @@ func (t Type) Arch() string {
 	}
 }
 
-// HasNVIDIAGPU reports whether the family is one of those with NVIDIA GPUs.
-func (t Type) HasNVIDIAGPU() bool {
-	return (t.Category == "p" || t.Category == "g" || t.Category == "gr") && t.Family != "g4ad"
-}
-
-// HasNeuron reports whether the family has Inferentia or Trainium chips.
-func (t Type) HasNeuron() bool { return t.Category == "inf" || t.Category == "trn" }
-
 // LacksGPUs reports whether the category is a known one in which no family has GPUs.
 func LacksGPUs(category string) bool {
 	return slices.Contains([]string{"a", "c", "d", "h", "hpc", "i", "im", "inf", "is", "m", "r", "t", "trn", "u", "x", "z"}, category)

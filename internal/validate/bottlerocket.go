@@ -20,11 +20,30 @@ func decodes[T any](meta toml.MetaData, value toml.Primitive) bool {
 }
 
 func tableOf[T any](meta toml.MetaData, value toml.Primitive) bool {
-	var anything any // The library decodes what is no table into an empty map, without an error.
-	_ = meta.PrimitiveDecode(value, &anything)
-	_, isTable := anything.(map[string]any)
-	return isTable && decodes[map[string]T](meta, value)
+	return decodes[struct{}](meta, value) && decodes[map[string]T](meta, value) // Anything decodes into an empty map.
 }
+
+type (
+	staticPod struct {
+		Enabled  bool
+		Manifest string
+	}
+	credentialProvider struct {
+		Enabled       bool
+		CacheDuration string   `toml:"cache-duration"`
+		ImagePatterns []string `toml:"image-patterns"`
+		Environment   map[string]string
+	}
+	topologyOptions struct {
+		PreferClosest bool `toml:"prefer-closest-numa-nodes"`
+		MaxAllowable  int  `toml:"max-allowable-numa-nodes"`
+	}
+	bootstrapCommand struct {
+		Commands  [][]string
+		Mode      string
+		Essential bool
+	}
+)
 
 // bottlerocketTypes are Karpenter's, which for some settings are narrower than Bottlerocket's own.
 var bottlerocketTypes = []tomlType{
@@ -40,8 +59,9 @@ var bottlerocketTypes = []tomlType{
 	{"a list of strings", decodes[[]string], `allowed-unsafe-sysctls cpu-manager-policy-options`},
 	{"a table of strings", tableOf[string], `eviction-hard eviction-soft eviction-soft-grace-period kube-reserved node-labels system-reserved`},
 	{"a table of lists of strings", tableOf[[]string], `node-taints`},
-	{"a table of tables", tableOf[struct{}], `credential-providers static-pods`},
-	{"a table", tableOf[any], `topology-manager-policy-options`},
+	{"tables with a boolean enabled and a string manifest", tableOf[staticPod], `static-pods`},
+	{"tables with a boolean enabled, a string cache-duration and a list image-patterns", tableOf[credentialProvider], `credential-providers`},
+	{"a table with a boolean prefer-closest-numa-nodes and a number max-allowable-numa-nodes", decodes[topologyOptions], `topology-manager-policy-options`},
 }
 
 // checkBottlerocket reads the user data as Karpenter does, and returns its size once written anew.
@@ -49,7 +69,8 @@ func checkBottlerocket(text string) (size int, err error) {
 	var whole map[string]any
 	var known struct {
 		Settings struct {
-			Kubernetes map[string]toml.Primitive `toml:"kubernetes"`
+			Kubernetes map[string]toml.Primitive   `toml:"kubernetes"`
+			Commands   map[string]bootstrapCommand `toml:"bootstrap-commands"`
 		} `toml:"settings"`
 	}
 	meta, err := toml.Decode(text, &known)
@@ -57,7 +78,7 @@ func checkBottlerocket(text string) (size int, err error) {
 		err = toml.Unmarshal([]byte(text), &whole)
 	}
 	if err != nil {
-		return 0, fmt.Errorf("want settings in TOML, since Bottlerocket runs no script: %w", err)
+		return 0, fmt.Errorf("want Bottlerocket's settings in TOML (it runs no script): %w", err)
 	}
 	var wrong []string
 	for _, t := range bottlerocketTypes {
@@ -65,6 +86,11 @@ func checkBottlerocket(text string) (size int, err error) {
 			if value, ok := known.Settings.Kubernetes[key]; ok && !t.fits(meta, value) {
 				wrong = append(wrong, "settings.kubernetes."+key+" as "+t.name)
 			}
+		}
+	}
+	for _, table := range []string{"kubernetes", "bootstrap-commands"} {
+		if t := meta.Type("settings", table); t != "" && t != "Hash" {
+			wrong = append(wrong, "settings."+table+" as a table")
 		}
 	}
 	if wrong != nil {

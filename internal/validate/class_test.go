@@ -68,7 +68,7 @@ var classCases = []ruleCase{
 	{quantityFormat, `kubelet.kubeReserved: {memory: 1«GB|Gi»}`, `kubeReserved["memory"]`, "1GB"},
 	{quantityFormat, `kubelet.evictionHard: {memory.available: «101|100»%}`, `available"]`, "percentage"},
 	{quantityRange, `kubelet.evictionHard: {memory.available: "«|100Mi»"}`, `available"]`, "500Mi"},
-	{kubeletSetting, `kubelet: {evictionSoft: {memory.«availble|available»: 5%}, evictionSoftGracePeriod: {memory.available: 1m}}`, `availble"]`, "did you mean"},
+	{kubeletSetting, `kubelet: {evictionSoft: {memory.«free|available»: 5%}, evictionSoftGracePeriod: {memory.available: 1m}}`, `free"]`, "memory.available"},
 	{kubeletSetting, `kubelet: {evictionSoft: {pid.available: 5%}«|, evictionSoftGracePeriod: {pid.available: 1m}»}`, `evictionSoft["pid.available"]`, "grace period"},
 	{kubeletSetting, `kubelet: {evictionSoftGracePeriod: {pid.available: 1m}«|, evictionSoft: {pid.available: 5%}»}`, `Period["pid.available"]`, "threshold"},
 	{kubeletSetting, `kubelet: {imageGCHighThresholdPercent: «80|81», imageGCLowThresholdPercent: 80}`, "imageGCHighThresholdPercent", "more than"},

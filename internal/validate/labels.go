@@ -1,12 +1,10 @@
 package validate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 )
 
@@ -56,9 +54,9 @@ var wellKnown = map[string]label{
 		windowsBuilds[manifest.Windows2019], windowsBuilds[manifest.Windows2022], windowsBuilds[manifest.Windows2025],
 	}},
 
-	manifest.LabelZone: {always: true, check: unlike(`[A-Z_]|^`+region+`$|^`+zoneID+`$`, `a zone's name, such as "us-east-1a"`)},
+	manifest.LabelZone: {always: true, check: place(`^`+region+`(-[a-z])?$|^`+zoneID+`$`, `a zone's name, such as "us-east-1a"`)},
 	labelZoneID:        {check: unlike(`[A-Z_]|^`+region+`[a-z]?$`, `a zone's id, such as "use1-az1"`)},
-	labelRegion:        {always: true, check: unlike(`[A-Z_]|^`+region+`[a-z]$|^`+zoneID+`$`, `a region, such as "us-east-1"`)},
+	labelRegion:        {always: true, check: place(`^`+region+`[a-z]$|^`+zoneID+`$`, `a region, such as "us-east-1"`)},
 
 	manifest.LabelInstanceType:       {always: true, check: (*checker).instanceType},
 	manifest.LabelInstanceFamily:     {always: true, check: like(`^`+family+`$`, `a family in lower case and without a size, such as "m7g"`)},
@@ -104,33 +102,6 @@ var labelAliases = map[string]string{
 	"failure-domain.beta.kubernetes.io/zone":   manifest.LabelZone,
 	"failure-domain.beta.kubernetes.io/region": labelRegion,
 	"topology.ebs.csi.aws.com/zone":            manifest.LabelZone,
-}
-
-const (
-	region = `[a-z]{2,4}(-[a-z]+)+-[0-9]+`
-	zoneID = `[a-z]+[0-9]-az[0-9]+`
-	family = `[a-z][a-z0-9-]*[0-9][a-z0-9-]*`
-)
-
-var (
-	instanceTypePattern = regexp.MustCompile(`^` + family + `\.[a-z0-9-]+$`)
-	sizePattern         = regexp.MustCompile(`^[a-z0-9-]+$`)
-	countPattern        = regexp.MustCompile(`^(0|[1-9][0-9]*)$`)
-)
-
-func like(pattern, want string) func(*checker, field.Path, string) bool {
-	right := regexp.MustCompile(pattern)
-	return func(c *checker, at field.Path, value string) bool {
-		return c.expect(right.MatchString(value), labelValue, at, value, want)
-	}
-}
-
-// unlike is for labels whose right values have too many forms to list, and whose wrong ones have few.
-func unlike(pattern, want string) func(*checker, field.Path, string) bool {
-	wrong := regexp.MustCompile(pattern)
-	return func(c *checker, at field.Path, value string) bool {
-		return c.expect(value != "" && !wrong.MatchString(value), labelValue, at, value, want)
-	}
 }
 
 // nodeLabelKey checks the key of a node's label or of a requirement, and returns the key that Karpenter reads it as.
@@ -184,54 +155,4 @@ func (c *checker) lookalike(at field.Path, key string) {
 	if i := slices.Index(names, name); i >= 0 {
 		c.report(unknownLabel, at, "%s is a custom label to Karpenter, and does not narrow the choice of instances; did you mean %s?", quote(key), quote(WellKnownLabels[i]))
 	}
-}
-
-// nodeLabelValue checks a value of the label that Karpenter reads as key.
-func (c *checker) nodeLabelValue(at field.Path, key, value string) bool {
-	known := wellKnown[key]
-	switch {
-	case known.values != nil:
-		return c.oneOf(labelValue, at, value, known.values...)
-	case !c.labelValueSyntax(at, value):
-		return false
-	case known.unit != "":
-		return c.expect(countPattern.MatchString(value), labelValue, at, value, "a plain whole number, which counts "+known.unit)
-	case known.check != nil:
-		return known.check(c, at, value)
-	case known.usual != nil && !slices.Contains(known.usual, value):
-		if field.Nearest(value, known.usual) != "" {
-			return c.oneOf(labelValue, at, value, known.usual...)
-		}
-		c.report(unknownValue, at, "got %s; unless that is new, it should be %s", quote(value), or(known.usual))
-		return false
-	}
-	return true
-}
-
-func (c *checker) instanceType(at field.Path, value string) bool {
-	_, size, _ := strings.Cut(value, ".")
-	return c.expect(instanceTypePattern.MatchString(value), labelValue, at, value, `a family and a size in lower case, such as "m7g.large"`) &&
-		c.sizeSpelling(at, value, size)
-}
-
-func (c *checker) instanceSize(at field.Path, value string) bool {
-	return c.expect(sizePattern.MatchString(value), labelValue, at, value, `a size in lower case and without a family, such as "2xlarge"`) &&
-		c.sizeSpelling(at, value, value)
-}
-
-// sizeSpelling checks the size that value ends with.
-func (c *checker) sizeSpelling(at field.Path, value, size string) bool {
-	if instance.IsSize(size) {
-		return true
-	}
-	word := strings.TrimLeft(size, "0123456789")
-	words := []string{"large", "xlarge", "nano", "micro", "small", "medium", "metal"}
-	if word != size {
-		words = []string{"xlarge"}
-	}
-	if nearest := field.Nearest(word, words); nearest != "" {
-		return c.expect(false, labelValue, at, value, quote(strings.TrimSuffix(value, word)+nearest))
-	}
-	c.report(unknownValue, at, `got %s; unless its size is new, it should be one like "large", "2xlarge" or "metal"`, quote(value))
-	return true
 }

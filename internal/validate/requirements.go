@@ -111,8 +111,9 @@ func (c *checker) comparison(at field.Path, r manifest.Requirement) bool {
 	if known.unit != "" {
 		want += ", which counts " + known.unit
 	}
-	_, err := strconv.Atoi(r.Values[0])
-	if !c.expect(err == nil && isLabelValue(r.Values[0]), requirementValues, at.Child("values").Index(0), r.Values[0], want) {
+	value, valueAt := r.Values[0], at.Child("values").Index(0)
+	n, err := strconv.Atoi(value)
+	if !c.expect(err == nil && n >= 0, requirementValues, valueAt, value, want) || !c.labelValueSyntax(valueAt, value) {
 		return false
 	}
 	if isKnown && known.unit == "" && r.Key != manifest.LabelNodePool {

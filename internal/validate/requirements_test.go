@@ -48,7 +48,7 @@ var requirementCases = []ruleCase{
 	{unknownLabel, `karpenter: 1.15.0, ` + requirements(`«nitro-sandbox|instance-local-nvme» Exists []`), "key", "1.15.0"},
 
 	{labelValue, requirements(archIs + `[«x86_64|amd64»]`), "values[0]", `"amd64" or "arm64"`},
-	{labelValue, requirements(`beta.kubernetes.io/os In [«Linux|linux»]`), "values[0]", `did you mean "linux"`},
+	{labelValue, requirements(`beta.kubernetes.io/os In [«Linux|linux»]`), "values[0]", `"linux" or "windows"`},
 	{labelValue, requirements(`karpenter.sh/capacity-type In [spot, «ondemand|on-demand»]`), "values[1]", `did you mean "on-demand"`},
 	{labelValue, `labels: {karpenter.sh/capacity-type: «Spot|spot»}`, `capacity-type"]`, `"Spot"`},
 	{labelValue, requirements(`instance-hypervisor NotIn [«kvm|""»]`), "values[0]", "nitro"},
@@ -67,6 +67,8 @@ var requirementCases = []ruleCase{
 	{labelValue, requirements(`topology.kubernetes.io/zone In [«us-east-1|us-east-1a, us-west-2-lax-1a, us-east-1-wl1-bos-wlz-1, dummy1a»]`), "values[0]", "zone's name"},
 	{labelValue, requirements(`topology.«kubernetes.io/zone|k8s.aws/zone-id» In [use1-az1]`), "values[0]", "zone's name"},
 	{labelValue, requirements(`topology.«k8s.aws/zone-id|kubernetes.io/zone» In [us-gov-west-1a]`), "values[0]", "zone's id"},
+	{labelValue, requirements(`topology.kubernetes.io/zone In [«us-east1a|eusc-de-east-1a, us-isob-east-1a, test-region-1a»]`), "values[0]", "zone's name"},
+	{labelValue, requirements(`topology.kubernetes.io/zone In [«us-eats-1a|us-east-1a, cn-northwest-1a»]`), "values[0]", `want "us-east-1a"`},
 	{labelValue, requirements(`topology.kubernetes.io/region In [eu-west-1«a|»]`), "values[0]", "a region"},
 	{labelValue, requirements(`placement-group-id In [«racks|pg-1»]`), "values[0]", "pg-"},
 	{unknownValue, requirements(`instance-cpu-manufacturer In [«graviton|aws»]`), "values[0]", `"aws"`},

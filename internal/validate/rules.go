@@ -69,7 +69,7 @@ var (
 	taintSyntax      = refuse("taint", Controller, "A taint with a malformed key, value or time")
 	duplicateTaint   = refuse("duplicate-taint", Controller, "One key and effect twice among the taints and startup taints")
 	budgetSchedule   = refuse("budget-schedule", Controller, "A schedule outside Karpenter's cron grammar; one such schedule blocks all voluntary disruption")
-	durationRange    = refuse("duration-range", Controller, "A duration too long for Karpenter to read")
+	overflow         = refuse("overflow", Controller, "A duration or a number too large for Karpenter to read")
 	overlayCapacity  = refuse("overlay-capacity", Controller, "An overlay that sets a resource which Karpenter works out itself")
 	userDataFormat   = refuse("user-data", Controller, "User data that Karpenter cannot merge: broken MIME on Amazon Linux, broken TOML or a setting of the wrong type on Bottlerocket")
 

@@ -31,7 +31,7 @@ var sharedCases = []ruleCase{
 	{overlayConflict, `overlay.spec: {price: "1", requirements: [` + spot + `]}, rival.spec: {price: "2", requirements: [{key: karpenter.sh/capacity-type, operator: In, values: [on-demand«, spot|»]}]}`, "price", "weights"},
 
 	{duplicateName, `rival.metadata.name: «overlay|pool»`, "metadata.name", "NodeOverlay"},
-	{missingClass, `node.nodeClassRef.name: «clas|class»`, "nodeClassRef.name", `ExternalNodeClass or YamlOptions.ExternalNodeClasses; did you mean "class"?`},
+	{missingClass, `node.nodeClassRef.name: «glass|class»`, "nodeClassRef.name", `ExternalNodeClass or YamlOptions.ExternalNodeClasses; did you mean "class"?`},
 	{missingClass, `external: true, node.nodeClassRef.name: «My_Class|class»`, "nodeClassRef.name", "no class can"},
 	{externalClass, `external: true, node.nodeClassRef.name: «theirs|class»`, "nodeClassRef.name", "does not wait"},
 	{nameLength, `external: true, node.nodeClassRef.name: «` + letters(64) + `|class»`, "nodeClassRef.name", "63"},
@@ -75,7 +75,7 @@ func TestTogetherAnswersForEachOfThousandsOfObjects(t *testing.T) {
 	var objects []manifest.Object
 	for i := range count {
 		pool := &manifest.NodePool{Metadata: manifest.Metadata{Name: fmt.Sprint("pool-", i)}}
-		pool.Spec.Template.Spec.NodeClassRef = manifest.ClassRef(fmt.Sprint("clas-", i))
+		pool.Spec.Template.Spec.NodeClassRef = manifest.ClassRef(fmt.Sprint("glass-", i))
 		objects = append(objects, pool, &manifest.EC2NodeClass{Metadata: manifest.Metadata{Name: fmt.Sprint("class-", i)}})
 	}
 	problems := Together(objects, nil)

@@ -38,7 +38,7 @@ func (c *checker) duration(at field.Path, value string, form durationForm) (isZe
 		return c.expect(false, durationFormat, at, value, want)
 	}
 	d, err := time.ParseDuration(value)
-	return value != manifest.Never && c.expect(err == nil, durationRange, at, value, "less than 292 years") && d == 0
+	return value != manifest.Never && c.expect(err == nil, overflow, at, value, "less than 292 years") && d == 0
 }
 
 // respellDuration returns what the user meant by "30d", "1.5h" or "never", or "" if that is unclear.

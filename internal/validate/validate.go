@@ -61,7 +61,14 @@ func (c *checker) expect(ok bool, rule *Rule, at field.Path, value, want string)
 }
 
 func (c *checker) oneOf(rule *Rule, at field.Path, value string, choices ...string) bool {
-	return slices.Contains(choices, value) || c.expect(false, rule, at, value, or(choices)+didYouMean(value, choices))
+	if slices.Contains(choices, value) {
+		return true
+	}
+	want := or(choices)
+	if len(choices) > 2 {
+		want += didYouMean(value, choices)
+	}
+	return c.expect(false, rule, at, value, want)
 }
 
 // enum checks an optional field.
@@ -76,7 +83,11 @@ func (c *checker) whole(at field.Path, n *float64, lowest, highest float64) bool
 	}
 	ok := *n >= lowest && *n <= highest && *n == math.Trunc(*n)
 	if !ok {
-		c.report(numberRange, at, "got %s, want a whole number from %s to %s", number(*n), number(lowest), number(highest))
+		rule := numberRange
+		if math.Abs(*n) > math.MaxInt32 {
+			rule = overflow // The API server does not hold a field to its format of int32.
+		}
+		c.report(rule, at, "got %s, want a whole number from %s to %s", number(*n), number(lowest), number(highest))
 	}
 	return ok
 }

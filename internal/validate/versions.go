@@ -117,6 +117,6 @@ func (c *checker) unsupportedKubelet(at field.Path, why string) {
 	if c.target.Karpenter.Minor >= runtimeKubeletSince {
 		c.report(kubeletUnsupported, at, "%s, and from 1.%d Karpenter refuses a class that asks for it", why, runtimeKubeletSince)
 	} else {
-		c.report(ignoredSetting, at, "%s; Karpenter ignores the rest, and from 1.%d refuses the class", why, runtimeKubeletSince)
+		c.report(ignoredSetting, at, "%s; Karpenter drops what it cannot apply, and from 1.%d refuses the class", why, runtimeKubeletSince)
 	}
 }

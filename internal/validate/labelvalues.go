@@ -1,0 +1,108 @@
+package validate
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
+)
+
+const (
+	region = `[a-z]{2,4}(-[a-z]+)+-[0-9]+`
+	zoneID = `[a-z]+[0-9]-az[0-9]+`
+	family = `[a-z][a-z0-9-]*[0-9][a-z0-9-]*`
+)
+
+var (
+	instanceTypePattern = regexp.MustCompile(`^` + family + `\.[a-z0-9-]+$`)
+	sizePattern         = regexp.MustCompile(`^[a-z0-9-]+$`)
+	countPattern        = regexp.MustCompile(`^(0|[1-9][0-9]*)$`)
+)
+
+func like(pattern, want string) func(*checker, field.Path, string) bool {
+	right := regexp.MustCompile(pattern)
+	return func(c *checker, at field.Path, value string) bool {
+		return c.expect(right.MatchString(value), labelValue, at, value, want)
+	}
+}
+
+// unlike is for labels whose right values have too many forms to list, and whose wrong ones have few.
+func unlike(pattern, want string) func(*checker, field.Path, string) bool {
+	wrong := regexp.MustCompile(pattern)
+	return func(c *checker, at field.Path, value string) bool {
+		return c.expect(value != "" && !wrong.MatchString(value), labelValue, at, value, want)
+	}
+}
+
+var compassPoints = []string{"north", "south", "east", "west", "central", "northeast", "northwest", "southeast", "southwest"}
+
+// place is unlike for a name that starts with a region's, in which it also spots a lost hyphen or a misspelt direction.
+func place(pattern, want string) func(*checker, field.Path, string) bool {
+	hasForm := unlike(pattern+`|[A-Z_]|^[a-z]{2}-[a-z]+[0-9]|^[a-z]{6,}-[0-9][a-z]?$`, want)
+	return func(c *checker, at field.Path, value string) bool {
+		if !hasForm(c, at, value) {
+			return false
+		}
+		words := strings.Split(value, "-")
+		digits := slices.IndexFunc(words, func(word string) bool { return strings.ContainsAny(word, "0123456789") })
+		if digits < 2 {
+			return true
+		}
+		words[digits-1] = cmp.Or(field.Nearest(words[digits-1], compassPoints), words[digits-1])
+		respelled := strings.Join(words, "-")
+		return c.expect(respelled == value, labelValue, at, value, quote(respelled))
+	}
+}
+
+// nodeLabelValue checks a value of the label that Karpenter reads as key.
+func (c *checker) nodeLabelValue(at field.Path, key, value string) bool {
+	known := wellKnown[key]
+	switch {
+	case known.values != nil:
+		return c.oneOf(labelValue, at, value, known.values...)
+	case !c.labelValueSyntax(at, value):
+		return false
+	case known.unit != "":
+		return c.expect(countPattern.MatchString(value), labelValue, at, value, "a plain whole number, which counts "+known.unit)
+	case known.check != nil:
+		return known.check(c, at, value)
+	case known.usual != nil && !slices.Contains(known.usual, value):
+		if field.Nearest(value, known.usual) != "" {
+			return c.oneOf(labelValue, at, value, known.usual...)
+		}
+		c.report(unknownValue, at, "got %s; unless that is new, it should be %s", quote(value), or(known.usual))
+		return false
+	}
+	return true
+}
+
+func (c *checker) instanceType(at field.Path, value string) bool {
+	_, size, _ := strings.Cut(value, ".")
+	return c.expect(instanceTypePattern.MatchString(value), labelValue, at, value, `a family and a size in lower case, such as "m7g.large"`) &&
+		c.sizeSpelling(at, value, size)
+}
+
+func (c *checker) instanceSize(at field.Path, value string) bool {
+	return c.expect(sizePattern.MatchString(value), labelValue, at, value, `a size in lower case and without a family, such as "2xlarge"`) &&
+		c.sizeSpelling(at, value, value)
+}
+
+// sizeSpelling checks the size that value ends with.
+func (c *checker) sizeSpelling(at field.Path, value, size string) bool {
+	if instance.IsSize(size) {
+		return true
+	}
+	word := strings.TrimLeft(size, "0123456789")
+	words := []string{"large", "xlarge", "nano", "micro", "small", "medium", "metal"}
+	if word != size {
+		words = []string{"xlarge"}
+	}
+	if nearest := field.Nearest(word, words); nearest != "" {
+		return c.expect(false, labelValue, at, value, quote(strings.TrimSuffix(value, word)+nearest))
+	}
+	c.report(unknownValue, at, `got %s; unless its size is new, it should be one like "large", "2xlarge" or "metal"`, quote(value))
+	return true
+}
