@@ -7,6 +7,9 @@ import (
 	kubejson "k8s.io/apimachinery/pkg/util/json"
 )
 
+// byController starts the refusals that come after the API server has admitted the object.
+const byController = "controller: "
+
 // Refusals returns upstream's reasons for refusing a NodePool, EC2NodeClass or NodeOverlay: first the API server's
 // and, if it has none, the controller's. It is empty if both accept the document, which it does not change.
 func Refusals(document map[string]any) []string {
@@ -18,7 +21,7 @@ func Refusals(document map[string]any) []string {
 		return refusals
 	}
 	if err := reconcile(object); err != nil {
-		return []string{"controller: " + err.Error()}
+		return []string{byController + err.Error()}
 	}
 	return nil
 }

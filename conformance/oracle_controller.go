@@ -1,6 +1,7 @@
 package conformance
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -66,9 +67,14 @@ func reconcilePool(ctx context.Context, pool *karpv1.NodePool) error {
 }
 
 func reconcileClass(ctx context.Context, class *awsv1.EC2NodeClass) error {
+	for _, term := range class.Spec.AMISelectorTerms {
+		if strings.Count(term.Alias, "@") > 1 { // Upstream's code would end the process, and a test with it.
+			return fmt.Errorf("exits on the alias %q", term.Alias)
+		}
+	}
 	options := &amifamily.Options{ClusterName: "demo", ClusterEndpoint: "https://cluster.invalid", ClusterCIDR: new("10.100.0.0/16")}
 	boot := amifamily.GetAMIFamily(class.AMIFamily(), options).
-		UserData(class.Spec.Kubelet, nil, nil, nil, nil, class.Spec.UserData, class.Spec.InstanceStorePolicy)
+		UserData(cmp.Or(class.Spec.Kubelet, &awsv1.KubeletConfiguration{}), nil, nil, nil, nil, class.Spec.UserData, class.Spec.InstanceStorePolicy)
 	if _, err := boot.Script(ctx); err != nil {
 		return err
 	}
