@@ -53,7 +53,7 @@ func (c *keyCheck) value(at field.Path, s shape, value any) {
 
 // doubt reports an error, or a warning if the chart is newer than the one that the conformance tests read.
 func (c *keyCheck) doubt(rule field.Rule, at field.Path, message string) {
-	if tested, _ := release.Parse(release.Default); c.version.Minor > tested.Minor {
+	if c.version.IsNewerThanTested() {
 		c.problems.Warnf(rule, at, "unless Karpenter %s brings it: %s", c.version.Chart, message)
 		return
 	}

@@ -1,5 +1,7 @@
 package manifest
 
+import "strings"
+
 // The well-known node labels that more than one package names.
 const (
 	LabelArch               = "kubernetes.io/arch"
@@ -19,3 +21,12 @@ const (
 	LabelGPUManufacturer    = AWSGroup + "/instance-gpu-manufacturer"
 	LabelGPUName            = AWSGroup + "/instance-gpu-name"
 )
+
+// EarlyAzureDomain is the label domain of Azure's first Karpenter provider.
+const EarlyAzureDomain = "karpenter.k8s.azure"
+
+// IsAzureLabel reports whether a key belongs to a provider for Azure, or to AKS. On AWS it would constrain nothing.
+func IsAzureLabel(key string) bool {
+	domain, _, _ := strings.Cut(key, "/")
+	return domain == EarlyAzureDomain || domain == "karpenter.azure.com" || domain == "kubernetes.azure.com"
+}

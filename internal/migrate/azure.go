@@ -14,14 +14,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
-// Azure's label domains: those of its early and its present Karpenter provider, and that of AKS.
-const (
-	earlyAzure = "karpenter.k8s.azure"
-	azure      = "karpenter.azure.com"
-	aks        = "kubernetes.azure.com"
-
-	ruleAzure field.Rule = "azure-label"
-)
+const ruleAzure field.Rule = "azure-label"
 
 // counterparts are the Azure labels that AWS has too. convert, if set, changes the operator and values to suit.
 var counterparts = map[string]struct {
@@ -96,7 +89,7 @@ func translateNodeLabels(labels map[string]string) field.Problems {
 // fromAzure returns r in AWS's terms. It returns r itself if that is not about Azure, or has no exact counterpart.
 func fromAzure(r manifest.Requirement, at field.Path) (manifest.Requirement, field.Problems) {
 	domain, name, _ := strings.Cut(r.Key, "/")
-	if domain != earlyAzure && domain != azure && domain != aks {
+	if !manifest.IsAzureLabel(r.Key) {
 		return r, nil
 	}
 	var problems field.Problems
@@ -109,7 +102,7 @@ func fromAzure(r manifest.Requirement, at field.Path) (manifest.Requirement, fie
 		}
 		return r, problems
 	}
-	inGiB := domain == earlyAzure && counterpart.key == manifest.LabelInstanceMemory
+	inGiB := domain == manifest.EarlyAzureDomain && counterpart.key == manifest.LabelInstanceMemory
 	if inGiB {
 		counterpart.convert = gibToMiB
 	}

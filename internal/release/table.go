@@ -20,7 +20,21 @@ type Line struct {
 	Events []Event
 	// CRDs are the names of the definitions in the CRD chart.
 	CRDs []string
+	// Behaviours are changes in what the CRDs or the controller do with an object.
+	Behaviours []Behaviour
 }
+
+// Behaviour is something that every version does from one line on.
+type Behaviour int
+
+const (
+	// LimitsNodes is honouring limits.nodes on a pool that is not static.
+	LimitsNodes Behaviour = iota
+	// RefusesRepeatedReasons is refusing a budget that lists a reason twice.
+	RefusesRepeatedReasons
+	// ChecksKubelet is checking kubelet settings in the controller, which also takes expressions for them.
+	ChecksKubelet
+)
 
 // Permission adds an action, or a type of EC2 resource, to the statement named Sid.
 type Permission struct{ Sid, Action, EC2Resource string }
@@ -50,8 +64,9 @@ var Lines = []Line{
 	},
 	{
 		Minor: 11, NewestKubernetes: 35,
-		Fields: []string{"EC2NodeClass.spec.networkInterfaces", "EC2NodeClass.spec.placementGroupSelector"},
-		Labels: []string{"karpenter.k8s.aws/placement-group-id", "karpenter.k8s.aws/placement-group-partition"},
+		Behaviours: []Behaviour{LimitsNodes},
+		Fields:     []string{"EC2NodeClass.spec.networkInterfaces", "EC2NodeClass.spec.placementGroupSelector"},
+		Labels:     []string{"karpenter.k8s.aws/placement-group-id", "karpenter.k8s.aws/placement-group-partition"},
 		Permissions: []Permission{
 			{Sid: "AllowRegionalReadActions", Action: "ec2:DescribePlacementGroups"},
 			{Sid: "AllowScopedEC2InstanceAccessActions", EC2Resource: "placement-group"},
@@ -69,13 +84,15 @@ var Lines = []Line{
 	},
 	{
 		Minor: 14, NewestKubernetes: 36,
-		Fields:   []string{"NodePool.spec.disruption.consolidationPolicy=Balanced"},
-		HelmKeys: []string{"settings.featureGates.capacityBuffer"},
-		CRDs:     []string{"capacitybuffers.autoscaling.x-k8s.io"},
+		Behaviours: []Behaviour{RefusesRepeatedReasons},
+		Fields:     []string{"NodePool.spec.disruption.consolidationPolicy=Balanced"},
+		HelmKeys:   []string{"settings.featureGates.capacityBuffer"},
+		CRDs:       []string{"capacitybuffers.autoscaling.x-k8s.io"},
 	},
 	{
 		Minor: 15, NewestKubernetes: 37,
-		Fields: []string{"EC2NodeClass.spec.enclaveOptions", "NodePool.spec.disruption.budgets.reasons=Unhealthy"},
+		Behaviours: []Behaviour{ChecksKubelet},
+		Fields:     []string{"EC2NodeClass.spec.enclaveOptions", "NodePool.spec.disruption.budgets.reasons=Unhealthy"},
 		HelmKeys: []string{
 			"settings.legacyNodeRepair", "settings.enableDRA", "settings.awsFeatureGates.nodeClassCEL",
 			"settings.awsFeatureGates.draNVIDIAGPU", "settings.awsFeatureGates.draEFA",

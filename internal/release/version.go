@@ -45,6 +45,20 @@ func (v Version) Lines() []Line {
 	return Lines
 }
 
+// IsNewerThanTested reports whether v may have labels and Helm keys that the conformance tests have not seen.
+func (v Version) IsNewerThanTested() bool {
+	tested, _ := Parse(Default)
+	return v.Minor > tested.Minor
+}
+
+// Has reports whether v behaves that way.
+func (v Version) Has(b Behaviour) bool { return v.Minor >= b.Since() }
+
+// Since is the minor that brings the behaviour.
+func (b Behaviour) Since() int {
+	return Lines[slices.IndexFunc(Lines, func(l Line) bool { return slices.Contains(l.Behaviours, b) })].Minor
+}
+
 // HasZonalShift reports whether v can follow zonal shifts.
 func (v Version) HasZonalShift() bool {
 	return slices.ContainsFunc(v.Lines(), func(l Line) bool { return slices.Contains(l.HelmKeys, "settings.enableZonalShift") })

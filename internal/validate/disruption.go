@@ -10,6 +10,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 )
 
 var (
@@ -54,7 +55,7 @@ func (c *checker) budgetReasons(at field.Path, reasons []string) {
 	}
 	for i, reason := range reasons {
 		if c.oneOf(enum, at.Index(i), reason, "Underutilized", "Empty", "Drifted", "Unhealthy") &&
-			slices.Contains(reasons[:i], reason) && c.target.Karpenter.Minor >= uniqueReasonsSince {
+			slices.Contains(reasons[:i], reason) && c.target.Karpenter.Has(release.RefusesRepeatedReasons) {
 			c.report(budgetFormat, at.Index(i), "got %s again, want each reason once", quote(reason))
 		}
 	}

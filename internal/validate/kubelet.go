@@ -10,6 +10,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 )
 
 const kubeletAt field.Path = "spec.kubelet"
@@ -56,7 +57,7 @@ func (c *checker) reserved(at field.Path, reserved map[string]string) {
 		at, value := at.Key(name), reserved[name]
 		c.oneOf(kubeletSetting, at, name, "cpu", "memory", "ephemeral-storage", "pid")
 		switch {
-		case c.target.Karpenter.Minor >= runtimeKubeletSince && !unresolved(value) && expressionPattern.MatchString(value):
+		case c.target.Karpenter.Has(release.ChecksKubelet) && !unresolved(value) && expressionPattern.MatchString(value):
 			c.report(kubeletExpression, at, "%s is not checked, and needs the Helm value settings.awsFeatureGates.nodeClassCEL", quote(value))
 		case c.expect(!strings.HasPrefix(value, "-"), kubeletSetting, at, value, "zero or more"):
 			c.quantity(at, value, wantQuantity)

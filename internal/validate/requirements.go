@@ -3,7 +3,6 @@ package validate
 import (
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
@@ -17,10 +16,7 @@ const (
 	maxRequirements = 100
 )
 
-var (
-	operators    = []string{manifest.In, manifest.NotIn, manifest.Exists, manifest.DoesNotExist, manifest.Gt, manifest.Lt, manifest.Gte, manifest.Lte}
-	azureDomains = []string{"karpenter.k8s.azure", "karpenter.azure.com", "kubernetes.azure.com"}
-)
+var operators = []string{manifest.In, manifest.NotIn, manifest.Exists, manifest.DoesNotExist, manifest.Gt, manifest.Lt, manifest.Gte, manifest.Lte}
 
 // constraint is a requirement or label that is known and well formed, under the key that Karpenter reads.
 // Leaving the others out only widens the choice, so whatever the constraints rule out is truly ruled out.
@@ -37,7 +33,7 @@ func (c *checker) poolChoices(template *manifest.NodeTemplate) choices {
 	for _, given := range sortedKeys(labels) {
 		at := labelsAt.Key(given)
 		key, ok := c.nodeLabelKey(at, given, manifest.KindNodePool)
-		if c.nodeLabelValue(at, key, labels[given]) && ok && !isAzure(key) {
+		if c.nodeLabelValue(at, key, labels[given]) && ok && !manifest.IsAzureLabel(key) {
 			constraints = append(constraints, constraint{manifest.Requirement{Key: key, Operator: manifest.In, Values: []string{labels[given]}}, at})
 		}
 	}
@@ -62,17 +58,11 @@ func (c *checker) requirements(at field.Path, requirements manifest.Requirements
 		if !c.minValues(at.Child("minValues"), r, kind) {
 			r.MinValues = nil
 		}
-		if ok && !isAzure(key) {
+		if ok && !manifest.IsAzureLabel(key) {
 			constraints = append(constraints, constraint{r, at})
 		}
 	}
 	return constraints
-}
-
-// isAzure spots the keys whose meaning is the migration's business.
-func isAzure(key string) bool {
-	domain, _, _ := strings.Cut(key, "/")
-	return slices.Contains(azureDomains, domain)
 }
 
 // operands checks a requirement's operator and values.

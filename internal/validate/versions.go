@@ -10,17 +10,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 )
 
-// The versions at which a rule changes. What a version adds is in release.Lines.
-const (
-	// uniqueReasonsSince is the first minor whose CRD is known to refuse a budget's reason twice.
-	uniqueReasonsSince = 14
-	// lastSchemaRead is the newest minor whose labels are all known; a later one may have more.
-	lastSchemaRead = 14
-	// runtimeKubeletSince is the minor from which the controller checks kubelet settings, and takes expressions.
-	runtimeKubeletSince = 15
-
-	windows2025Since release.Kubernetes = 35
-)
+const windows2025Since release.Kubernetes = 35
 
 // Versions checks that Karpenter supports the cluster's Kubernetes.
 func Versions(t release.Target) field.Problems {
@@ -114,9 +104,9 @@ func (c *checker) imageExists(at field.Path, alias, family string) bool {
 
 // unsupportedKubelet reports a setting that the image family cannot apply.
 func (c *checker) unsupportedKubelet(at field.Path, why string) {
-	if c.target.Karpenter.Minor >= runtimeKubeletSince {
-		c.report(kubeletUnsupported, at, "%s, and from 1.%d Karpenter refuses a class that asks for it", why, runtimeKubeletSince)
+	if c.target.Karpenter.Has(release.ChecksKubelet) {
+		c.report(kubeletUnsupported, at, "%s, and from 1.%d Karpenter refuses a class that asks for it", why, release.ChecksKubelet.Since())
 	} else {
-		c.report(ignoredSetting, at, "%s; Karpenter drops what it cannot apply, and from 1.%d refuses the class", why, runtimeKubeletSince)
+		c.report(ignoredSetting, at, "%s; Karpenter drops what it cannot apply, and from 1.%d refuses the class", why, release.ChecksKubelet.Since())
 	}
 }
