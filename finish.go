@@ -52,7 +52,7 @@ func (k *karpenter) finish() {
 
 	k.checkObjects()
 	for _, path := range slices.Sorted(maps.Keys(k.stacks)) {
-		k.report(k.stacks[path].Stack, k.stacks[path].checkSize(), asSpelled)
+		k.report(k.stacks[path].Stack, k.stacks[path].checkSize(k.objects), asSpelled)
 	}
 }
 

@@ -238,5 +238,6 @@ func TestTokenEncodingsAgreeWithTheCdk(t *testing.T) {
 	assert.False(t, *awscdk.Token_IsUnresolved(jsii.Strings("a")))
 	for _, n := range []float64{*parameter("N", "Number").ValueAsNumber(), 0, -1, 1e300, -math.MaxFloat64} {
 		assert.Equal(t, *awscdk.Token_IsUnresolved(n), token.IsNumber(n), n)
+		assert.Equal(t, *awscdk.Token_IsUnresolved(n), token.InJSON(jsonOf(t, n)), n)
 	}
 }

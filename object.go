@@ -1,7 +1,6 @@
 package cdkkarpenter
 
 import (
-	"encoding/json"
 	"errors"
 	"strconv"
 	"strings"
@@ -49,6 +48,7 @@ type object struct {
 	resource      awscdk.CfnResource
 	prerequisites []awscdk.CfnResource
 	extraSpec     map[string]any
+	size          int // of its manifest, in bytes
 }
 
 // draft is what a way in hands over.
@@ -111,45 +111,6 @@ func (o *object) attach(k *karpenter, self constructs.Construct, at placement, d
 	o.problems = append(o.problems, o.unexplained(migrate.Labels(o.model))...)
 	k.objects = append(k.objects, o)
 	k.gates = append(k.gates, chart.Gates(o.model)...)
-}
-
-// emit adds the object's manifest to its stack. The checks wait for synthesis, which reports them all at once.
-func (o *object) emit() {
-	key := objectKey{o.model.Kind(), o.model.Meta().Name}
-	if o.k.byName[key] != nil {
-		return
-	}
-	o.k.byName[key] = o
-	document, ok := o.render()
-	if !ok {
-		return
-	}
-	o.resource = o.k.cluster.addManifest(o.self, document, o.lifecycle.adopt)
-	o.k.pin(o.resource, string(key.kind)+"/"+key.name)
-	o.lifecycle.apply(o.resource)
-
-	const envelopeBytes = 1000 // about what the rest of the resource takes
-	text, _ := json.Marshal(document)
-	o.stack.objects++
-	o.stack.manifestBytes += len(text) + envelopeBytes
-}
-
-func (o *object) render() (document map[string]any, ok bool) {
-	document, err := manifest.Render(o.model)
-	if err != nil {
-		return nil, false // a number that is not finite, which validation reports with its place
-	}
-	if o.extraSpec != nil {
-		document = values.Merge(document, map[string]any{"spec": o.extraSpec})
-	}
-	return document, true
-}
-
-// update renders the manifest again after a change.
-func (o *object) update() {
-	if document, ok := o.render(); ok && o.resource != nil {
-		o.resource.AddPropertyOverride(new("Manifest"), o.stack.ToJsonString([]any{document}, nil))
-	}
 }
 
 func (o *object) Name() *string  { return new(o.model.Meta().Name) }

@@ -18,11 +18,11 @@ type stackState struct {
 	// top is the path of the stack that is deployed: this one, or the one that it is nested in.
 	top string
 
-	objects       int
-	manifestBytes int
-	profiles      map[string]awsiam.CfnInstanceProfile // by role
-	grants        policy.Grants
-	grantsPolicy  awsiam.CfnPolicy
+	objects      int
+	blanks       map[bool]awscdk.CfnResourceProps     // by whether they adopt
+	profiles     map[string]awsiam.CfnInstanceProfile // by role
+	grants       policy.Grants
+	grantsPolicy awsiam.CfnPolicy
 }
 
 func (k *karpenter) stackOf(c constructs.IConstruct) *stackState {
@@ -32,7 +32,10 @@ func (k *karpenter) stackOf(c constructs.IConstruct) *stackState {
 	stack := awscdk.Stack_Of(c)
 	path := *stack.Node().Path()
 	if k.stacks[path] == nil {
-		state := &stackState{Stack: stack, path: path, top: path, profiles: map[string]awsiam.CfnInstanceProfile{}}
+		state := &stackState{
+			Stack: stack, path: path, top: path,
+			blanks: map[bool]awscdk.CfnResourceProps{}, profiles: map[string]awsiam.CfnInstanceProfile{},
+		}
 		if parent := stack.NestedStackParent(); parent != nil {
 			state.top = k.stackOf(parent).top
 		}
@@ -52,12 +55,18 @@ const (
 )
 
 // checkSize speaks up at four fifths of a quota, for a stack where spreading our objects would help.
-func (s *stackState) checkSize() (problems field.Problems) {
+func (s *stackState) checkSize(objects []*object) (problems field.Problems) {
 	const advice = "spread them over stacks with NewNodePool, NewEC2NodeClass or YamlOptions.Scope, " +
 		"and let pools share classes; to move one that is deployed, retain it and then adopt it"
-	const fewObjects = 20
-	if s.manifestBytes > maxTemplateBytes*4/5 {
-		problems.Warnf(ruleStackSize, "", "Karpenter objects take about %d of the template's %d bytes; %s", s.manifestBytes, maxTemplateBytes, advice)
+	const fewObjects, envelopeBytes = 20, 1000 // the second is about what a manifest's resource adds to it
+	size := 0
+	for _, o := range objects {
+		if o.stack == s {
+			size += o.size + envelopeBytes
+		}
+	}
+	if size > maxTemplateBytes*4/5 {
+		problems.Warnf(ruleStackSize, "", "Karpenter objects take about %d of the template's %d bytes; %s", size, maxTemplateBytes, advice)
 	}
 	if s.objects < fewObjects {
 		return problems

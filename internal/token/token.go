@@ -36,3 +36,8 @@ func Hide(s string) string {
 func IsWhole(s string) bool {
 	return s != "" && placeholder.FindString(s) == s
 }
+
+// InJSON reports whether JSON text may hold a deploy-time string or number. Such numbers all have one exponent.
+func InJSON(text string) bool {
+	return InString(text) || strings.Contains(text, "e+289")
+}
