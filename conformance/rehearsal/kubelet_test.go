@@ -1,0 +1,76 @@
+//go:build e2e
+
+package rehearsal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
+)
+
+// startKubelets stands in for the kubelet of every instance.
+func (w *world) startKubelets() {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		wait.UntilWithContext(w.t.Context(), func(ctx context.Context) {
+			// Like a kubelet, it tries again whatever has failed.
+			_ = w.syncPods(ctx)
+		}, 250*time.Millisecond)
+	}()
+	w.t.Cleanup(func() { <-done })
+}
+
+// syncPods reports each scheduled pod as running, and each terminating pod as gone.
+func (w *world) syncPods(ctx context.Context) error {
+	var pods corev1.PodList
+	err := w.cluster.List(ctx, &pods)
+	for _, pod := range pods.Items {
+		switch {
+		case pod.DeletionTimestamp != nil:
+			err = errors.Join(err, w.cluster.Delete(ctx, &pod, client.GracePeriodSeconds(0)))
+		case pod.Spec.NodeName != "" && pod.Status.Phase == corev1.PodPending:
+			pod.Status.Phase = corev1.PodRunning
+			pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue})
+			err = errors.Join(err, w.cluster.Status().Update(ctx, &pod))
+		}
+	}
+	return err
+}
+
+// join registers the Node of a launched claim, provided that its instance's role may join the cluster.
+func (w *world) join(ctx context.Context, claim *karpv1.NodeClaim) error {
+	instances, err := w.account.instances(ctx)
+	if err != nil {
+		return err
+	}
+	instance, ok := instances[instanceOf(claim)]
+	if !ok || instance.IamInstanceProfile == nil {
+		return fmt.Errorf("%s is not running with an instance profile", instanceOf(claim))
+	}
+	role, err := w.account.roleOf(ctx, path.Base(*instance.IamInstanceProfile.Arn))
+	if err != nil {
+		return err
+	}
+	if entry, _ := w.accessEntries.Load(role); entry != "EC2_LINUX" {
+		return fmt.Errorf("%s has no access entry for Linux nodes", role)
+	}
+	return w.cluster.Create(ctx, &corev1.Node{
+		ObjectMeta: metav1.ObjectMeta{Name: instanceOf(claim), Labels: claim.Labels},
+		Spec:       corev1.NodeSpec{ProviderID: claim.Status.ProviderID, Taints: append(claim.Spec.Taints, karpv1.UnregisteredNoExecuteTaint)},
+		Status: corev1.NodeStatus{
+			Capacity: claim.Status.Capacity, Allocatable: claim.Status.Allocatable,
+			Conditions: []corev1.NodeCondition{{Type: corev1.NodeReady, Status: corev1.ConditionTrue}},
+		},
+	})
+}
+
+func instanceOf(claim *karpv1.NodeClaim) string { return path.Base(claim.Status.ProviderID) }

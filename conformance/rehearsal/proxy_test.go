@@ -1,0 +1,160 @@
+//go:build e2e
+
+package rehearsal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"html"
+	"io"
+	"log"
+	"maps"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/aws/smithy-go"
+)
+
+// A proxy is the only way to AWS for the controller and the stack's functions.
+// It lets a call through when the caller's role allows it.
+type proxy struct {
+	url       string
+	account   *account
+	evaluator *evaluator
+	mock      *httputil.ReverseProxy
+
+	roles sync.Map // from access key to role ARN
+
+	mu      sync.Mutex
+	allowed map[string]bool // by action
+	denial  error           // the first
+}
+
+func startProxy(t *testing.T, a *account) *proxy {
+	p := &proxy{account: a, evaluator: startEvaluator(t), allowed: map[string]bool{}}
+	p.mock = httputil.NewSingleHostReverseProxy(must(url.Parse(a.url))(t))
+	p.mock.ErrorLog = log.New(io.Discard, "", 0) // A stopped controller breaks off its long poll.
+	server := httptest.NewServer(p)
+	t.Cleanup(server.Close)
+	p.url = server.URL
+	return p
+}
+
+// environment points an AWS SDK at the proxy.
+func (p *proxy) environment(accessKey string) []string {
+	return []string{
+		"AWS_ENDPOINT_URL=" + p.url, "AWS_REGION=" + region, "AWS_DEFAULT_REGION=" + region,
+		"AWS_ACCESS_KEY_ID=" + accessKey, "AWS_SECRET_ACCESS_KEY=none",
+	}
+}
+
+// denied returns the first call that was refused, if any.
+func (p *proxy) denied() error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.denial
+}
+
+// allowedActions lists those of all checks that have passed.
+func (p *proxy) allowedActions() []string {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Sorted(maps.Keys(p.allowed))
+}
+
+func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	c, err := readCall(r)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	err = p.authorize(r.Context(), c)
+	lookup, _ := errors.AsType[smithy.APIError](err)
+	switch {
+	case r.Context().Err() != nil: // The caller has been stopped.
+	case lookup != nil && strings.Contains(lookup.ErrorCode(), "NotFound"):
+		// The controller expects this answer when it has just deleted a launch template.
+		c.refuse(w, http.StatusBadRequest, lookup.ErrorCode(), lookup.ErrorMessage())
+	case err != nil:
+		p.mu.Lock()
+		if p.denial == nil {
+			p.denial = fmt.Errorf("%s was denied: %w", c.action, err)
+		}
+		p.mu.Unlock()
+		c.refuse(w, http.StatusForbidden, "UnauthorizedOperation", err.Error())
+	case !c.answerForMock(w):
+		p.mock.ServeHTTP(w, r)
+	}
+}
+
+func (p *proxy) authorize(ctx context.Context, c *call) error {
+	role, ok := p.roles.Load(c.accessKey)
+	if !ok {
+		return fmt.Errorf("%s has no role", c.accessKey)
+	}
+	checks, err := p.account.checksFor(ctx, c)
+	if err != nil {
+		return err
+	}
+	if len(checks) == 0 {
+		return errors.New("the rehearsal found no resource in the request")
+	}
+	policies, err := p.account.policiesOf(ctx, role.(string))
+	if err != nil {
+		return err
+	}
+	if err := p.evaluator.allow(role.(string), policies, checks); err != nil {
+		return err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, check := range checks {
+		p.allowed[check.Action] = true
+	}
+	return nil
+}
+
+func (c *call) refuse(w http.ResponseWriter, status int, code, message string) {
+	w.WriteHeader(status)
+	body := fmt.Sprintf("<Error><Code>%s</Code><Message>%s</Message></Error>", code, html.EscapeString(message))
+	switch {
+	case c.isJSON:
+		fmt.Fprintf(w, `{"__type": %q, "message": %q}`, code, message)
+	case c.service == "ec2":
+		fmt.Fprintf(w, "<Response><Errors>%s</Errors></Response>", body)
+	default:
+		fmt.Fprintf(w, "<ErrorResponse>%s</ErrorResponse>", body)
+	}
+}
+
+const publicParameters = "/aws/service/"
+
+var eksImages = map[string]string{
+	publicParameters + "eks/optimized-ami/1.34/amazon-linux-2023/x86_64/standard/recommended/image_id": amd64Image,
+	publicParameters + "eks/optimized-ami/1.34/amazon-linux-2023/arm64/standard/recommended/image_id":  arm64Image,
+}
+
+// answerForMock serves the data that moto lacks, and reports whether it did.
+// Given no prices, the controller uses those that it has built in.
+func (c *call) answerForMock(w http.ResponseWriter) bool {
+	switch name := c.params.Get("Name"); {
+	case c.action == "pricing:GetProducts":
+		fmt.Fprint(w, `{"PriceList": []}`)
+	case c.action == "ec2:DescribeSpotPriceHistory":
+		fmt.Fprint(w, "<DescribeSpotPriceHistoryResponse/>")
+	case c.action == "ssm:GetParameter" && eksImages[name] != "":
+		fmt.Fprintf(w, `{"Parameter": {"Name": %q, "Value": %q}}`, name, eksImages[name])
+	case c.action == "ssm:GetParameter" && strings.HasPrefix(name, publicParameters):
+		c.refuse(w, http.StatusBadRequest, "ParameterNotFound", name)
+	default:
+		return false
+	}
+	return true
+}

@@ -1,0 +1,112 @@
+//go:build e2e
+
+package rehearsal
+
+import (
+	"fmt"
+	"path/filepath"
+	"testing"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/cdkkarpenter/cdkkarpenter"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
+)
+
+// appliedByHand names a role, as upstream's guide does, so the controller makes the instance profile.
+const appliedByHand = `
+apiVersion: karpenter.k8s.aws/v1
+kind: EC2NodeClass
+metadata: {name: default}
+spec:
+  role: %s
+  amiSelectorTerms: [{alias: al2023@latest}]
+  subnetSelectorTerms: [{id: %s}]
+  securityGroupSelectorTerms: [{name: cluster}]
+---
+apiVersion: karpenter.sh/v1
+kind: NodePool
+metadata: {name: default}
+spec:
+  disruption: {consolidateAfter: Never}
+  template:
+    spec:
+      nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}
+      requirements: [{key: karpenter.k8s.aws/instance-family, operator: In, values: [m5]}]
+`
+
+func TestTakeover(t *testing.T) {
+	w := newWorld(t).startKubernetes()
+	ctx := t.Context()
+	instances := map[string]string{} // by pod
+	var takeover app
+
+	w.step("install with Helm and kubectl", func(t *testing.T) {
+		// The library's own AWS resources play those that a team already has.
+		old := w.newStack()
+		require.NoError(t, old.deploy(ctx, withoutCharts(w.synth(t, func(stack awscdk.Stack, cluster awseks.ICluster) {
+			cdkkarpenter.NewKarpenter(stack, new("Karpenter"), &cdkkarpenter.KarpenterProps{Cluster: cluster, TagSubnets: new(false)})
+		}))))
+		controllerRole, nodeRole := old.find(t, "AWS::IAM::Role", "KarpenterControllerRole"), old.find(t, "AWS::IAM::Role", "KarpenterNodeRole")
+		queue := old.find(t, "AWS::SQS::Queue", "KarpenterQueue")
+
+		// The published chart bundles the CRDs, which Helm creates as part of no release.
+		must(w.cluster.command("", "kubectl", "create", "-f", filepath.Join(*upstream, "pkg", "apis", "crds")))(t)
+		must(w.cluster.command("", "helm", "install", "karpenter", filepath.Join(*upstream, "charts", "karpenter"), "--namespace=kube-system",
+			"--set=settings.clusterName="+clusterName, "--set=settings.interruptionQueue="+queue.name))(t)
+		require.NoError(t, w.syncController(ctx))
+		must(w.cluster.command(fmt.Sprintf(appliedByHand, nodeRole.name, w.account.subnets[0]), "kubectl", "apply", "-f", "-"))(t)
+		instances["first"] = must(w.runPod(ctx, "first", "default"))(t)
+
+		// What a team does before it deploys: it hands the CRDs to their new release, and exports its objects.
+		must(w.cluster.command("", "kubectl", "label", "crd", "--all", "app.kubernetes.io/managed-by=Helm"))(t)
+		must(w.cluster.command("", "kubectl", "annotate", "crd", "--all",
+			"meta.helm.sh/release-name=karpenter-crd", "meta.helm.sh/release-namespace=kube-system"))(t)
+		export := must(w.cluster.command("", "kubectl", "get", "nodepools,ec2nodeclasses", "--output=yaml"))(t)
+		takeover = func(stack awscdk.Stack, cluster awseks.ICluster) {
+			cdkkarpenter.NewKarpenter(stack, new("Karpenter"), &cdkkarpenter.KarpenterProps{
+				Cluster:           cluster,
+				Adopt:             new(true),
+				ControllerRole:    awsiam.Role_FromRoleArn(stack, new("ControllerRole"), &controllerRole.arn, nil),
+				NodeRole:          awsiam.Role_FromRoleArn(stack, new("NodeRole"), &nodeRole.arn, nil),
+				InterruptionQueue: awssqs.Queue_FromQueueArn(stack, new("Queue"), &queue.arn),
+			}).AddYaml(&export, nil)
+		}
+	})
+
+	// rollBack deploys the template with one more resource, which comes last and fails.
+	rollBack := func(t *testing.T, template *cfn.Template) {
+		template.Resources["Broken"] = &cfn.Resource{ID: "Broken", Type: "Test::Broken", DependsOn: template.IDs()}
+		s := w.newStack()
+		require.EqualError(t, s.deploy(ctx, template), "deploying Broken: the rehearsal cannot create a resource of type Test::Broken")
+		require.Empty(t, s.resources)
+	}
+	stillLaunches := func(t *testing.T, pod string) {
+		instances[pod] = must(w.runPod(ctx, pod, "default"))(t)
+		assert.NoError(t, w.undisturbed(ctx, instances))
+	}
+
+	w.step("a rollback replaces nothing", func(t *testing.T) {
+		rollBack(t, w.synth(t, takeover))
+		stillLaunches(t, "after-rollback")
+	})
+
+	w.step("nor does a second try that succeeds", func(t *testing.T) {
+		require.NoError(t, w.newStack().deploy(ctx, w.synth(t, takeover)))
+		stillLaunches(t, "after-takeover")
+	})
+
+	w.step("a rollback that retains nothing is reported", func(t *testing.T) {
+		template := w.synth(t, takeover)
+		for _, r := range template.Resources {
+			r.DeletionPolicy = ""
+		}
+		rollBack(t, template)
+		assert.ErrorContains(t, w.undisturbed(ctx, instances), "running are []")
+	})
+}

@@ -1,0 +1,161 @@
+//go:build e2e
+
+package rehearsal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	awsv1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
+	"github.com/awslabs/operatorpkg/status"
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+	"sigs.k8s.io/controller-runtime/pkg/client"
+	karpv1 "sigs.k8s.io/karpenter/pkg/apis/v1"
+)
+
+func named(name string) metav1.ObjectMeta { return metav1.ObjectMeta{Namespace: "default", Name: name} }
+
+// awaitReady waits until Karpenter has found the latest spec of each pool, and of its class, Ready.
+func (w *world) awaitReady(ctx context.Context, pools ...string) error {
+	ready := func(name string, object status.Object) error {
+		if err := w.cluster.Get(ctx, client.ObjectKey{Name: name}, object); err != nil {
+			return err
+		}
+		if root := object.StatusConditions().Root(); !root.IsTrue() || root.ObservedGeneration != object.GetGeneration() {
+			return fmt.Errorf("%T %s is not ready: %+v", object, name, object.GetConditions())
+		}
+		return nil
+	}
+	return w.await(func() error {
+		for _, name := range pools {
+			var pool karpv1.NodePool
+			if err := ready(name, &pool); err != nil {
+				return err
+			}
+			if err := ready(pool.Spec.Template.Spec.NodeClassRef.Name, &awsv1.EC2NodeClass{}); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// runPod waits for the pool, makes a pod that needs a new node of it, and returns the instance on which the pod then runs.
+func (w *world) runPod(ctx context.Context, name, pool string) (instance string, err error) {
+	if err := w.awaitReady(ctx, pool); err != nil {
+		return "", err
+	}
+	pod := &corev1.Pod{ObjectMeta: named(name), Spec: corev1.PodSpec{
+		NodeSelector: map[string]string{karpv1.NodePoolLabelKey: pool},
+		Containers: []corev1.Container{{
+			Name: "app", Image: "app",
+			Ports: []corev1.ContainerPort{{ContainerPort: 80, HostPort: 80}}, // No two pods share a node.
+		}},
+		TerminationGracePeriodSeconds: new(int64(1)),
+	}}
+	pod.Labels = map[string]string{"app": name}
+	if err := w.cluster.Create(ctx, pod); err != nil {
+		return "", err
+	}
+
+	var claim karpv1.NodeClaim
+	if err := w.await(func() error {
+		var claims karpv1.NodeClaimList
+		err := w.cluster.List(ctx, &claims, client.MatchingLabels(pod.Spec.NodeSelector))
+		for _, claim = range claims.Items {
+			if claim.Status.ProviderID != "" && claim.Status.NodeName == "" {
+				return nil
+			}
+		}
+		return errors.Join(fmt.Errorf("pod %s has got no instance", name), err)
+	}); err != nil {
+		return "", err
+	}
+	if err := w.join(ctx, &claim); err != nil {
+		return "", err
+	}
+	return instanceOf(&claim), w.await(func() error {
+		err := errors.Join(w.cluster.Get(ctx, client.ObjectKeyFromObject(pod), pod), w.cluster.Get(ctx, client.ObjectKeyFromObject(&claim), &claim))
+		tagged := claim.Annotations[awsv1.AnnotationInstanceTagged] == "true"
+		if err == nil && (pod.Status.Phase != corev1.PodRunning || !tagged || !claim.StatusConditions().Root().IsTrue()) {
+			return fmt.Errorf("pod %s is %s, and its claim %+v", name, pod.Status.Phase, claim.Status.Conditions)
+		}
+		return err
+	})
+}
+
+// runProtectedPod is runPod, with a disruption budget of the same name that never lets the pod go.
+func (w *world) runProtectedPod(ctx context.Context, name, pool string) (instance string, err error) {
+	if instance, err = w.runPod(ctx, name, pool); err != nil {
+		return "", err
+	}
+	budget := &policyv1.PodDisruptionBudget{ObjectMeta: named(name), Spec: policyv1.PodDisruptionBudgetSpec{
+		MinAvailable: new(intstr.FromInt(1)), Selector: &metav1.LabelSelector{MatchLabels: map[string]string{"app": name}},
+	}}
+	if err := w.cluster.Create(ctx, budget); err != nil {
+		return "", err
+	}
+	return instance, w.await(func() error {
+		err := w.cluster.Get(ctx, client.ObjectKeyFromObject(budget), budget)
+		if err == nil && budget.Status.CurrentHealthy != 1 {
+			return fmt.Errorf("budget %s does not count its pod yet", name)
+		}
+		return err
+	})
+}
+
+// undisturbed returns an error unless exactly these instances run, and Karpenter has no cause to replace any.
+func (w *world) undisturbed(ctx context.Context, instances map[string]string) error {
+	var claims karpv1.NodeClaimList
+	if err := w.cluster.List(ctx, &claims); err != nil {
+		return err
+	}
+	for _, claim := range claims.Items {
+		if drift := claim.StatusConditions().Get(karpv1.ConditionTypeDrifted); drift.IsTrue() {
+			return fmt.Errorf("%s has drifted: %s", claim.Name, drift.Reason)
+		}
+		var pool karpv1.NodePool
+		if err := w.cluster.Get(ctx, client.ObjectKey{Name: claim.Labels[karpv1.NodePoolLabelKey]}, &pool); err != nil {
+			return err
+		}
+		if claim.DeletionTimestamp != nil || !slices.ContainsFunc(claim.OwnerReferences, func(o metav1.OwnerReference) bool { return o.UID == pool.UID }) {
+			return fmt.Errorf("%s is being deleted, or has lost its pool", claim.Name)
+		}
+	}
+	running, err := w.account.instances(ctx)
+	if got := slices.Sorted(maps.Keys(running)); err == nil && !slices.Equal(got, slices.Sorted(maps.Values(instances))) {
+		return fmt.Errorf("running are %v, want %v", got, instances)
+	}
+	return err
+}
+
+// leftovers lists the instances, launch templates and subnet tags in the account.
+func (a *account) leftovers(ctx context.Context) ([]string, error) {
+	instances, err := a.instances(ctx)
+	if err != nil {
+		return nil, err
+	}
+	left := slices.Collect(maps.Keys(instances))
+	templates, err := a.ec2.DescribeLaunchTemplates(ctx, nil)
+	if err != nil {
+		return nil, err
+	}
+	for _, template := range templates.LaunchTemplates {
+		left = append(left, *template.LaunchTemplateId)
+	}
+	tags, err := a.ec2.DescribeTags(ctx, &ec2.DescribeTagsInput{Filters: filter("resource-type", "subnet")})
+	if err != nil {
+		return nil, err
+	}
+	for _, tag := range tags.Tags {
+		left = append(left, *tag.ResourceId+" "+*tag.Key)
+	}
+	return left, nil
+}
