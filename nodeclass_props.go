@@ -7,8 +7,9 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
 )
 
-// EC2NodeClassProps configures a class. Changing any field but a selector replaces the class's nodes, within their
-// pools' budgets. In each list of selector terms, one term must match, with all of its fields.
+// EC2NodeClassProps configures a class. Changing almost any field replaces the class's nodes, within their pools'
+// budgets; changing a selector replaces those that no longer match. In each list of selector terms, one term must
+// match, with all of its fields.
 type EC2NodeClassProps struct {
 	// Karpenter is the installation. NewEC2NodeClass requires it; AddEC2NodeClass fills it in.
 	Karpenter Karpenter
