@@ -22,7 +22,8 @@ type nodeAccess struct {
 	windows   bool
 	classes   []*object
 
-	wanted, refused, adopted bool
+	// wanted says that some user needs access made, and refused that one knows it to exist.
+	wanted, refused bool
 }
 
 func (k *karpenter) accessFor(role awsiam.IRole) *nodeAccess {
@@ -34,11 +35,11 @@ func (k *karpenter) accessFor(role awsiam.IRole) *nodeAccess {
 	return k.nodeAccess[len(k.nodeAccess)-1]
 }
 
-// request records one user's GrantNodeAccess. A "no" outweighs the rest: it says that the role has access already.
+// request records one user's GrantNodeAccess. A "no" outweighs the rest. An adopted user only assumes that there is
+// access, which must not take away the entry that we keep for another.
 func (a *nodeAccess) request(grant *bool, adopted bool) {
 	a.refused = a.refused || !valueOr(grant, true)
-	a.adopted = a.adopted || (adopted && grant == nil)
-	a.wanted = a.wanted || valueOf(grant)
+	a.wanted = a.wanted || valueOr(grant, !adopted)
 }
 
 // use adds a class to the role's users.
@@ -53,21 +54,33 @@ func (a *nodeAccess) use(class *object, windows bool) {
 	a.classes = append(a.classes, class)
 }
 
-func (a *nodeAccess) isAmong(arns []string) bool {
-	arn, name := *a.role.RoleArn(), *a.role.RoleName()
-	return slices.ContainsFunc(arns, func(other string) bool {
-		return other == arn || (!token.InString(name) && strings.HasSuffix(other, "/"+name))
-	})
+func (a *nodeAccess) isFor(arn string) bool {
+	name := *a.role.RoleName()
+	return arn == *a.role.RoleArn() || (!token.InString(name) && strings.HasSuffix(arn, "/"+name))
 }
 
-func (k *karpenter) grantNodeAccess(admitted []string) {
+// accessOf returns nil for a role that none of our nodes have.
+func (k *karpenter) accessOf(roleArn string) *nodeAccess {
+	if i := slices.IndexFunc(k.nodeAccess, func(a *nodeAccess) bool { return a.isFor(roleArn) }); i >= 0 {
+		return k.nodeAccess[i]
+	}
+	return nil
+}
+
+func (k *karpenter) grantNodeAccess(admitted []admission) {
 	for _, a := range k.nodeAccess {
+		existing := slices.IndexFunc(admitted, func(other admission) bool { return a.isFor(other.roleArn) })
 		switch {
-		case a.refused || a.isAmong(admitted):
+		case a.refused:
+		case existing >= 0:
+			k.checkAdmission(a, admitted[existing].entryType)
 		case k.cluster.usesAwsAuth():
 			// Also for an adopted role: the app writes the whole ConfigMap, so a mapping that it leaves out is lost.
 			k.mapRole(a)
-		case a.adopted && !a.wanted:
+		case !a.wanted:
+			if k.cluster.writesAwsAuth() && k.canMap(a.role) {
+				k.mapRole(a) // a mapping may be all that the adopted role has
+			}
 		case k.cluster.authentication == awseks.AuthenticationMode_CONFIG_MAP:
 			k.problems.Warnf(ruleNodeAccess, "AuthenticationMode", "an imported cluster's aws-auth is not ours to write; map %s there "+
 				"with username %s and groups %s, then set GrantNodeAccess to false",
@@ -78,28 +91,56 @@ func (k *karpenter) grantNodeAccess(admitted []string) {
 	}
 }
 
+func entryType(windows bool) string {
+	if windows {
+		return "EC2_WINDOWS"
+	}
+	return "EC2_LINUX"
+}
+
+// checkAdmission lets Linux nodes have Windows's type, which adds to their own, as a Windows node group's role must.
+func (k *karpenter) checkAdmission(a *nodeAccess, got string) {
+	if want := entryType(a.windows); got != want && got != entryType(true) && !token.InString(got) {
+		k.problems.Errorf(ruleNodeAccess, field.Path(*a.role.Node().Path()), "the app gives this role access of type %s, a role can "+
+			"have only one, and its nodes cannot join without %s; remove that access, or give the nodes another role", got, want)
+	}
+}
+
+// owner is the class whose stack gets the entry. An adopted class comes last, so that adopting one moves no entry.
+// Other stacks already depend on ours, so an entry there suits every class.
+func (k *karpenter) owner(a *nodeAccess) *object {
+	rank := func(class *object) (n int) {
+		if class.lifecycle.adopt {
+			n += 2
+		}
+		if class.stack != k.home {
+			n++
+		}
+		return n
+	}
+	return slices.MinFunc(a.classes, func(x, y *object) int { return rank(x) - rank(y) })
+}
+
 func (k *karpenter) addAccessEntry(a *nodeAccess) {
 	var scope constructs.Construct = k
 	id := "Access-" + a.key
 	if !a.isDefault {
-		// Other stacks already depend on ours, so an entry there suits every class.
-		owner := a.classes[max(0, slices.IndexFunc(a.classes, func(class *object) bool { return class.stack == k.home }))]
-		scope, id = owner.self, "Access"
-	}
-	entryType := "EC2_LINUX"
-	if a.windows {
-		entryType = "EC2_WINDOWS"
+		scope, id = k.owner(a).self, "Access"
 	}
 	entry := awseks.NewCfnAccessEntry(scope, &id, &awseks.CfnAccessEntryProps{
-		ClusterName: &k.cluster.ref, PrincipalArn: a.role.RoleArn(), Type: &entryType,
+		ClusterName: &k.cluster.ref, PrincipalArn: a.role.RoleArn(), Type: new(entryType(a.windows)),
 	})
 	k.pin(entry, "Access/"+a.key)
 	if a.isDefault {
 		k.require(entry)
 		return
 	}
+	stack := k.stackOf(scope)
 	for _, class := range a.classes {
-		class.dependOn(entry)
+		// An adopted class may be in a stack that the entry's depends on.
+		if !class.lifecycle.adopt || stack == class.stack || stack == k.home {
+			class.dependOn(entry)
+		}
 		class.lifecycle.apply(entry) // the nodes of a class that stays must stay in the cluster
 	}
 }
@@ -114,18 +155,23 @@ func nodeGroups(windows bool) []string {
 	return groups
 }
 
+// canMap reports whether aws-auth, in the cluster's stack, can name a role without a cycle.
+func (k *karpenter) canMap(role awsiam.IRole) bool {
+	branch := k.branch(k.stackOf(role), k.stackOf(k.cluster.Cluster))
+	return resourceOf(role) == nil || branch == nil || (!branch.encloses(k.home) && !k.holdsObjects(branch))
+}
+
 func (k *karpenter) mapRole(a *nodeAccess) {
 	role, clusterStack := a.role, k.stackOf(k.cluster.Cluster)
-	definition, defined := resourceOf(role).(awsiam.CfnRole)
-	roleStack := k.stackOf(role)
-	if defined && roleStack.top != clusterStack.top && (roleStack.top == k.home.top || roleStack.objects > 0) {
+	if !k.canMap(role) {
 		k.problems.Errorf(ruleNodeAccess, field.Path(*role.Node().Path()), "the cluster admits nodes only by aws-auth, which cannot "+
 			"name a role from a stack that depends on it; define the role in %s, or give the cluster the AuthenticationMode API_AND_CONFIG_MAP",
 			clusterStack.path)
 		return
 	}
 	// aws-auth takes only roles of its own stack, and does not match an ARN that has a path.
-	if !defined || roleStack != clusterStack || valueOr(definition.Path(), "/") != "/" {
+	definition, defined := resourceOf(role).(awsiam.CfnRole)
+	if !defined || k.stackOf(role) != clusterStack || valueOr(definition.Path(), "/") != "/" {
 		role = awsiam.Role_FromRoleName(k.cluster.scope(), new("Karpenter-"+a.key), role.RoleName(), nil)
 	}
 	k.cluster.awsAuth().AddRoleMapping(role, &awseks.AwsAuthMapping{Username: new(nodeUsername), Groups: jsii.Strings(nodeGroups(a.windows)...)})

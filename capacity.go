@@ -96,14 +96,15 @@ func (k *karpenter) checkCapacity(found *survey, values map[string]any) {
 	if found.fargateSelects(k.controllerPods()) && k.identity == Identity_POD_IDENTITY {
 		k.problems.Errorf(ruleControllerCapacity, "Identity", "a Fargate profile selects the controller's pods, and Fargate has no Pod Identity; set it to IRSA")
 	}
-	nodes := found.generalNodes + found.criticalNodes
+	counted := found.nodes()
+	nodes := counted.general + counted.critical
 	if _, customTolerations := values["tolerations"]; customTolerations {
-		nodes += found.taintedNodes
+		nodes += counted.tainted
 	}
 	replicas, known := chart.Replicas(values)
 	if k.cluster.owned && !k.onFargate && !found.fargateSelects(k.controllerPods()) && known && nodes < float64(replicas) {
 		k.problems.Warnf(ruleControllerCapacity, "Cluster", "the controller's %d replicas each need a node that Karpenter does not "+
-			"manage, and the app gives the cluster %g, so Helm would wait in vain; add nodes, set ControllerCapacity, "+
+			"manage, and the app gives the cluster %g before it, so Helm would wait in vain; add nodes, set ControllerCapacity, "+
 			`or lower "replicas" in HelmValues`, replicas, nodes)
 	}
 }

@@ -78,7 +78,7 @@ func readCluster(given Cluster, problems *field.Problems) *cluster {
 	case awseksv2.ICluster:
 		c.ipv6 = typed.IpFamily() == awseksv2.IpFamily_IP_V6
 		if typed.KubectlProvider() == nil {
-			missingAttribute(problems, "KubectlProvider (or KubectlProviderOptions)", "to run Helm and kubectl")
+			missingAttribute(problems, "KubectlProvider", "to run Helm and kubectl")
 		}
 	default:
 		problems.Errorf(ruleProps, "Cluster", "got a %T, want a cluster of awseks or awseksv2", given)
@@ -173,9 +173,19 @@ func (c *cluster) podIdentityAgent() constructs.IConstruct {
 	return c.Cluster.(awseksv2.Cluster).EksPodIdentityAgent()
 }
 
+// existingOidcProvider is nil unless something has had an owned cluster create its provider, which it does on first use.
+func (c *cluster) existingOidcProvider() constructs.IConstruct {
+	return cmp.Or(c.Node().TryFindChild(new("OpenIdConnectProvider")), c.Node().TryFindChild(new("OidcProviderNative")))
+}
+
 // usesAwsAuth reports whether nodes can join only through an aws-auth ConfigMap that this app writes.
 func (c *cluster) usesAwsAuth() bool {
 	return c.owned && c.authentication == awseks.AuthenticationMode_CONFIG_MAP
+}
+
+// writesAwsAuth is true also beside access entries, once something in the app has used the ConfigMap.
+func (c *cluster) writesAwsAuth() bool {
+	return c.owned && c.Node().TryFindChild(new("AwsAuth")) != nil
 }
 
 func (c *cluster) awsAuth() awseks.AwsAuth { return c.Cluster.(awseks.Cluster).AwsAuth() }

@@ -16,12 +16,17 @@ type podSelector struct {
 	Labels    selectorLabels
 }
 
-// selectorLabels are a map in awseks's custom resource, and a list of pairs in the native one.
+// selectorLabels are a list of pairs in the native resource. In awseks's custom one they are a map, which jsii leaves
+// wrapped if it came from Go.
 type selectorLabels map[string]string
 
 func (l *selectorLabels) UnmarshalJSON(text []byte) error {
 	var pairs []struct{ Key, Value string }
 	if json.Unmarshal(text, &pairs) != nil {
+		var wire map[string]json.RawMessage
+		if json.Unmarshal(text, &wire) == nil && wire["$jsii.map"] != nil {
+			text = wire["$jsii.map"]
+		}
 		return json.Unmarshal(text, (*map[string]string)(l))
 	}
 	*l = selectorLabels{}

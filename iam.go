@@ -64,6 +64,19 @@ func (k *karpenter) newControllerRole() awsiam.Role {
 	return role
 }
 
+// awaitOidcProvider is for a role of the user's own. Ours refers to the provider.
+func (k *karpenter) awaitOidcProvider() {
+	if k.identity != Identity_IRSA || k.props.ControllerRole == nil || !k.cluster.owned {
+		return
+	}
+	if provider := k.cluster.existingOidcProvider(); provider != nil {
+		k.require(provider)
+	} else if k.lifecycle.adopt {
+		k.problems.Warnf(ruleAdopt, "Identity", "nothing in the app uses the cluster's OIDC provider; if the construct that you "+
+			"removed did, this deploy deletes it and the controller loses its role, so call the cluster's OpenIdConnectProvider()")
+	}
+}
+
 // substitute is Fn::Sub with only the variables that the text uses: linters object to the others.
 func substitute(text string, variables map[string]*string) *string {
 	used := map[string]*string{}

@@ -3,6 +3,7 @@ package cdkkarpenter
 import (
 	"slices"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
@@ -12,12 +13,13 @@ import (
 // deletion of a class waits for its instances. So a pool depends on its class, a class on the controller, and the
 // controller on all that it needs in order to terminate them.
 func (k *karpenter) setOrder(found *survey) {
+	k.awaitOidcProvider()
 	k.require(k.vpc)
 	for _, subnet := range k.subnets {
 		k.require(subnet)
 	}
 	for _, s := range found.supports {
-		k.awaitSupport(s)
+		k.awaitSupport(s, found)
 	}
 	for _, controller := range found.loadBalancerControllers {
 		k.awaitLoadBalancerController(controller, found)
@@ -46,62 +48,113 @@ func (k *karpenter) classOf(o *object) *object {
 }
 
 // awaitSupport puts something before the controller or, where that would be a cycle, before the classes that can wait.
-func (k *karpenter) awaitSupport(s support) {
-	if k.isAwaitedBy(s.IConstruct) {
-		return
-	}
-	stack := k.stackOf(s.IConstruct)
-	if k.comesFirst(stack, s.roleArn) {
+func (k *karpenter) awaitSupport(s support, found *survey) {
+	if !s.late {
 		k.require(s.IConstruct)
 		return
 	}
+	stack := k.stackOf(s.IConstruct)
 	var exposed []string
 	for _, o := range k.objects {
 		switch {
 		case o.model.Kind() != manifest.KindEC2NodeClass || o.resource == nil:
-		case stack.encloses(o.stack) || (o.stack.top != k.home.top && stack.objects == 0):
+		case stack.encloses(o.stack) && !k.home.encloses(o.stack), stack == o.stack, o.stack.top != k.home.top && stack.objects == 0:
 			o.resource.Node().AddDependency(s.IConstruct)
 		default:
 			exposed = append(exposed, o.model.Meta().Name)
 		}
 	}
-	if len(exposed) > 0 {
+	// The controller survives the loss of some nodes if it has others, unless they take a role's access with them.
+	early := found.nodes()
+	spare := s.nodes != nil && (k.onFargate || early.general+early.critical > 0) && k.accessOf(s.roleArn) == nil
+	if len(exposed) > 0 && !spare {
 		k.problems.Warnf(ruleDeleteOrder, "", "the controller may need %s, but that stack depends on this one and is deleted first, "+
 			"which can strand the nodes of class %q; put Karpenter in a stack of its own, after that one", *s.Node().Path(), exposed[0])
 	}
 }
 
-// comesFirst reports whether our stack can depend on another. References between stacks are not yet resolved, so
-// this goes by what each stack is known to hold.
-func (k *karpenter) comesFirst(stack *stackState, roleArn string) bool {
-	clusterStack := k.stackOf(k.cluster.Cluster)
-	if stack.encloses(k.home) || stack == clusterStack || stack == k.stackOf(k.vpc) {
-		return true
+// dependsOnOurStack judges a stack that has something for our cluster, with the role that this uses, if any.
+// References between stacks are not yet resolved, so it goes by what each stack is known to hold.
+func (k *karpenter) dependsOnOurStack(stack *stackState, roleArn string) bool {
+	if stack == k.home {
+		return false
 	}
-	holdsCluster := k.cluster.owned && k.home.encloses(clusterStack)
-	dependsOnUs := (holdsCluster && !k.home.encloses(stack)) ||
-		(k.cluster.owned && k.home.top == clusterStack.top && stack.top != k.home.top) ||
-		stack.objects > 0 ||
-		(k.props.NodeRole == nil && roleArn == *k.nodeRole.RoleArn()) ||
-		slices.Contains(*stack.Dependencies(), k.home.Stack)
-	return !dependsOnUs
+	ours, theirs := k.branch(k.home, stack), k.branch(stack, k.home)
+	isInOurs := func(c constructs.IConstruct) bool {
+		return ours != nil && resourceOf(c) != nil && ours.encloses(k.stackOf(c))
+	}
+	access := k.accessOf(roleArn)
+	usesOurRole := access != nil && isInOurs(access.role)
+	switch {
+	case theirs == nil:
+		return usesOurRole
+	case theirs.encloses(k.stackOf(k.cluster.Cluster)), theirs.encloses(k.stackOf(k.vpc)), ours != nil && follows(ours.Stack, theirs.Stack):
+		return false
+	}
+	return usesOurRole || isInOurs(k.cluster.Cluster) || isInOurs(k.vpc) || k.holdsObjects(theirs) || (ours != nil && follows(theirs.Stack, ours.Stack))
 }
 
-// isAwaitedBy reports whether the user has made a construct, or its parent, wait for Karpenter.
-func (k *karpenter) isAwaitedBy(c constructs.IConstruct) bool {
-	dependencies := slices.Concat(*c.Node().Dependencies(), *c.Node().Scope().Node().Dependencies())
-	return slices.ContainsFunc(dependencies, func(d constructs.IConstruct) bool {
-		_, isObject := d.(Object)
-		return isObject || d == constructs.IConstruct(k.chart)
-	})
+// branch is the outermost stack that encloses one stack and not the other, which is what CloudFormation orders against
+// the other as a whole. It is nil if the first encloses the second.
+func (k *karpenter) branch(of, apartFrom *stackState) (outermost *stackState) {
+	for _, s := range k.stacks {
+		if s.encloses(of) && !s.encloses(apartFrom) && (outermost == nil || s.encloses(outermost)) {
+			outermost = s
+		}
+	}
+	return outermost
+}
+
+func (k *karpenter) holdsObjects(stack *stackState) bool {
+	for _, s := range k.stacks {
+		if s.objects > 0 && stack.encloses(s) {
+			return true
+		}
+	}
+	return false
+}
+
+// follows reports whether the user has made one stack depend on another, directly or not.
+func follows(stack, other awscdk.Stack) bool {
+	earlier := *stack.Dependencies()
+	for i := 0; i < len(earlier); i++ {
+		for _, next := range *earlier[i].Dependencies() {
+			if !slices.Contains(earlier, next) {
+				earlier = append(earlier, next)
+			}
+		}
+	}
+	return slices.Contains(earlier, other)
+}
+
+// waitsForUs returns a test for whether the user has made a construct, or a scope of it, wait for this installation,
+// directly or not. To wait for such a construct would be a cycle.
+func (k *karpenter) waitsForUs() func(constructs.IConstruct) bool {
+	known := map[constructs.IConstruct]bool{nil: false, k.chart: true}
+	if k.crdChart != nil {
+		known[k.crdChart] = true
+	}
+	for _, o := range k.objects {
+		known[o.self] = true
+	}
+	var waits func(constructs.IConstruct) bool
+	waits = func(c constructs.IConstruct) bool {
+		if _, seen := known[c]; !seen {
+			known[c] = false // dependencies may lead back here
+			node := c.Node()
+			known[c] = slices.ContainsFunc(*node.Dependencies(), waits) || waits(node.Scope())
+		}
+		return known[c]
+	}
+	return waits
 }
 
 // awaitLoadBalancerController puts its webhook up before our chart's Service. But where it has no nodes other than
 // those that Karpenter will launch, each would wait for the other, so it goes second.
 func (k *karpenter) awaitLoadBalancerController(controller constructs.IConstruct, found *survey) {
 	ownPods := podSelector{Namespace: "kube-system", Labels: map[string]string{"app.kubernetes.io/name": "aws-load-balancer-controller"}}
-	if k.props.ControllerCapacity == "" || !k.cluster.owned || found.generalNodes > 0 || found.fargateSelects(ownPods) {
-		if !k.isAwaitedBy(controller) && k.comesFirst(k.stackOf(controller), "") {
+	if k.props.ControllerCapacity == "" || !k.cluster.owned || found.nodes().general > 0 || found.fargateSelects(ownPods) {
+		if !k.dependsOnOurStack(k.stackOf(controller), "") {
 			k.require(controller)
 		}
 		return

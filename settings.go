@@ -52,6 +52,9 @@ func readProps(props *KarpenterProps) (s settings, problems field.Problems) {
 	s.readHelm(&problems)
 	s.readIdentity(&problems)
 	s.readAuthentication(&problems)
+	if s.lifecycle.adopt {
+		s.checkAdoption(&problems)
+	}
 	if props.InterruptionQueue != nil && !valueOr(props.HandleInterruptions, true) {
 		problems.Errorf(ruleProps, "InterruptionQueue", "it has no use while HandleInterruptions is false; drop one of them")
 	}
@@ -127,9 +130,14 @@ func (s *settings) readIdentity(problems *field.Problems) {
 	oneOf(problems, "Identity", s.props.Identity, Identity_POD_IDENTITY, Identity_IRSA)
 	oneOf(problems, "ControllerCapacity", s.props.ControllerCapacity, ControllerCapacity_NODEGROUP, ControllerCapacity_FARGATE)
 
-	selected := s.survey(*s.cluster.Node().Children()).fargateSelects(s.controllerPods())
+	selected := s.classify(*s.cluster.Node().Children()).fargateSelects(s.controllerPods())
 	wanted := s.props.ControllerCapacity == ControllerCapacity_FARGATE || (s.cluster.fargate && s.props.ControllerCapacity == "")
 	s.onFargate, s.needsProfile = selected || wanted, wanted && !selected
+
+	if selected && s.props.ControllerCapacity == ControllerCapacity_NODEGROUP {
+		problems.Warnf(ruleControllerCapacity, "ControllerCapacity", "a Fargate profile selects the controller's pods, so they "+
+			"will not run on the node group; drop this prop, or choose another Namespace")
+	}
 
 	s.identity = cmp.Or(s.props.Identity, Identity_POD_IDENTITY)
 	if s.onFargate {
@@ -142,11 +150,22 @@ func (s *settings) readIdentity(problems *field.Problems) {
 		attempt(func() { s.cluster.OpenIdConnectProvider() }) != nil {
 		missingAttribute(problems, "OpenIdConnectProvider", "for IRSA")
 	}
-	if s.lifecycle.adopt && s.props.ControllerRole == nil {
+}
+
+// checkAdoption names each default that would change the running controller, since a rollback leaves the release as it is.
+func (s *settings) checkAdoption(problems *field.Problems) {
+	if s.props.Version == nil {
+		problems.Warnf(ruleAdopt, "Version", "the adopted controller would move to %s, which a rollback does not undo and which "+
+			"can replace nodes; give the version that runs now", release.Default)
+	}
+	if s.props.ControllerRole == nil {
 		problems.Warnf(ruleAdopt, "ControllerRole", "a rollback would delete the new role that the adopted controller was "+
 			"just given; pass the role that it has now")
 	}
-	if s.lifecycle.adopt && s.props.InterruptionQueue == nil && valueOr(s.props.HandleInterruptions, true) {
+	if s.props.Identity == "" && !s.onFargate {
+		problems.Warnf(ruleAdopt, "Identity", "an adopted controller that uses IRSA would lose its role; say which it uses now")
+	}
+	if s.props.InterruptionQueue == nil && valueOr(s.props.HandleInterruptions, true) {
 		problems.Warnf(ruleAdopt, "InterruptionQueue", "a rollback would delete the new queue that the adopted controller "+
 			"was just given; pass the queue that it has now, or set HandleInterruptions to false")
 	}

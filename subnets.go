@@ -31,7 +31,7 @@ func (k *karpenter) tagSubnets() {
 	var others []string
 	for i, subnet := range k.subnets {
 		if own, ok := resourceOf(subnet).(awsec2.CfnSubnet); ok && !token.InString(key+value) {
-			own.Tags().SetTag(&key, &value, new(100.0), nil)
+			k.tagOwnSubnet(own, key, value)
 		} else {
 			others = append(others, k.subnetIDs[i])
 		}
@@ -39,6 +39,15 @@ func (k *karpenter) tagSubnets() {
 	if len(others) > 0 {
 		k.addSubnetTagger(others, key, value)
 	}
+}
+
+func (k *karpenter) tagOwnSubnet(subnet awsec2.CfnSubnet, key, value string) {
+	tags := subnet.Tags()
+	if other := (*tags.TagValues())[key]; other != nil && *other != value {
+		k.problems.Errorf(ruleProps, "SubnetTagKey", "%s has the tag %q already, as %q, and a key holds one value; "+
+			"choose another key, or leave the default, which has the cluster's name", *subnet.Node().Path(), key, *other)
+	}
+	tags.SetTag(&key, &value, new(100.0), nil)
 }
 
 func (k *karpenter) addSubnetTagger(subnetIDs []string, key, value string) {

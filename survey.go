@@ -2,7 +2,9 @@ package cdkkarpenter
 
 import (
 	"cmp"
+	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -25,17 +27,34 @@ type survey struct {
 	supports []support
 	// loadBalancerControllers have a webhook that every new Service must pass.
 	loadBalancerControllers []constructs.IConstruct
-	// admittedRoles are the ARNs of roles that have cluster access already.
-	admittedRoles       []string
-	hasPodIdentityAgent bool
-	fargateSelectors    []podSelector
-	// Linux nodes by their taints: none, only criticalAddonsTaint, or others. A deploy-time count is infinite.
-	generalNodes, criticalNodes, taintedNodes float64
+	admittedRoles           []admission
+	hasPodIdentityAgent     bool
+	fargateSelectors        []podSelector
 }
 
 type support struct {
 	constructs.IConstruct
 	roleArn string
+	// nodes is nil for all but a group of instances.
+	nodes *nodeCount
+	// late says that its stack depends on ours, so that the controller cannot wait for it.
+	late bool
+}
+
+// nodeCount has Linux nodes by their taints: none, only criticalAddonsTaint, or others. A deploy-time count is infinite.
+type nodeCount struct{ general, critical, tainted float64 }
+
+// admission is cluster access that a role has without us, by the type of its access entry.
+type admission struct{ roleArn, entryType string }
+
+// nodes counts those that are there before the controller.
+func (s *survey) nodes() (sum nodeCount) {
+	for _, support := range s.supports {
+		if n := support.nodes; n != nil && !support.late {
+			sum = nodeCount{sum.general + n.general, sum.critical + n.critical, sum.tainted + n.tainted}
+		}
+	}
+	return sum
 }
 
 // The L1 resources of awseks and awseksv2 are different Go types, so these name what tells each kind apart.
@@ -60,8 +79,43 @@ type (
 	}
 )
 
-// survey sorts constructs by their Go type, which costs no round trip, and reads only those that matter.
-func (s *settings) survey(all []constructs.IConstruct) *survey {
+// survey takes a stage's constructs, in preorder.
+func (k *karpenter) survey(all []constructs.IConstruct) *survey {
+	found := k.classify(k.inOurEnvironment(all))
+	waits := k.waitsForUs()
+	found.supports = slices.DeleteFunc(found.supports, func(s support) bool { return waits(s.IConstruct) })
+	found.loadBalancerControllers = slices.DeleteFunc(found.loadBalancerControllers, waits)
+	for i, s := range found.supports {
+		found.supports[i].late = k.dependsOnOurStack(k.stackOf(s.IConstruct), s.roleArn)
+	}
+	return found
+}
+
+// inOurEnvironment leaves out the stages and stacks in which our cluster's name means another cluster.
+func (k *karpenter) inOurEnvironment(all []constructs.IConstruct) (kept []constructs.IConstruct) {
+	var rivals []string // stacks of no fixed environment differ only by having a Karpenter each
+	for _, c := range all {
+		if other, ok := c.(*karpenter); ok && other.home.top != k.home.top && k.cluster.isNamed(other.cluster.name()) {
+			rivals = append(rivals, other.home.top)
+		}
+	}
+	environment := *k.home.Environment()
+	for i := 1; i < len(all); i++ {
+		_, foreign := all[i].(awscdk.Stage)
+		if stack, ok := all[i].(awscdk.Stack); ok {
+			foreign = *stack.Environment() != environment || slices.Contains(rivals, *stack.Node().Path())
+		}
+		if foreign {
+			i += len(*all[i].Node().FindAll(constructs.ConstructOrder_PREORDER)) - 1
+		} else {
+			kept = append(kept, all[i])
+		}
+	}
+	return kept
+}
+
+// classify sorts constructs by their Go type, which costs no round trip, and reads only those that matter.
+func (s *settings) classify(all []constructs.IConstruct) *survey {
 	found, cluster := &survey{}, s.cluster
 	routeTables := sync.OnceValue(s.routeTableIDs)
 	for _, c := range all {
@@ -82,10 +136,7 @@ func (s *settings) survey(all []constructs.IConstruct) *survey {
 				found.hasPodIdentityAgent = found.hasPodIdentityAgent || p.AddonName == podIdentityAgent
 			}
 		case accessEntryResource:
-			if p := properties[struct{ ClusterName, PrincipalArn, Type string }](c); cluster.isNamed(p.ClusterName) && strings.HasPrefix(p.Type, "EC2") {
-				found.supports = append(found.supports, support{c, p.PrincipalArn})
-				found.admittedRoles = append(found.admittedRoles, p.PrincipalArn)
-			}
+			found.addAccessEntry(cluster, c)
 		case awseks.AwsAuth:
 			if cluster.owns(resourceOf(c.Node().FindChild(new("manifest")))) {
 				found.supports = append(found.supports, support{IConstruct: c})
@@ -95,7 +146,7 @@ func (s *settings) survey(all []constructs.IConstruct) *survey {
 				found.loadBalancerControllers = append(found.loadBalancerControllers, c)
 			}
 		case awsec2.CfnVPCEndpoint:
-			if s.vpc != nil && valueOf(c.VpcId()) == *s.vpc.VpcId() {
+			if s.vpc != nil && valueOf(c.VpcId()) == *s.vpc.VpcId() && servesController(c) {
 				found.supports = append(found.supports, support{IConstruct: c})
 			}
 		case awsec2.CfnRoute:
@@ -111,6 +162,24 @@ func (c *cluster) owns(resource awscdk.CfnResource) bool {
 	return c.isNamed(properties[struct{ ClusterName string }](resource).ClusterName)
 }
 
+var controllerServices = regexp.MustCompile(`\.(ec2|ecr\.api|ecr\.dkr|eks|eks-auth|s3|sqs|ssm|sts)(\.cn)?($|[\] ])`)
+
+// servesController reads the service's name, which may be joined from the region at deploy time.
+func servesController(endpoint awsec2.CfnVPCEndpoint) bool {
+	return controllerServices.MatchString(fmt.Sprint(endpoint.Stack().Resolve(valueOf(endpoint.ServiceName()))))
+}
+
+func (s *survey) addAccessEntry(cluster *cluster, resource awscdk.CfnResource) {
+	p := properties[struct{ ClusterName, PrincipalArn, Type string }](resource)
+	if !cluster.isNamed(p.ClusterName) {
+		return
+	}
+	s.admittedRoles = append(s.admittedRoles, admission{p.PrincipalArn, cmp.Or(p.Type, "STANDARD")})
+	if p.Type == entryType(false) || p.Type == entryType(true) {
+		s.supports = append(s.supports, support{IConstruct: resource, roleArn: p.PrincipalArn})
+	}
+}
+
 func (s *survey) addNodegroup(cluster *cluster, resource awscdk.CfnResource) {
 	p := properties[struct {
 		ClusterName, NodeRole, AmiType string
@@ -120,24 +189,25 @@ func (s *survey) addNodegroup(cluster *cluster, resource awscdk.CfnResource) {
 	if !cluster.isNamed(p.ClusterName) {
 		return
 	}
-	s.supports = append(s.supports, support{resource, p.NodeRole})
-	s.admittedRoles = append(s.admittedRoles, p.NodeRole)
-	if strings.HasPrefix(p.AmiType, "WINDOWS") {
+	windows, nodes := strings.HasPrefix(p.AmiType, "WINDOWS"), &nodeCount{}
+	s.supports = append(s.supports, support{IConstruct: resource, roleArn: p.NodeRole, nodes: nodes})
+	s.admittedRoles = append(s.admittedRoles, admission{p.NodeRole, entryType(windows)})
+	if windows {
 		return
 	}
-	count := &s.generalNodes
+	count := &nodes.general
 	for _, taint := range p.Taints {
-		if taint.Key == criticalAddonsTaint && count == &s.generalNodes {
-			count = &s.criticalNodes
-		} else if taint.Key != criticalAddonsTaint && taint.Effect != "PREFER_NO_SCHEDULE" {
-			count = &s.taintedNodes
+		switch {
+		case taint.Effect == "PREFER_NO_SCHEDULE":
+		case taint.Key != criticalAddonsTaint:
+			count = &nodes.tainted
+		case count == &nodes.general:
+			count = &nodes.critical
 		}
 	}
-	size := valueOr(p.ScalingConfig.DesiredSize, 2) // EKS's default
-	if token.IsNumber(size) {
-		size = math.Inf(1)
+	if *count = valueOr(p.ScalingConfig.DesiredSize, 2); token.IsNumber(*count) { // 2 is EKS's default
+		*count = math.Inf(1)
 	}
-	*count += size
 }
 
 // addAutoScalingGroup knows a group that was connected to the cluster by the cluster's name in its bootstrap script.
@@ -148,14 +218,14 @@ func (s *survey) addAutoScalingGroup(cluster *cluster, group awsautoscaling.Auto
 	if !named && !strings.HasPrefix(*group.Node().Path(), cluster.path+"/") {
 		return
 	}
-	s.supports = append(s.supports, support{group, roleArn})
-	if cluster.usesAwsAuth() { // elsewhere the CDK gives such a group no access entry
-		s.admittedRoles = append(s.admittedRoles, roleArn)
+	// The CDK gives such a group no access entry, and makes this output where it does not map the role either.
+	if cluster.usesAwsAuth() && group.Node().TryFindChild(new("InstanceRoleARN")) == nil {
+		s.admittedRoles = append(s.admittedRoles, admission{roleArn, entryType(false)})
 	}
 	p := properties[struct{ DesiredCapacity, MinSize string }](resourceOf(group.Node().FindChild(new("ASG"))))
 	size, err := strconv.ParseFloat(cmp.Or(p.DesiredCapacity, p.MinSize), 64)
 	if err != nil {
 		size = math.Inf(1)
 	}
-	s.generalNodes += size
+	s.supports = append(s.supports, support{IConstruct: group, roleArn: roleArn, nodes: &nodeCount{general: size}})
 }
