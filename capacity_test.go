@@ -23,9 +23,9 @@ const (
 
 func noNodes(p *awseksv2.ClusterProps) { p.DefaultCapacity = new(0.0) }
 
-func addNodes(scope constructs.Construct, cluster awseksv2.ICluster, props awseksv2.NodegroupProps) awseksv2.Nodegroup {
+func addNodes(scope constructs.Construct, cluster awseksv2.ICluster, props awseksv2.NodegroupProps) {
 	props.Cluster = cluster
-	return awseksv2.NewNodegroup(scope, new("Nodes"), &props)
+	awseksv2.NewNodegroup(scope, new("Nodes"), &props)
 }
 
 func TestTooFewNodesWarn(t *testing.T) {
