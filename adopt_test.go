@@ -83,6 +83,18 @@ func TestAnAdoptedRoleStaysInTheAppsAwsAuth(t *testing.T) {
 }
 
 // The cluster defines its provider only while something asks for it, as the construct that is taken over did.
+func TestAnAdoptedYamlRoleThatWouldLoseItsMappingWarns(t *testing.T) {
+	for mode, want := range map[awseks.AuthenticationMode]bool{
+		awseks.AuthenticationMode_CONFIG_MAP: true, awseks.AuthenticationMode_API_AND_CONFIG_MAP: true, awseks.AuthenticationMode_API: false,
+	} {
+		stack := newStack()
+		cluster := ownedCluster(stack, func(p *awseks.ClusterProps) { p.AuthenticationMode = mode })
+		cdkkarpenter.NewKarpenter(stack, new("Karpenter"), &cdkkarpenter.KarpenterProps{Cluster: cluster}).
+			AddYamlFile(new("testdata/user-data.yaml"), &cdkkarpenter.YamlOptions{Adopt: new(true)})
+		assert.Equal(t, want, strings.Contains(warnings(stack), "cdkkarpenter:node-access"), mode)
+	}
+}
+
 func TestAdoptingWithIRSAWarnsBeforeTheProviderIsDropped(t *testing.T) {
 	adopt := func() (awscdk.Stack, cdkkarpenter.Cluster) {
 		stack := newStack()

@@ -67,6 +67,7 @@ type karpenter struct {
 	nodeRole       awsiam.IRole
 	windowsRole    awsiam.IRole
 	profile        awsiam.IInstanceProfile
+	profileName    string
 	createdRoles   []createdRole
 	nodeAccess     []*nodeAccess
 	queue          awssqs.IQueue

@@ -101,7 +101,7 @@ func (c *nodeClass) admitRole(spec *manifest.EC2NodeClassSpec, grantAccess *bool
 		c.problems.Warnf(ruleManagedProfile, "spec.role", "the controller must call IAM to make this role's profile, and with "+
 			"IsolatedVpc never removes it; use an instance profile")
 	}
-	if c.role == nil && spec.InstanceProfile != "" && spec.InstanceProfile == *k.profile.InstanceProfileName() {
+	if c.role == nil && spec.InstanceProfile == k.profileName {
 		c.role = k.nodeRole
 	}
 	switch {
@@ -116,7 +116,8 @@ func (c *nodeClass) admitRole(spec *manifest.EC2NodeClassSpec, grantAccess *bool
 		}
 		return *c.role.RoleArn()
 	case spec.Role != "":
-		if !c.lifecycle.adopt {
+		// An adopted role has access, unless that is a mapping in the aws-auth that this app overwrites.
+		if !c.lifecycle.adopt || k.cluster.usesAwsAuth() || k.cluster.writesAwsAuth() {
 			c.problems.Warnf(ruleNodeAccess, "spec.role", "the controller may pass your role %q, but its nodes cannot join without "+
 				"cluster access; give it an access entry, or list it in YamlOptions.NodeRoles", spec.Role)
 		}

@@ -20,6 +20,7 @@ func (k *karpenter) addNodeRole() {
 	// A profile that the controller made would need a route to IAM, and would block the role's deletion.
 	k.profile = awsiam.NewInstanceProfile(k, new("NodeProfile"), &awsiam.InstanceProfileProps{Role: k.nodeRole})
 	k.pin(k.profile, "NodeProfile")
+	k.profileName = *k.profile.InstanceProfileName()
 	k.require(k.nodeRole, k.profile)
 
 	access := k.accessFor(k.nodeRole)
@@ -82,7 +83,7 @@ func (k *karpenter) roleKey(role awsiam.IRole) string {
 func (k *karpenter) profileFor(class *object, role awsiam.IRole) string {
 	key := k.roleKey(role)
 	if key == nodeRoleJob {
-		return *k.profile.InstanceProfileName()
+		return k.profileName
 	}
 	profile := class.stack.profiles[key]
 	if profile == nil {
