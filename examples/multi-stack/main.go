@@ -13,6 +13,7 @@ import (
 func main() {
 	defer jsii.Close()
 	app := awscdk.NewApp(nil)
+	app.Node().SetContext(jsii.String("@aws-cdk/core:defaultCrossStackReferences"), "strong") // the CDK warns until you choose
 
 	vpc := demo.Vpc(awscdk.NewStack(app, jsii.String("Network"), nil))
 	cluster := demo.Cluster(awscdk.NewStack(app, jsii.String("Cluster"), nil), "multi-stack", vpc)
