@@ -16,6 +16,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 )
 
 // appliedByHand names a role, as upstream's guide does, so the controller makes the instance profile.
@@ -40,6 +41,12 @@ spec:
       requirements: [{key: karpenter.k8s.aws/instance-family, operator: In, values: [m5]}]
 `
 
+// handToHelm makes Helm the only manager of a CRD's schema. Helm 4 refuses to change one that kubectl manages.
+const handToHelm = `[{"op": "replace", "path": "/metadata/managedFields", "value": [{
+	"manager": "helm", "operation": "Apply", "apiVersion": "apiextensions.k8s.io/v1",
+	"fieldsType": "FieldsV1", "fieldsV1": {"f:spec": {"f:versions": {}}}
+}]}]`
+
 func TestTakeover(t *testing.T) {
 	w := newWorld(t).startKubernetes()
 	ctx := t.Context()
@@ -55,27 +62,34 @@ func TestTakeover(t *testing.T) {
 		controllerRole, nodeRole := old.find(t, "AWS::IAM::Role", "KarpenterControllerRole"), old.find(t, "AWS::IAM::Role", "KarpenterNodeRole")
 		queue := old.find(t, "AWS::SQS::Queue", "KarpenterQueue")
 
-		// The published chart bundles the CRDs, which Helm creates as part of no release.
-		must(w.cluster.command("", "kubectl", "create", "-f", filepath.Join(*upstream, "pkg", "apis", "crds")))(t)
+		// The CRDs belong to no release, and one differs from the chart's, as an older one would.
+		crds := filepath.Join(*upstream, "pkg", "apis", "crds")
+		must(w.cluster.command("", "kubectl", "apply", "-f", crds))(t)
+		must(w.cluster.command("", "kubectl", "patch", "crd", "nodepools.karpenter.sh", "--type=json", "--patch",
+			`[{"op": "replace", "path": "/spec/versions/0/schema/openAPIV3Schema/description", "value": "older"}]`))(t)
 		must(w.cluster.command("", "helm", "install", "karpenter", filepath.Join(*upstream, "charts", "karpenter"), "--namespace=kube-system",
 			"--set=settings.clusterName="+clusterName, "--set=settings.interruptionQueue="+queue.name))(t)
 		require.NoError(t, w.syncController(ctx))
 		must(w.cluster.command(fmt.Sprintf(appliedByHand, nodeRole.name, w.account.subnets[0]), "kubectl", "apply", "-f", "-"))(t)
 		instances["first"] = must(w.runPod(ctx, "first", "default"))(t)
 
-		// What a team does before it deploys: it hands the CRDs to their new release, and exports its objects.
+		// The steps of docs/takeover.md.
 		must(w.cluster.command("", "kubectl", "label", "crd", "--all", "app.kubernetes.io/managed-by=Helm"))(t)
 		must(w.cluster.command("", "kubectl", "annotate", "crd", "--all",
 			"meta.helm.sh/release-name=karpenter-crd", "meta.helm.sh/release-namespace=kube-system"))(t)
+		must(w.cluster.command("", "kubectl", "patch", "-f", crds, "--type=json", "--patch", handToHelm))(t)
 		export := must(w.cluster.command("", "kubectl", "get", "nodepools,ec2nodeclasses", "--output=yaml"))(t)
 		takeover = func(stack awscdk.Stack, cluster awseks.ICluster) {
+			nodes := awsiam.Role_FromRoleArn(stack, new("NodeRole"), &nodeRole.arn, nil)
 			cdkkarpenter.NewKarpenter(stack, new("Karpenter"), &cdkkarpenter.KarpenterProps{
 				Cluster:           cluster,
 				Adopt:             new(true),
+				Version:           new(release.Default),
+				Identity:          cdkkarpenter.Identity_POD_IDENTITY,
 				ControllerRole:    awsiam.Role_FromRoleArn(stack, new("ControllerRole"), &controllerRole.arn, nil),
-				NodeRole:          awsiam.Role_FromRoleArn(stack, new("NodeRole"), &nodeRole.arn, nil),
+				NodeRole:          nodes,
 				InterruptionQueue: awssqs.Queue_FromQueueArn(stack, new("Queue"), &queue.arn),
-			}).AddYaml(&export, nil)
+			}).AddYaml(&export, &cdkkarpenter.YamlOptions{NodeRoles: &map[string]awsiam.IRole{nodeRole.name: nodes}})
 		}
 	})
 

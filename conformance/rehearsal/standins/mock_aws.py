@@ -5,12 +5,12 @@ from typing import Any
 from moto import server
 from moto.core.responses import ActionResult
 from moto.ec2.models.fleets import Fleet, FleetsBackend
-from moto.ec2.models.instance_types import INSTANCE_TYPES
+from moto.ec2.models.instance_types import INSTANCE_TYPE_OFFERINGS, INSTANCE_TYPES
 from moto.ec2.models.instances import Instance
 from moto.iam.responses import IamResponse
 
 # Describing all of moto's instance types takes many seconds each time.
-FAMILIES = {"c5", "c6g", "m5", "m6g", "r5", "t3"}
+OFFERED = {f"{family}.{size}" for family in ("c5", "c6g", "m5", "m6g", "r5", "t3") for size in ("large", "xlarge")}
 
 
 def apply_launch_template(instance: Instance, data: dict[str, Any]) -> None:
@@ -56,6 +56,9 @@ def list_instance_profiles(iam: IamResponse) -> ActionResult:
 IamResponse.list_instance_profiles = list_instance_profiles
 plain_create_fleet = FleetsBackend.create_fleet
 FleetsBackend.create_fleet = create_fleet
-for name in [name for name in INSTANCE_TYPES if name.split(".")[0] not in FAMILIES]:
+for name in INSTANCE_TYPES.keys() - OFFERED:
     del INSTANCE_TYPES[name]
+for by_region in INSTANCE_TYPE_OFFERINGS.values():
+    for offerings in by_region.values():
+        offerings[:] = [offering for offering in offerings if offering["InstanceType"] in OFFERED]
 server.main()
