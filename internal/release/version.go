@@ -84,8 +84,10 @@ func (k Kubernetes) HasAL2() bool { return k < 33 }
 
 func (k Kubernetes) String() string { return "1." + strconv.Itoa(int(k)) }
 
-// Target is the pair of versions that objects must work on.
+// Target is where objects must work.
 type Target struct {
 	Karpenter  Version
 	Kubernetes Kubernetes
+	// Region is "" where it is only known at deploy time.
+	Region string
 }
