@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 )
 
 // Type is an instance type or family, in the words of Karpenter's labels.
@@ -47,11 +49,11 @@ func (t Type) Arch() string {
 	case t.Family == "" || t.Category == "mac":
 		return ""
 	case t.Family == "a1" || strings.HasPrefix(attributes, "g"):
-		return "arm64"
+		return manifest.ARM64
 	case t.Category == "p" && suffix != "" && !strings.HasPrefix(suffix, "b"):
 		return "" // The suffix names the GPU, and some bring an Arm processor along, as in p6e-gb200.
 	default:
-		return "amd64"
+		return manifest.AMD64
 	}
 }
 

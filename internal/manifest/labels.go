@@ -22,6 +22,13 @@ const (
 	LabelGPUName            = AWSGroup + "/instance-gpu-name"
 )
 
+// The values of LabelArch, LabelOS and LabelCapacityType.
+const (
+	AMD64, ARM64             = "amd64", "arm64"
+	Linux, Windows           = "linux", "windows"
+	Spot, OnDemand, Reserved = "spot", "on-demand", "reserved"
+)
+
 // EarlyAzureDomain is the label domain of Azure's first Karpenter provider.
 const EarlyAzureDomain = "karpenter.k8s.azure"
 

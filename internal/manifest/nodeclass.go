@@ -54,6 +54,17 @@ const (
 // AliasFamilies are the families whose images an alias can select.
 var AliasFamilies = []string{AL2, AL2023, Bottlerocket, Windows2019, Windows2022, Windows2025}
 
+// IsWindows reports whether a family is one of those for Windows.
+func IsWindows(family string) bool { return strings.HasPrefix(family, "Windows") }
+
+// OS is the value of LabelOS on a family's nodes. To Karpenter, the Custom family is Linux.
+func OS(family string) string {
+	if IsWindows(family) {
+		return Windows
+	}
+	return Linux
+}
+
 // Alias selects a version, such as "latest", of a family's EKS-optimized images.
 func Alias(family, version string) AMITerm {
 	return AMITerm{Alias: strings.ToLower(family) + "@" + version}
@@ -64,15 +75,16 @@ func (s *EC2NodeClassSpec) Family() string {
 	if s.AMIFamily != "" {
 		return s.AMIFamily
 	}
-	return s.aliasFamily()
+	return s.AliasFamily()
 }
 
 // IsWindows reports whether the nodes are known to run Windows.
 func (s *EC2NodeClassSpec) IsWindows() bool {
-	return strings.HasPrefix(s.AMIFamily, "Windows") || strings.HasPrefix(s.aliasFamily(), "Windows")
+	return IsWindows(s.AMIFamily) || IsWindows(s.AliasFamily())
 }
 
-func (s *EC2NodeClassSpec) aliasFamily() string {
+// AliasFamily is the family of the images that an alias selects, or "".
+func (s *EC2NodeClassSpec) AliasFamily() string {
 	for _, term := range s.AMISelectorTerms {
 		name, _, _ := strings.Cut(term.Alias, "@")
 		for _, family := range AliasFamilies {

@@ -73,6 +73,11 @@ type Requirement struct {
 	MinValues *float64 `json:"minValues,omitzero"`
 }
 
+// OneOf requires the label to have one of the values.
+func OneOf(key string, values ...string) Requirement {
+	return Requirement{Key: key, Operator: In, Values: values}
+}
+
 // The operators of a Requirement.
 const (
 	In           = "In"

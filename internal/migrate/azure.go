@@ -73,7 +73,7 @@ func translateNodeLabels(labels map[string]string) field.Problems {
 	var problems field.Problems
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		at := nodeLabelsPath.Key(key)
-		r, found := fromAzure(oneOf(key, labels[key]), at)
+		r, found := fromAzure(manifest.OneOf(key, labels[key]), at)
 		switch {
 		case r.Key == key:
 			problems = append(problems, found...)
@@ -178,7 +178,7 @@ func priority(r *manifest.Requirement) error {
 	if r.Operator != manifest.In && r.Operator != manifest.NotIn {
 		return errors.New("every node on AWS has a capacity type, so only In and NotIn carry over")
 	}
-	return words(map[string]string{"regular": "on-demand", "spot": "spot"})(r)
+	return words(map[string]string{"regular": manifest.OnDemand, "spot": manifest.Spot})(r)
 }
 
 func amdFlag(r *manifest.Requirement) error {

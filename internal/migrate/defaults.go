@@ -15,7 +15,7 @@ func WithImpliedRequirements(rs manifest.Requirements) manifest.Requirements {
 	if !constrains(rs, manifest.LabelInstanceType, "beta.kubernetes.io/instance-type",
 		manifest.LabelInstanceFamily, manifest.LabelInstanceCategory, manifest.LabelInstanceGeneration) {
 		all = append(all,
-			oneOf(manifest.LabelInstanceCategory, "c", "m", "r"),
+			manifest.OneOf(manifest.LabelInstanceCategory, "c", "m", "r"),
 			manifest.Requirement{Key: manifest.LabelInstanceGeneration, Operator: manifest.Gt, Values: []string{"2"}})
 	}
 	return all
@@ -25,23 +25,19 @@ func WithImpliedRequirements(rs manifest.Requirements) manifest.Requirements {
 func impliedPlatform(rs manifest.Requirements) manifest.Requirements {
 	var implied manifest.Requirements
 	if !constrains(rs, manifest.LabelOS, "beta.kubernetes.io/os") {
-		implied = append(implied, oneOf(manifest.LabelOS, "linux"))
+		implied = append(implied, manifest.OneOf(manifest.LabelOS, manifest.Linux))
 	}
 	if !constrains(rs, manifest.LabelArch, "beta.kubernetes.io/arch") {
-		implied = append(implied, oneOf(manifest.LabelArch, "amd64"))
+		implied = append(implied, manifest.OneOf(manifest.LabelArch, manifest.AMD64))
 	}
 	if !constrains(rs, manifest.LabelCapacityType) {
-		implied = append(implied, oneOf(manifest.LabelCapacityType, "on-demand"))
+		implied = append(implied, manifest.OneOf(manifest.LabelCapacityType, manifest.OnDemand))
 	}
 	return implied
 }
 
 func constrains(rs manifest.Requirements, keys ...string) bool {
 	return slices.ContainsFunc(rs, func(r manifest.Requirement) bool { return slices.Contains(keys, r.Key) })
-}
-
-func oneOf(key string, values ...string) manifest.Requirement {
-	return manifest.Requirement{Key: key, Operator: manifest.In, Values: values}
 }
 
 // Disruption spells a Provisioner's two ways to remove nodes in v1. afterEmpty is a duration, or "" for none.

@@ -27,7 +27,7 @@ type Imported struct {
 func (i Imported) Unexplained(findings field.Problems) field.Problems {
 	isRefused := i.refusals()
 	return slices.DeleteFunc(slices.Clone(findings), func(p field.Problem) bool {
-		copied := i.variant && p.Path != "" && p.Path != namePath && !within(p.Path, kubeletPath)
+		copied := i.variant && p.Path != "" && p.Path != namePath && !p.Path.IsWithin(kubeletPath)
 		return copied || isRefused(p.Path)
 	})
 }
@@ -58,12 +58,6 @@ func lineage(p field.Path) []field.Path {
 	return paths
 }
 
-// within reports whether p is parent or lies below it.
-func within(p, parent field.Path) bool {
-	rest, ok := strings.CutPrefix(string(p), string(parent))
-	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
-}
-
 // refuse reports what has no equivalent in v1.
 func (i *Imported) refuse(rule field.Rule, at field.Path, format string, args ...any) {
 	i.Problems.Errorf(rule, at, format, args...)
@@ -84,13 +78,13 @@ func (i *Imported) move(table moves) {
 func (i *Imported) include(source Imported, from, to field.Path) {
 	moved := field.Origins{}
 	for path, origin := range source.Origins {
-		if within(path, from) {
+		if path.IsWithin(from) {
 			moved[to+path[len(from):]] = origin
 		}
 	}
 	maps.Copy(i.Origins, moved)
 	for _, path := range source.refused {
-		if within(path, from) {
+		if path.IsWithin(from) {
 			i.refused = append(i.refused, to+path[len(from):])
 		}
 	}

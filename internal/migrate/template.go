@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
@@ -150,11 +149,7 @@ func keepHopLimit(i *Imported, spec *manifest.EC2NodeClassSpec) {
 	}
 }
 
-var (
-	quantity = regexp.MustCompile(`^([0-9]{1,15}(?:\.[0-9]+)?)(|k|M|G|T|Ki|Mi|Gi|Ti)$`)
-	v1Size   = regexp.MustCompile(`^[0-9]+[GT]i?$`)
-	unitSize = map[string]float64{"": 1, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30, "Ti": 1 << 40}
-)
+var v1Size = regexp.MustCompile(`^[0-9]+[GT]i?$`)
 
 // roundVolumeSizes respells sizes such as 20480Mi, which v1 refuses, as the whole GiB that Karpenter rounded them up to.
 func roundVolumeSizes(i *Imported, mappings []manifest.BlockDeviceMapping) {
@@ -162,15 +157,12 @@ func roundVolumeSizes(i *Imported, mappings []manifest.BlockDeviceMapping) {
 		if mapping.EBS == nil || v1Size.MatchString(mapping.EBS.VolumeSize) {
 			continue
 		}
-		parts := quantity.FindStringSubmatch(mapping.EBS.VolumeSize)
-		if parts == nil {
-			continue
-		}
-		number, _ := strconv.ParseFloat(parts[1], 64)
-		if gib := number * unitSize[parts[2]] / unitSize["Gi"]; gib >= 1 {
+		size := mapping.EBS.VolumeSize
+		bytes, _ := manifest.ParseQuantity(size)
+		if gib := bytes / (1 << 30); gib >= 1 && gib <= math.MaxInt32 {
 			mapping.EBS.VolumeSize = fmt.Sprintf("%.0fGi", math.Ceil(gib))
 			i.Problems.Notef("volume-size", field.Path("spec.blockDeviceMappings").Index(n).Child("ebs.volumeSize"),
-				"%s is now %s", parts[0], mapping.EBS.VolumeSize)
+				"%s is now %s", size, mapping.EBS.VolumeSize)
 		}
 	}
 }

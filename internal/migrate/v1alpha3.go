@@ -41,7 +41,7 @@ func (r *reader) provisionerV1alpha3(d *document.Document) {
 		at := requirementsPath.Index(len(template.Spec.Requirements))
 		i.derive(from, at, at.Child("values").Index(0))
 		i.move(moves{from: at.Child("values")})
-		template.Spec.Requirements = append(template.Spec.Requirements, oneOf(key, values...))
+		template.Spec.Requirements = append(template.Spec.Requirements, manifest.OneOf(key, values...))
 	}
 	require("spec.zones", manifest.LabelZone, old.Zones...)
 	require("spec.instanceTypes", manifest.LabelInstanceType, old.InstanceTypes...)

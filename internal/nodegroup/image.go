@@ -3,7 +3,6 @@ package nodegroup
 import (
 	"regexp"
 	"strconv"
-	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
@@ -29,7 +28,7 @@ func readImage(o Options, problems *field.Problems) image {
 		problems.Errorf(Rule, "AmiType", "Karpenter has no alias for %s; use AddEC2NodeClass with the image's SsmParameter in AmiSelectorTerms", o.AmiType)
 		return image{family: manifest.AL2023}
 	}
-	i := image{family: parts[1], arch: map[string]string{"X86": "amd64", "ARM": "arm64"}[parts[3]], nvidia: parts[4] == "_NVIDIA"}
+	i := image{family: parts[1], arch: map[string]string{"X86": manifest.AMD64, "ARM": manifest.ARM64}[parts[3]], nvidia: parts[4] == "_NVIDIA"}
 	if parts[1] == "BOTTLEROCKET" {
 		i.family = manifest.Bottlerocket
 	} else if parts[2] != "" {
@@ -38,16 +37,10 @@ func readImage(o Options, problems *field.Problems) image {
 	return i
 }
 
-func (i image) isWindows() bool { return strings.HasPrefix(i.family, "Windows") }
-
 func (i image) requirements() manifest.Requirements {
-	system := "linux"
-	if i.isWindows() {
-		system = "windows"
-	}
-	requirements := manifest.Requirements{in(manifest.LabelOS, system)}
+	requirements := manifest.Requirements{manifest.OneOf(manifest.LabelOS, manifest.OS(i.family))}
 	if i.arch != "" {
-		requirements = append(requirements, in(manifest.LabelArch, i.arch))
+		requirements = append(requirements, manifest.OneOf(manifest.LabelArch, i.arch))
 	}
 	return requirements
 }
@@ -66,7 +59,7 @@ func (i image) terms(o Options, problems *field.Problems) []manifest.AMITerm {
 	version := "latest"
 	switch parts := pattern.FindStringSubmatch(o.ReleaseVersion); {
 	case o.ReleaseVersion == "":
-	case i.isWindows():
+	case manifest.IsWindows(i.family):
 		problems.Warnf(Rule, "ReleaseVersion", "Karpenter's Windows aliases have only the latest release; to pin one, use AddEC2NodeClass with its image id")
 	case parts == nil:
 		problems.Invalid(Rule, "ReleaseVersion", strconv.Quote(o.ReleaseVersion), "a literal "+i.family+" release, such as "+example)
@@ -85,7 +78,7 @@ func (i image) volumes(o Options) []manifest.BlockDeviceMapping {
 	}
 	size := o.NumberText(*o.DiskSize)
 	switch {
-	case i.isWindows():
+	case manifest.IsWindows(i.family):
 		return []manifest.BlockDeviceMapping{volume("/dev/sda1", size)}
 	case i.family != manifest.Bottlerocket:
 		return []manifest.BlockDeviceMapping{volume("/dev/xvda", size)}

@@ -40,8 +40,8 @@ func Convert(o Options) (pool manifest.NodePoolSpec, class manifest.EC2NodeClass
 
 	pool.Template.Spec = manifest.NodeSpec{
 		Requirements: append(manifest.Requirements{
-			in(manifest.LabelInstanceType, o.InstanceTypes...),
-			in(manifest.LabelCapacityType, capacityType(o.CapacityType, &problems)),
+			manifest.OneOf(manifest.LabelInstanceType, o.InstanceTypes...),
+			manifest.OneOf(manifest.LabelCapacityType, capacityType(o.CapacityType, &problems)),
 		}, image.requirements()...),
 		ExpireAfter: manifest.Never,
 	}
@@ -56,14 +56,10 @@ func Convert(o Options) (pool manifest.NodePoolSpec, class manifest.EC2NodeClass
 	return pool, class, problems
 }
 
-func in(key string, values ...string) manifest.Requirement {
-	return manifest.Requirement{Key: key, Operator: manifest.In, Values: values}
-}
-
 func capacityType(name string, problems *field.Problems) string {
 	switch name {
 	case "SPOT":
-		return "spot"
+		return manifest.Spot
 	case "", "ON_DEMAND":
 	case "CAPACITY_BLOCK":
 		problems.Errorf(Rule, "CapacityType", "a capacity block is named in a launch template, which cannot be read; use AddNodePool "+
@@ -71,7 +67,7 @@ func capacityType(name string, problems *field.Problems) string {
 	default:
 		problems.Invalid(Rule, "CapacityType", strconv.Quote(name), "SPOT or ON_DEMAND")
 	}
-	return "on-demand"
+	return manifest.OnDemand
 }
 
 func budget(o Options, problems *field.Problems) manifest.Budget {

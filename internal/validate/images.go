@@ -17,8 +17,6 @@ var (
 	bottlerocketVersion = regexp.MustCompile(`^v?[0-9]+\.[0-9]+\.[0-9]+(-[0-9a-f]+)?$`)
 )
 
-func isWindows(family string) bool { return windowsBuilds[family] != "" }
-
 func (c *checker) images(class *manifest.EC2NodeClassSpec) {
 	at, terms := spec.Child("amiSelectorTerms"), class.AMISelectorTerms
 	hasFamily := c.enum(spec.Child("amiFamily"), class.AMIFamily, imageFamilies...)
@@ -70,7 +68,7 @@ func (c *checker) alias(at field.Path, alias string) string {
 		return ""
 	}
 	family := manifest.AliasFamilies[slices.Index(names, name)]
-	if c.aliasVersion(at, alias, family, version) && c.imageExists(at, alias, family) && version == "latest" && !isWindows(family) {
+	if c.aliasVersion(at, alias, family, version) && c.imageExists(at, alias, family) && version == "latest" && !manifest.IsWindows(family) {
 		c.report(unpinnedImage, at, "%s replaces every node whenever AWS releases an image; for production, pin it to a version that you have tested", quote(alias))
 	}
 	return family
@@ -80,7 +78,7 @@ func (c *checker) aliasVersion(at field.Path, alias, family, version string) boo
 	switch {
 	case version == "latest":
 		return true
-	case isWindows(family):
+	case manifest.IsWindows(family):
 		rule := aliasFormat
 		if strings.HasPrefix(version, "latest@") {
 			rule = aliasVersion // The CRD reads no further than the second "@".

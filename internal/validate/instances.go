@@ -62,7 +62,7 @@ func (cs choices) againstArch(arch string) string {
 	switch {
 	case !cs[manifest.LabelArch].allows(arch):
 		return manifest.LabelArch
-	case arch == arm64 && !cs[manifest.LabelOS].allows(linux):
+	case arch == manifest.ARM64 && !cs[manifest.LabelOS].allows(manifest.Linux):
 		return manifest.LabelOS
 	case makers != nil && !slices.ContainsFunc(makers, func(maker string) bool { return processorMakers[maker] == arch }):
 		return manifest.LabelCPUManufacturer
@@ -82,7 +82,7 @@ func every[T any](all []T, test func(T) bool) bool {
 
 // instancesExist checks the requirements on different keys against each other.
 func (c *checker) instancesExist(cs choices) bool {
-	if noAMD, noARM := cs.againstArch(amd64), cs.againstArch(arm64); noAMD != "" && noARM != "" {
+	if noAMD, noARM := cs.againstArch(manifest.AMD64), cs.againstArch(manifest.ARM64); noAMD != "" && noARM != "" {
 		c.report(archMismatch, cs[noARM].at, "no architecture is left: the requirement on %s rules out amd64, and the one on %s rules out arm64", quote(noAMD), quote(noARM))
 		return false
 	}

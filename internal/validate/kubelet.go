@@ -26,7 +26,7 @@ func (c *checker) kubelet(k *manifest.Kubelet, family string) {
 	for i, address := range k.ClusterDNS {
 		c.expect(net.ParseIP(address) != nil, kubeletValue, kubeletAt.Child("clusterDNS").Index(i), address, `an IP address such as "10.100.0.10"`)
 	}
-	if len(k.ClusterDNS) > 1 && (family == manifest.AL2 || family == manifest.Bottlerocket || isWindows(family)) {
+	if len(k.ClusterDNS) > 1 && (family == manifest.AL2 || family == manifest.Bottlerocket || manifest.IsWindows(family)) {
 		c.unsupportedKubelet(kubeletAt.Child("clusterDNS"), family+" takes only one DNS server")
 	}
 	c.whole(kubeletAt.Child("maxPods"), k.MaxPods, 0, math.MaxInt32)

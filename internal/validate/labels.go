@@ -18,9 +18,6 @@ const (
 	labelZoneID          = "topology.k8s.aws/zone-id"
 	labelRegion          = "topology.kubernetes.io/region"
 	labelGPUMemory       = aws + "instance-gpu-memory"
-
-	amd64, arm64   = "amd64", "arm64"
-	linux, windows = "linux", "windows"
 )
 
 // label is what is known of a well-known label.
@@ -41,14 +38,16 @@ var (
 	windowsBuilds = map[string]string{
 		manifest.Windows2019: "10.0.17763", manifest.Windows2022: "10.0.20348", manifest.Windows2025: "10.0.26100",
 	}
-	processorMakers = map[string]string{"intel": amd64, "amd": amd64, "aws": arm64, "nvidia": arm64, "apple": arm64}
+	processorMakers = map[string]string{
+		"intel": manifest.AMD64, "amd": manifest.AMD64, "aws": manifest.ARM64, "nvidia": manifest.ARM64, "apple": manifest.ARM64,
+	}
 )
 
 // wellKnown has the labels of every known version; release.Lines says which came later.
 var wellKnown = map[string]label{
-	manifest.LabelArch:         {always: true, values: []string{amd64, arm64}},
-	manifest.LabelOS:           {always: true, values: []string{linux, windows}},
-	manifest.LabelCapacityType: {always: true, values: []string{"spot", "on-demand", "reserved"}},
+	manifest.LabelArch:         {always: true, values: []string{manifest.AMD64, manifest.ARM64}},
+	manifest.LabelOS:           {always: true, values: []string{manifest.Linux, manifest.Windows}},
+	manifest.LabelCapacityType: {always: true, values: []string{manifest.Spot, manifest.OnDemand, manifest.Reserved}},
 	manifest.LabelNodePool:     {always: true},
 	labelWindowsBuild: {values: []string{
 		windowsBuilds[manifest.Windows2019], windowsBuilds[manifest.Windows2022], windowsBuilds[manifest.Windows2025],

@@ -34,7 +34,7 @@ func (c *checker) poolChoices(template *manifest.NodeTemplate) choices {
 		at := labelsAt.Key(given)
 		key, ok := c.nodeLabelKey(at, given, manifest.KindNodePool)
 		if c.nodeLabelValue(at, key, labels[given]) && ok && !manifest.IsAzureLabel(key) {
-			constraints = append(constraints, constraint{manifest.Requirement{Key: key, Operator: manifest.In, Values: []string{labels[given]}}, at})
+			constraints = append(constraints, constraint{manifest.OneOf(key, labels[given]), at})
 		}
 	}
 	constraints = append(constraints, c.requirements(requirementsAt, requirements, manifest.KindNodePool)...)

@@ -90,7 +90,7 @@ func (c *checker) poolWithClass(pool *manifest.NodePool, class *manifest.EC2Node
 		return
 	}
 	for _, key := range []string{manifest.LabelCapacityType, labelReservationID, labelReservationType} {
-		if cs[key].isNeeded() && (key != manifest.LabelCapacityType || slices.Equal(cs[key].only(), []string{"reserved"})) {
+		if cs[key].isNeeded() && (key != manifest.LabelCapacityType || slices.Equal(cs[key].only(), []string{manifest.Reserved})) {
 			c.report(noReservation, cs[key].at, "only reserved capacity meets this, and the class %s selects no capacity reservation; select one, or allow other capacity", name)
 			return
 		}
@@ -98,10 +98,7 @@ func (c *checker) poolWithClass(pool *manifest.NodePool, class *manifest.EC2Node
 }
 
 func (c *checker) imageFits(cs choices, family, className string) {
-	system, build := linux, windowsBuilds[family] // To Karpenter, the Custom family is Linux.
-	if isWindows(family) {
-		system = windows
-	}
+	system, build := manifest.OS(family), windowsBuilds[family]
 	mismatch := func(at field.Path, what string) {
 		c.report(imageMismatch, at, "the class %s has the image family %s, which %s; change the requirement or the class", className, family, what)
 	}
@@ -109,13 +106,13 @@ func (c *checker) imageFits(cs choices, family, className string) {
 	switch left := usable(all); {
 	case !cs[manifest.LabelOS].allows(system):
 		mismatch(cs[manifest.LabelOS].at, "runs "+system)
-	case system == linux && cs[labelWindowsBuild].isNeeded():
+	case system == manifest.Linux && cs[labelWindowsBuild].isNeeded():
 		mismatch(cs[labelWindowsBuild].at, "has no Windows build")
-	case system == windows && !cs[labelWindowsBuild].allows(build):
+	case system == manifest.Windows && !cs[labelWindowsBuild].allows(build):
 		mismatch(cs[labelWindowsBuild].at, "has the build "+build)
-	case system == windows && cs.againstArch(amd64) != "":
-		mismatch(cs[cs.againstArch(amd64)].at, "runs on amd64 only")
-	case system == windows && every(left, func(k candidate) bool { return k.Arch() == arm64 }):
+	case system == manifest.Windows && cs.againstArch(manifest.AMD64) != "":
+		mismatch(cs[cs.againstArch(manifest.AMD64)].at, "runs on amd64 only")
+	case system == manifest.Windows && every(left, func(k candidate) bool { return k.Arch() == manifest.ARM64 }):
 		mismatch(listedAt, "runs on amd64 only, unlike "+quote(left[0].name))
 	case family == manifest.AL2023 && every(left, func(k candidate) bool { return k.Family == "a1" }):
 		mismatch(listedAt, "does not run on a1 instances")

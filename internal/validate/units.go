@@ -1,7 +1,6 @@
 package validate
 
 import (
-	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -57,33 +56,10 @@ func respellDuration(value string) string {
 	return manifest.Duration(int64(d / time.Second))
 }
 
-const decimal = `[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)`
-
-var (
-	quantityPattern = regexp.MustCompile(`^(` + decimal + `)(?:([KMGTPE]i|[numkMGTPE])|([eE]` + decimal + `))?$`)
-	quantityUnits   = map[string]float64{
-		"n": 1e-9, "u": 1e-6, "m": 1e-3, "": 1, "k": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15, "E": 1e18,
-		"Ki": 1 << 10, "Mi": 1 << 20, "Gi": 1 << 30, "Ti": 1 << 40, "Pi": 1 << 50, "Ei": 1 << 60,
-	}
-)
-
-// parseQuantity reports whether s fits the CRDs' pattern. The amount is NaN where s does, but is no number.
-func parseQuantity(s string) (amount float64, ok bool) {
-	parts := quantityPattern.FindStringSubmatch(s)
-	if parts == nil {
-		return 0, false
-	}
-	amount, err := strconv.ParseFloat(parts[1]+parts[3], 64)
-	if err != nil {
-		return math.NaN(), true
-	}
-	return amount * quantityUnits[parts[2]], true
-}
-
 const wantQuantity = `a quantity such as "2", "500m" or "16Gi"`
 
 func (c *checker) quantity(at field.Path, value, want string) (float64, bool) {
-	amount, ok := parseQuantity(value)
+	amount, ok := manifest.ParseQuantity(value)
 	return amount, c.expect(ok, quantityFormat, at, value, want) &&
 		c.expect(amount >= 0, quantityRange, at, value, "zero or more, with a small whole exponent if any")
 }

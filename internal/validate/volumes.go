@@ -122,7 +122,7 @@ func (c *checker) volumeSize(at field.Path, size string, limits span, kind strin
 		`a whole number and a unit, from "1Gi" to "59000Gi" (G and T work too, and Ti up to 17)`) {
 		return 0, false
 	}
-	bytes, _ := parseQuantity(size)
+	bytes, _ := manifest.ParseQuantity(size)
 	gib := math.Ceil(bytes / (1 << 30))
 	return gib, c.expect(gib >= limits.lowest && gib <= limits.highest, ebsSetting, at, size,
 		number(limits.lowest)+" to "+number(limits.highest)+" GiB for "+kind)
