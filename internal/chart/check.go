@@ -17,7 +17,22 @@ type keyCheck struct {
 func checkKeys(v release.Version, user map[string]any) field.Problems {
 	c := keyCheck{version: v}
 	c.group(helmValues, keyTree(), user)
+	c.resources(user)
 	return c.problems
+}
+
+// resources checks amounts that the chart passes on unread, and the API server would refuse.
+func (c *keyCheck) resources(user map[string]any) {
+	for _, kind := range []string{"limits", "requests"} {
+		keys := []string{"controller", "resources", kind}
+		c.value(pathOf(keys), mapping, get(user, keys...))
+		amounts, _ := get(user, keys...).(map[string]any)
+		for _, name := range sortedKeys(amounts) {
+			if amounts[name] != nil { // null removes our default
+				c.value(pathOf(keys).Key(name), quantity, amounts[name])
+			}
+		}
+	}
 }
 
 func (c *keyCheck) group(at field.Path, group *keyNode, given map[string]any) {

@@ -68,6 +68,10 @@ func TestOneMistakeGetsOneError(t *testing.T) {
 		{least(), `{"controller": null}`, ruleValue, `["controller"]`, "got null, want a map"},
 		{least(), `{"controller": {"image": "repo:tag"}}`, ruleValue, `["controller"]["image"]`, "digest, repository, tag"},
 		{least(), `{"controller": {"image": {"tag": 1.14}}}`, ruleValue, `["controller"]["image"]["tag"]`, "want a string"},
+		{least(), `{"controller": {"image": {"repository": "repo:tag"}}}`, ruleValue, `["controller"]["image"]["repository"]`, "without tag or digest"},
+		{least(), `{"controller": {"resources": {"limits": {"memory": "1GB"}}}}`, ruleValue, `["controller"]["resources"]["limits"]["memory"]`, `got "1GB", want a quantity`},
+		{least(), `{"controller": {"resources": {"requests": {"cpu": -1}}}}`, ruleValue, `["controller"]["resources"]["requests"]["cpu"]`, "a quantity"},
+		{least(), `{"controller": {"resources": {"requests": "1Gi"}}}`, ruleValue, `["controller"]["resources"]["requests"]`, "want a map"},
 		{least(), `{"settings": {"featureGates": {"nodeRepair": null}}}`, ruleValue, `["settings"]["featureGates"]["nodeRepair"]`, "true or false"},
 		{least(), `{"settings": {"batchMaxDuration": 10}}`, ruleValue, `["settings"]["batchMaxDuration"]`, "a duration"},
 		{least(), `{"settings": {"amiRefreshInterval": "59s"}}`, ruleValue, `["settings"]["amiRefreshInterval"]`, `"1m" or more`},
@@ -87,16 +91,17 @@ func TestOneMistakeGetsOneError(t *testing.T) {
 
 func TestWhatWorksPasses(t *testing.T) {
 	for user, settings := range map[string]Settings{
-		`{"settings": {"clusterName": "prod", "interruptionQueue": "", "isolatedVPC": false}}`:            least(),
-		`{"settings": {"isolatedVPC": "true", "featureGates": {"nodeOverlay": true}}}`:                    most(),
-		`{"settings": {"featureGates": {"reservedCapacity": false}}}`:                                     least(),
-		`{"serviceAccount": {"annotations": null}, "controller": {"image": {"repository": "x"}}}`:         least(),
-		`{"podLabels": {"a.b": "c"}, "affinity": {"anything": 1}, "initContainers": {}}`:                  least(),
-		`{"global": {"wait": "5s"}, "settings": {"batchMaxDuration": "{{ .Values.global.wait }}"}}`:       least(),
-		`{"replicas": "1", "podDisruptionBudget": {"maxUnavailable": "50%"}, "logOutputPaths": "stdout"}`: least(),
-		`{"logLevel": "${Token[TOKEN.1]}", "settings": {"amiRefreshInterval": "1m"}}`:                     on(13),
-		`{"settings": {"enableDRA": true, "awsFeatureGates": {"nodeClassCEL": true}}}`:                    on(15),
-		withVariable(`{"name": "FEATURE_GATES", "value": "NodeRepair=true"}, {"name": "A"}`):              least(),
+		`{"settings": {"clusterName": "prod", "interruptionQueue": "", "isolatedVPC": false}}`:               least(),
+		`{"settings": {"isolatedVPC": "true", "featureGates": {"nodeOverlay": true}}}`:                       most(),
+		`{"settings": {"featureGates": {"reservedCapacity": false}}}`:                                        least(),
+		`{"serviceAccount": {"annotations": null}, "controller": {"image": {"repository": "x"}}}`:            least(),
+		`{"controller": {"resources": {"requests": {"cpu": 0.5, "memory": "1G"}, "limits": {"cpu": null}}}}`: least(),
+		`{"podLabels": {"a.b": "c"}, "affinity": {"anything": 1}, "initContainers": {}}`:                     least(),
+		`{"global": {"wait": "5s"}, "settings": {"batchMaxDuration": "{{ .Values.global.wait }}"}}`:          least(),
+		`{"replicas": "1", "podDisruptionBudget": {"maxUnavailable": "50%"}, "logOutputPaths": "stdout"}`:    least(),
+		`{"logLevel": "${Token[TOKEN.1]}", "settings": {"amiRefreshInterval": "1m"}}`:                        on(13),
+		`{"settings": {"enableDRA": true, "awsFeatureGates": {"nodeClassCEL": true}}}`:                       on(15),
+		withVariable(`{"name": "FEATURE_GATES", "value": "NodeRepair=true"}, {"name": "A"}`):                 least(),
 	} {
 		_, problems := Values(settings, parse(t, user))
 		assert.Empty(t, problems, user)
@@ -143,6 +148,26 @@ func TestZonalShiftNeedsItsVersion(t *testing.T) {
 		s.ZonalShift = true
 		_, problems := Values(s, nil)
 		assert.Equal(t, want, problems)
+	}
+}
+
+func TestImageRepositoryTakesNoTagOrDigest(t *testing.T) {
+	for repository, want := range map[string][]field.Path{
+		"mirror.example.org/controller":             nil,
+		"mirror.example.org:5000/controller":        nil,
+		"${Token[TOKEN.1]}":                         nil,
+		"mirror.example.org:5000/controller:1.14.1": {"ImageRepository"},
+		"mirror.example.org/controller@sha256:0a":   {"ImageRepository"},
+		"${Token[TOKEN.1]}:1.14.1":                  {"ImageRepository"},
+	} {
+		s := least()
+		s.ImageRepository = repository
+		_, problems := Values(s, nil)
+		var got []field.Path
+		for _, p := range problems.Only(field.Error) {
+			got = append(got, p.Path)
+		}
+		assert.Equal(t, want, got, repository)
 	}
 }
 

@@ -59,7 +59,7 @@ var shapes = map[string]shape{
 	"controller.extraVolumeMounts":               list,
 	"controller.healthProbe.port":                required(count),
 	"controller.image.digest":                    text,
-	"controller.image.repository":                required(text),
+	"controller.image.repository":                required(repository),
 	"controller.image.tag":                       text,
 	"controller.metrics.port":                    required(count),
 	"controller.resources":                       mapping,

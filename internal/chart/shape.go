@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -41,11 +42,26 @@ var (
 		d, err := time.ParseDuration(s)
 		return err == nil && d >= time.Minute
 	})
+	quantity = required(printed(`a quantity such as "500m" or "1Gi"`, func(s string) bool {
+		amount, ok := manifest.ParseQuantity(s)
+		return ok && amount >= 0
+	}))
 	endpoint = printed("an absolute URL", func(s string) bool {
 		u, err := url.Parse(s)
 		return err == nil && u.IsAbs() && u.Hostname() != ""
 	})
 )
+
+// The chart appends the tag and digest of its own version.
+const wantRepository = `a repository without tag or digest; the tag follows Version, unless HelmValues["controller"]["image"]["tag"] sets it`
+
+var repository = shape{want: wantRepository, fits: func(v any) bool { s, ok := v.(string); return ok && isRepository(s) }}
+
+// isRepository allows a colon before the last slash, where it sets off a registry's port.
+func isRepository(s string) bool {
+	s = token.Hide(s)
+	return !strings.Contains(s, "@") && !strings.Contains(s[strings.LastIndex(s, "/")+1:], ":")
+}
 
 func is[T any](v any) bool {
 	_, ok := v.(T)

@@ -8,6 +8,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
@@ -39,6 +40,9 @@ func Values(s Settings, user map[string]any) (map[string]any, field.Problems) {
 	var problems field.Problems
 	if s.ZonalShift && !s.Version.HasZonalShift() {
 		problems.Errorf(ruleVersion, "ZonalShift", "%s", needsLine(keyMinors()["settings.enableZonalShift"], s.Version))
+	}
+	if !isRepository(s.ImageRepository) {
+		problems.Invalid(ruleValue, "ImageRepository", strconv.Quote(token.Hide(s.ImageRepository)), wantRepository)
 	}
 
 	merged := values.Merge(defaults(user), user)

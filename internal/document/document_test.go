@@ -115,6 +115,7 @@ func TestRefusesByName(t *testing.T) {
 		"Markdown fence":          {"```yaml\nname: a\n```", "starts with \"```yaml"},
 		"unknown anchor":          {"name: *a", "unknown anchor 'a'"},
 		"duplicate field":         {"name: a\ncount: 1\nname: b", `in.yaml:3: name: the key "name" is already on line 1`},
+		"no separator":            {"name: a\ncount: 1\nname: b\ncount: 2", `in.yaml:3: name: the key "name" is already on line 1; keep one, or if another object starts here, put a line "---"`},
 		"duplicate key":           {`tags: {1: a, "1": b}`, `tags["1"]: the key "1" is already`},
 		"duplicate once filled":   {"tags: {a: 1, ${ZONE}: 2}", `the key "a" is already`},
 		"misspelt field":          {"parts:\n- namee: a", `in.yaml:2: parts[0].namee: unknown field "namee": did you mean "name"?`},

@@ -164,7 +164,7 @@ func (v Value) ownEntries(pathOf func(field.Path, string) field.Path) (own []ent
 	if !v.is(yaml.MappingNode, "a map") {
 		return nil, nil
 	}
-	lines := map[string]int{}
+	lines, joined := map[string]int{}, false
 	for pair := range slices.Chunk(v.node.Content, 2) {
 		if v.document.file.abandoned {
 			break
@@ -181,7 +181,14 @@ func (v Value) ownEntries(pathOf func(field.Path, string) field.Path) (own []ent
 		}
 		value := v.child(pair[1], pathOf(v.path, name), key.line)
 		if first, repeated := lines[name]; repeated {
-			key.report(field.Error, "duplicate-key", fmt.Sprintf("the key %s is already on line %d; keep one", quote(name), first))
+			advice := "keep one"
+			if v.path == "" {
+				advice += `, or if another object starts here, put a line "---" before it`
+			}
+			if !joined {
+				key.report(field.Error, "duplicate-key", fmt.Sprintf("the key %s is already on line %d; %s", quote(name), first, advice))
+			}
+			joined = v.path == "" // a second object repeats every key of the first
 			continue
 		}
 		lines[name] = key.line

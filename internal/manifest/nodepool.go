@@ -114,6 +114,9 @@ const (
 	Never                    = "Never"
 )
 
+// WhenUnderutilized is what v1beta1 called WhenEmptyOrUnderutilized.
+const WhenUnderutilized = "WhenUnderutilized"
+
 // Budget caps how many nodes are disrupted at once.
 type Budget struct {
 	Nodes    string   `json:"nodes,omitzero"`

@@ -8,10 +8,11 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
-// The conventions of Karpenter's getting-started guide. Both go with the cluster's name.
+// The conventions of Karpenter's getting-started guide, whose older editions named a profile. All go with the cluster's name.
 const (
-	guideRolePrefix = "KarpenterNodeRole-"
-	discoveryTag    = "karpenter.sh/discovery"
+	guideRolePrefix    = "KarpenterNodeRole-"
+	guideProfilePrefix = "KarpenterNodeInstanceProfile-"
+	discoveryTag       = "karpenter.sh/discovery"
 )
 
 // clusterNames returns the spellings of this cluster's name. A CLUSTER_NAME among the values is one of them,
@@ -24,12 +25,19 @@ func (o Options) clusterNames() []string {
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
 }
 
-// bind clears the role and selectors that follow the guide, so that the construct puts in its own.
+// bind clears the role, profile and selectors that follow the guide, so that the construct puts in its own.
 func bind(spec *manifest.EC2NodeClassSpec, clusters []string) field.Problems {
 	var problems field.Problems
-	if spec.InstanceProfile == "" && slices.ContainsFunc(clusters, func(name string) bool { return spec.Role == guideRolePrefix+name }) {
-		spec.Role = ""
-		problems.Notef("bound-to-construct", "spec.role", "%s<cluster> stands for the construct's own node role and instance profile", guideRolePrefix)
+	unset := func(value *string, prefix string, at field.Path) {
+		if slices.ContainsFunc(clusters, func(name string) bool { return *value == prefix+name }) {
+			*value = ""
+			problems.Notef("bound-to-construct", at, "%s<cluster> stands for the construct's own node role and instance profile", prefix)
+		}
+	}
+	if spec.InstanceProfile == "" {
+		unset(&spec.Role, guideRolePrefix, "spec.role")
+	} else if spec.Role == "" {
+		unset(&spec.InstanceProfile, guideProfilePrefix, "spec.instanceProfile")
 	}
 	var subnets []manifest.SecurityGroupTerm // has every field of a subnet's term
 	for _, term := range spec.SubnetSelectorTerms {

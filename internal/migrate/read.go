@@ -3,6 +3,7 @@ package migrate
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,9 @@ const MaxInput = document.MaxBytes
 const maxObjects = 2000
 
 const clusterNamePlaceholder = "CLUSTER_NAME"
+
+// pathLike is one word with a slash in it, or one line that ends like the name of a manifest.
+var pathLike = regexp.MustCompile(`^(\S*[/\\]\S*|.*\.(ya?ml|json))\s*$`)
 
 // Options describe the cluster that manifests are read for.
 type Options struct {
@@ -52,6 +56,10 @@ func Read(fileName string, data []byte, o Options) Result {
 	}
 	maps.Copy(values, o.Values)
 	file := document.Parse(fileName, data, document.Options{Values: values, ScriptField: "userData", AsNumber: o.AsNumber})
+	if fileName == "" && len(file.Documents) == 1 && !file.Documents[0].Root.IsMap() && pathLike.Match(data) {
+		file.Errorf("not-an-object", "got %.200q, which looks like a path; AddYaml takes the text itself, and AddYamlFile a path", data)
+		return Result{Problems: file.Problems}
+	}
 	r := reader{options: o}
 	for _, d := range file.Documents {
 		r.read(d)

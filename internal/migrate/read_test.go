@@ -16,7 +16,10 @@ func TestEachMistakeIsOneError(t *testing.T) {
 		"nothing":          {"", "the YAML text: got no objects"},
 		"only comments":    {"# a\n---\n", "got no objects"},
 		"empty list":       {"{apiVersion: v1, kind: List, items: []}", "got no objects"},
-		"a file's name":    {"pools.yaml", "line 1: got text or a list"},
+		"a file's name":    {"my pools.yaml", `the YAML text: got "my pools.yaml", which looks like a path; AddYaml takes the text itself, and AddYamlFile a path`},
+		"a path":           {"./karpenter/pools", "AddYamlFile"},
+		"other text":       {"pools", "line 1: got text or a list"},
+		"no separator":     {poolV1("") + classV1(""), `line 5: apiVersion: the key "apiVersion" is already on line 1; keep one, or if another object starts here, put a line "---"`},
 		"null list item":   {"{apiVersion: v1, kind: List, items: [null]}", "got text or a list"},
 		"no kind":          {"apiVersion: v1", "needs both apiVersion and kind"},
 		"kind is a list":   {"{apiVersion: v1, kind: [a]}", "got a list, want text"},
@@ -124,6 +127,7 @@ func TestBinding(t *testing.T) {
 	valued := func(cluster, value string) Options {
 		return Options{ClusterName: cluster, Values: map[string]string{"CLUSTER_NAME": value}}
 	}
+	const profile = "instanceProfile: KarpenterNodeInstanceProfile-demo"
 	const narrowed = "subnetSelectorTerms: [{tags: {karpenter.sh/discovery: demo, tier: a}}], securityGroupSelectorTerms: [{tags: {karpenter.sh/discovery: demo}}, {id: a}]"
 	for name, tc := range map[string]struct {
 		spec     string
@@ -139,6 +143,10 @@ func TestBinding(t *testing.T) {
 		"another cluster":                {spec: guide, options: valued("demo", "other"), want: named("other")},
 		"adopting":                       {spec: guide, options: Options{ClusterName: "demo", Adopt: true}, want: named("demo")},
 		"narrowed or widened":            {spec: narrowed, options: demo, want: narrowed, warnings: 2},
+		"the old guide's profile":        {spec: profile, options: demo},
+		"another cluster's profile":      {spec: profile, options: Options{ClusterName: "other"}, want: profile},
+		"adopting a profile":             {spec: profile, options: Options{ClusterName: "demo", Adopt: true}, want: profile},
+		"profile beside a role":          {spec: profile + ", role: r", options: demo, want: profile + ", role: r"},
 		"role beside a profile":          {spec: "role: KarpenterNodeRole-demo, instanceProfile: p", options: demo, want: "role: KarpenterNodeRole-demo, instanceProfile: p"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -147,7 +155,9 @@ func TestBinding(t *testing.T) {
 			assert.Len(t, lines(r, field.Warning), tc.warnings)
 		})
 	}
-	old := accept(t, nodeTemplate("subnetSelector: {karpenter.sh/discovery: demo}"), demo)
+	old := accept(t, nodeTemplate("subnetSelector: {karpenter.sh/discovery: demo}, "+profile), demo)
+	assertAt(t, old.Objects[0].Object, "spec.instanceProfile", "null")
+	assert.Contains(t, said(old, field.Note), "spec.instanceProfile: KarpenterNodeInstanceProfile-<cluster> stands for")
 	assertAt(t, old.Objects[0].Object, "spec.subnetSelectorTerms", "null")
 }
 

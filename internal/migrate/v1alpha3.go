@@ -86,7 +86,7 @@ func (r *reader) alpha3Class(class *Imported, labels map[string]string, cluster 
 	spec := manifest.EC2NodeClassSpec{AMISelectorTerms: []manifest.AMITerm{manifest.Alias(manifest.Bottlerocket, "latest")}}
 	class.Problems.Notef("implied-family", "", "wrote out the image of v1alpha3, bottlerocket@latest: each new image release replaces the nodes")
 	if r.options.Adopt {
-		spec.InstanceProfile = "KarpenterNodeInstanceProfile-" + cluster
+		spec.InstanceProfile = guideProfilePrefix + cluster
 	}
 	// Labels narrowed what had the cluster's tag. Without them, the construct's own will do.
 	tagsFor := func(resource string, terms field.Path) map[string]string {

@@ -68,7 +68,7 @@ func (r *reader) nodePoolV1beta1(d *document.Document) {
 	noteExpiry(&i, pool.Spec.Template.Spec.ExpireAfter)
 
 	disruption := old.Disruption.Disruption
-	if policy := disruption.ConsolidationPolicy; policy == "" || policy == "WhenUnderutilized" {
+	if policy := disruption.ConsolidationPolicy; policy == "" || policy == manifest.WhenUnderutilized {
 		disruption.ConsolidationPolicy = manifest.WhenEmptyOrUnderutilized
 		disruption.ConsolidateAfter = cmp.Or(disruption.ConsolidateAfter, "0s")
 		i.Problems.Notef("disruption", disruptionPath, "WhenUnderutilized is now %s, with consolidateAfter: %s",

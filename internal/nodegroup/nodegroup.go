@@ -100,7 +100,4 @@ func setSize(pool *manifest.NodePoolSpec, o Options, problems *field.Problems) {
 	pool.Limits = map[string]string{"nodes": o.NumberText(most)}
 	problems.Notef(Rule, "MaxSize", "it became a limit of %s nodes; MinSize and DesiredSize have no counterpart, as the pool "+
 		"launches nodes for pending pods and removes those that are empty for 5 minutes", o.NumberText(most))
-	if !o.Karpenter.Has(release.LimitsNodes) {
-		problems.Warnf(Rule, "MaxSize", "Karpenter %s ignores a limit on the number of nodes; 1.%d honours it", o.Karpenter.Chart, release.LimitsNodes.Since())
-	}
 }

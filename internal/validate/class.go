@@ -38,13 +38,16 @@ func (c *checker) class(class *manifest.EC2NodeClassSpec) {
 	}
 }
 
-// identity lets the ARN of a role pass, since Karpenter drops all up to the last slash.
 func (c *checker) identity(class *manifest.EC2NodeClassSpec) {
 	switch at := spec.Child("instanceProfile"); {
 	case class.Role == "" && class.InstanceProfile == "":
 		c.report(required, spec.Child("role"), "the nodes need a role or an instance profile")
 	case class.Role != "" && class.InstanceProfile != "":
 		c.report(exclusive, at, "got a role and an instance profile, want only one")
+	case strings.Contains(class.Role, "/"):
+		// Karpenter drops all up to the last slash to attach the role, but not to see whether it has done so.
+		c.expect(false, roleName, spec.Child("role"), class.Role,
+			"the role's name alone, without ARN or path; otherwise Karpenter takes the role for a changed one, and keeps making new instance profiles")
 	default:
 		c.expect(!strings.ContainsAny(class.InstanceProfile, ":/"), profileName, at, class.InstanceProfile, "the profile's name alone, not its ARN or path")
 	}

@@ -15,8 +15,10 @@ const (
 )
 
 var classCases = []ruleCase{
-	{required, `class.spec.instanceProfile: "", class.spec.role: «""|"arn:aws:iam::111122223333:role/nodes"»`, "role", "instance profile"},
+	{required, `class.spec.instanceProfile: "", class.spec.role: «""|nodes»`, "role", "instance profile"},
 	{exclusive, `class.spec.role: «nodes|""»`, "instanceProfile", "only one"},
+	{roleName, `class.spec.instanceProfile: "", class.spec.role: "«arn:aws:iam::111122223333:role/|»nodes"`, "role", "name alone"},
+	{roleName, `class.spec.instanceProfile: "", class.spec.role: «team/|»nodes`, "role", "new instance profiles"},
 	{profileName, `class.spec.instanceProfile: "«arn:aws:iam::111122223333:instance-profile/|»nodes"`, "instanceProfile", "name alone"},
 
 	{required, `class.spec.subnetSelectorTerms: [«|{id: subnet-123}»]`, "subnetSelectorTerms", "at least one"},
@@ -52,6 +54,7 @@ var classCases = []ruleCase{
 	{aliasFormat, bottlerocket + `class.spec.amiFamily: «AL2023|Custom»`, "amiFamily", `"Bottlerocket"`},
 	{aliasVersion, `images: [{alias: al2023@«|v»20260101}]`, "alias", "vYYYYMMDD"},
 	{aliasVersion, `images: [{alias: bottlerocket@v1.50«|.0»}]`, "alias", "v1.50.0"},
+	{aliasVersion, `images: [{alias: bottlerocket@«ami-0123456789abcdef0|v1.50.0»}]`, "alias", `a term with the id "ami-0123456789abcdef0"`},
 	{unpinnedImage, `images: [{alias: al2023@«latest|v20260101»}]`, "alias", "pin it"},
 
 	{reservedTag, `class.spec.tags: {karpenter.sh/«nodepool|discovery»: a}`, `tags["karpenter.sh/nodepool"]`, "reserves"},
@@ -66,6 +69,9 @@ var classCases = []ruleCase{
 	{kubeletSetting, `kubelet.kubeReserved: {«mem|memory»: 1Gi}`, `kubeReserved["mem"]`, `"memory"`},
 	{kubeletSetting, `kubelet.systemReserved: {cpu: «-|»100m}`, `systemReserved["cpu"]`, "zero or more"},
 	{quantityFormat, `kubelet.kubeReserved: {memory: 1«GB|Gi»}`, `kubeReserved["memory"]`, "1GB"},
+	{limitUnit, `kubelet.kubeReserved: {cpu: "200«|m»"}`, `kubeReserved["cpu"]`, "200 whole cores"},
+	{limitUnit, `kubelet.kubeReserved: {memory: 512«m|Mi», pid: "1000"}`, `kubeReserved["memory"]`, "0.512 bytes"},
+	{limitUnit, `kubelet.systemReserved: {memory: "«512|0»"}`, `systemReserved["memory"]`, "512Mi"},
 	{quantityFormat, `kubelet.evictionHard: {memory.available: «101|100»%}`, `available"]`, "percentage"},
 	{quantityRange, `kubelet.evictionHard: {memory.available: "«|100Mi»"}`, `available"]`, "500Mi"},
 	{kubeletSetting, `kubelet: {evictionSoft: {memory.«free|available»: 5%}, evictionSoftGracePeriod: {memory.available: 1m}}`, `free"]`, "memory.available"},
@@ -97,7 +103,14 @@ var classCases = []ruleCase{
 	{ebsSetting, volume(`volumeSize: 20Gi, kmsKeyID: alias/a«|, encrypted: true»`), "encrypted", "true"},
 	{ebsSetting, `devices: [{deviceName: /dev/xvd«a|b», ebs: {volumeSize: 1Ti, volumeType: sc1}}]`, "volumeType", "boot"},
 	{ebsSetting, `images: [{alias: windows2022@latest}], devices: [{deviceName: «/dev/sda1|xvdf», ebs: {volumeSize: 1Ti, volumeType: st1}}]`, "volumeType", "boot"},
+	{volumeSize, `devices: [{deviceName: /dev/xvda, ebs: {volumeSize: «19|20»Gi}}]`, "volumeSize", "at least 20 for AL2023"},
+	{volumeSize, `devices: [{deviceName: /dev/xvda, ebs: {volumeSize: 8Gi}}]«|, ` + ownImage + `images: [{id: ami-1}]»`, "volumeSize", "smaller than its image"},
+	{volumeSize, windows2022 + `devices: [{deviceName: /dev/sda1, ebs: {volumeSize: «30|50»Gi}}]`, "volumeSize", "at least 50"},
+	{volumeSize, bottlerocket + `devices: [{deviceName: /dev/xvda, ebs: {volumeSize: «100|6»Gi}}]`, "volumeSize", `"/dev/xvdb"`},
+	{volumeSize, bottlerocket + `devices: [{deviceName: /dev/xvda, ebs: {volumeSize: 10Gi}}, {deviceName: /dev/xvd«c|b», ebs: {volumeSize: 1Ti}}]`, "[0].ebs.volumeSize", "system volume"},
 
+	{al2UserData, `class.spec.userData: "#!/bin/bash\n«|# »/etc/eks/bootstrap.sh ${Token[TOKEN.1]}"`, "userData", "nodeadm"},
+	{al2UserData, `class.spec.userData: "jq . /etc/kubernetes/kubelet/kubelet-config.json"«|, class.spec.amiFamily: Custom»`, "userData", "kubelet-config.json belongs to AL2"},
 	{userDataFormat, `class.spec.userData: "` + mimeArchive + `«|--B--»"`, "userData", "--B--"},
 	{userDataFormat, `class.spec.userData: "«MIME-Version: 1.0\n\n|»#!/bin/bash"`, "userData", "Content-Type"},
 	{userDataFormat, bottlerocket + `class.spec.userData: "«#!/bin/bash\necho hello|[settings]\nmotd = 'hello'»"`, "userData", "TOML"},

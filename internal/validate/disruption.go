@@ -21,7 +21,11 @@ var (
 )
 
 func (c *checker) disruption(at field.Path, d *manifest.Disruption) {
-	c.enum(at.Child("consolidationPolicy"), d.ConsolidationPolicy, manifest.WhenEmpty, manifest.WhenEmptyOrUnderutilized, manifest.Balanced)
+	if at := at.Child("consolidationPolicy"); d.ConsolidationPolicy == manifest.WhenUnderutilized {
+		c.expect(false, enum, at, d.ConsolidationPolicy, quote(manifest.WhenEmptyOrUnderutilized)+", which is its name in v1")
+	} else {
+		c.enum(at, d.ConsolidationPolicy, manifest.WhenEmpty, manifest.WhenEmptyOrUnderutilized, manifest.Balanced)
+	}
 	if d.ConsolidateAfter == "" {
 		c.report(required, at.Child("consolidateAfter"), `needed beside any other disruption setting: a duration such as "0s", or "Never"`)
 	}
@@ -33,6 +37,9 @@ func (c *checker) disruption(at field.Path, d *manifest.Disruption) {
 		c.budgetNodes(at.Index(i).Child("nodes"), budget.Nodes)
 		c.budgetReasons(at.Index(i).Child("reasons"), budget.Reasons)
 		c.budgetWindow(at.Index(i), budget)
+	}
+	if d.Budgets != nil && len(d.Budgets) == 0 {
+		c.report(noBudget, at, `with an empty list, all nodes may be disrupted at once; leave it out for the default of 10%%, or say so with a budget of "100%%"`)
 	}
 	if every(d.Budgets, func(b manifest.Budget) bool { return b.Schedule != "" }) {
 		c.report(scheduledBudgets, at, `every budget has a schedule, so outside those windows (in UTC) all nodes may be disrupted at once; add one without a schedule, such as "10%%"`)

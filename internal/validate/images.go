@@ -30,7 +30,7 @@ func (c *checker) images(class *manifest.EC2NodeClassSpec) {
 		if term.Alias == "" {
 			continue
 		}
-		family := c.alias(at.Child("alias"), term.Alias)
+		family := c.alias(at.Child("alias"), term.Alias, class.UserData != nil && *class.UserData != "")
 		if family != "" && hasFamily && class.AMIFamily != family && class.AMIFamily != manifest.Custom {
 			c.report(aliasFormat, spec.Child("amiFamily"), "got %q beside the alias %s, want %q, %q or none", class.AMIFamily, quote(term.Alias), family, manifest.Custom)
 		}
@@ -56,9 +56,13 @@ func (c *checker) imageTerm(at field.Path, term manifest.AMITerm, termCount int)
 }
 
 // alias returns the family that the alias names, or "" if that is not known.
-func (c *checker) alias(at field.Path, alias string) string {
+func (c *checker) alias(at field.Path, alias string, hasUserData bool) string {
 	const longestAlias = 30
 	name, version, _ := strings.Cut(alias, "@")
+	if strings.HasPrefix(version, "ami-") {
+		c.report(aliasVersion, at, "got %s, but an alias takes no image id; select the image by a term with the id %s, and set the image family", quote(alias), quote(version))
+		return ""
+	}
 	names := make([]string, len(manifest.AliasFamilies))
 	for i, family := range manifest.AliasFamilies {
 		names[i] = strings.ToLower(family)
@@ -68,7 +72,7 @@ func (c *checker) alias(at field.Path, alias string) string {
 		return ""
 	}
 	family := manifest.AliasFamilies[slices.Index(names, name)]
-	if c.aliasVersion(at, alias, family, version) && c.imageExists(at, alias, family) && version == "latest" && !manifest.IsWindows(family) {
+	if c.aliasVersion(at, alias, family, version) && c.imageExists(at, alias, family, hasUserData) && version == "latest" && !manifest.IsWindows(family) {
 		c.report(unpinnedImage, at, "%s replaces every node whenever AWS releases an image; for production, pin it to a version that you have tested", quote(alias))
 	}
 	return family

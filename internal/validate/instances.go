@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 
@@ -8,6 +9,9 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 )
+
+// smallestNodeMiB is the memory of a nano instance.
+const smallestNodeMiB = 512
 
 // candidate is an instance type or family that a requirement lists. Its Type is zero if the name does not parse.
 type candidate struct {
@@ -80,8 +84,13 @@ func every[T any](all []T, test func(T) bool) bool {
 	return len(all) > 0 && !slices.ContainsFunc(all, func(element T) bool { return !test(element) })
 }
 
-// instancesExist checks the requirements on different keys against each other.
+var otherArch = map[string]string{manifest.AMD64: manifest.ARM64, manifest.ARM64: manifest.AMD64}
+
+// instancesExist checks the requirements against what EC2 has, and those on different keys against each other.
 func (c *checker) instancesExist(cs choices) bool {
+	if !c.memoryExists(cs[manifest.LabelInstanceMemory]) || !c.inRegion(cs[manifest.LabelZone]) || !c.inRegion(cs[labelRegion]) {
+		return false
+	}
 	if noAMD, noARM := cs.againstArch(manifest.AMD64), cs.againstArch(manifest.ARM64); noAMD != "" && noARM != "" {
 		c.report(archMismatch, cs[noARM].at, "no architecture is left: the requirement on %s rules out amd64, and the one on %s rules out arm64", quote(noAMD), quote(noARM))
 		return false
@@ -91,17 +100,54 @@ func (c *checker) instancesExist(cs choices) bool {
 	i := slices.IndexFunc(all, func(k candidate) bool { return k.wrongArch })
 	switch {
 	case i >= 0 && len(left) == 0:
-		c.report(archMismatch, at, "%s is %s, which the requirement on %s rules out, and nothing else listed fits; allow %[2]s, or list other instances",
-			quote(all[i].name), all[i].Arch(), quote(all[i].ruledOutBy))
+		c.report(archMismatch, at, "%s is %s, but the requirement on %s needs %s, and nothing else listed fits; allow %[2]s, or list %[4]s instances",
+			quote(all[i].name), all[i].Arch(), quote(all[i].ruledOutBy), otherArch[all[i].Arch()])
 		return false
 	case len(all) > 0 && len(left) == 0:
 		c.report(noChoice, at, "%s does not meet the requirement on %s, and nothing else listed fits; all requirements must hold at once",
 			quote(all[0].name), quote(all[0].ruledOutBy))
 		return false
 	case i >= 0:
-		c.report(unusedType, at, "%s is never chosen: it is %s, which the requirement on %s rules out", quote(all[i].name), all[i].Arch(), quote(all[i].ruledOutBy))
+		c.report(unusedType, at, "%s is never chosen: it is %s, but the requirement on %s needs %s",
+			quote(all[i].name), all[i].Arch(), quote(all[i].ruledOutBy), otherArch[all[i].Arch()])
 	}
 	c.gpusExist(cs, left)
+	return true
+}
+
+// memoryExists spots amounts that were meant as GiB.
+func (c *checker) memoryExists(ch *choice) bool {
+	const unit = `this label counts MiB, so 64 GiB is "65536"`
+	tooSmall := func(value string) bool { n, err := strconv.Atoi(value); return err == nil && n < smallestNodeMiB }
+	switch {
+	case ch == nil:
+	case ch.highest != nil && *ch.highest < smallestNodeMiB || every(ch.only(), tooSmall):
+		c.report(noChoice, ch.at, "no instance has less than %d MiB of memory; %s", smallestNodeMiB, unit)
+		return false
+	case ch.lowest != nil && *ch.lowest > 1 && *ch.lowest < smallestNodeMiB:
+		c.report(ignoredSetting, ch.at, "every instance has %d MiB of memory or more, so the lower bound rules none out; %s", smallestNodeMiB, unit)
+	}
+	return true
+}
+
+// regionPrefix finds the region in the name of a zone. Local Zones and Wavelength Zones start with their parent's.
+var regionPrefix = regexp.MustCompile(`^` + region)
+
+// inRegion reports whether a choice of zones or regions leaves any of the cluster's.
+func (c *checker) inRegion(ch *choice) bool {
+	here := c.target.Region
+	if ch == nil || !regionPrefix.MatchString(here) {
+		return true
+	}
+	isForeign := func(name string) bool { there := regionPrefix.FindString(name); return there != "" && there != here }
+	if every(ch.only(), isForeign) {
+		c.report(noChoice, ch.at, "no node is in %s, since the cluster is in %s; name that region or its zones, such as %q", or(ch.only()), here, here+"a")
+		return false
+	}
+	named := slices.Concat(ch.only(), sortedKeys(ch.excluded))
+	if i := slices.IndexFunc(named, isForeign); i >= 0 {
+		c.report(foreignZone, ch.at, "%s is outside the cluster's region, %s, so naming it has no effect", quote(named[i]), here)
+	}
 	return true
 }
 

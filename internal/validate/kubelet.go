@@ -60,8 +60,20 @@ func (c *checker) reserved(at field.Path, reserved map[string]string) {
 		case c.target.Karpenter.Has(release.ChecksKubelet) && !unresolved(value) && expressionPattern.MatchString(value):
 			c.report(kubeletExpression, at, "%s is not checked, and needs the Helm value settings.awsFeatureGates.nodeClassCEL", quote(value))
 		case c.expect(!strings.HasPrefix(value, "-"), kubeletSetting, at, value, "zero or more"):
-			c.quantity(at, value, wantQuantity)
+			if amount, ok := c.quantity(at, value, wantQuantity); ok {
+				c.reservedUnit(at, name, value, amount)
+			}
 		}
+	}
+}
+
+func (c *checker) reservedUnit(at field.Path, name, value string, amount float64) {
+	const mostCores, fewestBytes = 32, 1 << 20
+	switch {
+	case name == "cpu" && amount > mostCores:
+		c.report(limitUnit, at, `%s is %s whole cores, more than most nodes have; for thousandths of a core, write it as in "200m"`, quote(value), number(amount))
+	case (name == "memory" || name == "ephemeral-storage") && amount > 0 && amount < fewestBytes:
+		c.report(limitUnit, at, `%s is %s bytes, which reserves next to nothing; want a unit of bytes, as in "512Mi"`, quote(value), number(amount))
 	}
 }
 

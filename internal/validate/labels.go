@@ -53,9 +53,9 @@ var wellKnown = map[string]label{
 		windowsBuilds[manifest.Windows2019], windowsBuilds[manifest.Windows2022], windowsBuilds[manifest.Windows2025],
 	}},
 
-	manifest.LabelZone: {always: true, check: place(`^`+region+`(-[a-z])?$|^`+zoneID+`$`, `a zone's name, such as "us-east-1a"`)},
+	manifest.LabelZone: {always: true, check: place(`^`+region+`(-[a-z])?$|^`+zoneID+`$`, `a zone's name, such as "%sa"`)},
 	labelZoneID:        {check: unlike(`[A-Z_]|^`+region+`[a-z]?$`, `a zone's id, such as "use1-az1"`)},
-	labelRegion:        {always: true, check: place(`^`+region+`[a-z]$|^`+zoneID+`$`, `a region, such as "us-east-1"`)},
+	labelRegion:        {always: true, check: place(`^`+region+`[a-z]$|^`+zoneID+`$`, `a region, such as "%s"`)},
 
 	manifest.LabelInstanceType:       {always: true, check: (*checker).instanceType},
 	manifest.LabelInstanceFamily:     {always: true, check: like(`^`+family+`$`, `a family in lower case and without a size, such as "m7g"`)},
@@ -75,7 +75,7 @@ var wellKnown = map[string]label{
 	aws + "instance-capability-flex":                 {always: true, values: booleans},
 	aws + "instance-tenancy":                         {always: true, poolOnly: true, values: []string{"default", "dedicated"}},
 
-	manifest.LabelGPUName:                     {check: unlike(`[A-Z]`, `a name in lower case, such as "a10g"`)},
+	manifest.LabelGPUName:                     {check: (*checker).gpuName},
 	manifest.LabelGPUManufacturer:             {usual: []string{"nvidia", "amd", "habana"}},
 	manifest.LabelGPUCount:                    {unit: "GPUs"},
 	labelGPUMemory:                            {unit: "MiB"},

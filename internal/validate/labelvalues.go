@@ -2,6 +2,7 @@ package validate
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,6 +20,7 @@ const (
 var (
 	instanceTypePattern = regexp.MustCompile(`^` + family + `\.[a-z0-9-]+$`)
 	sizePattern         = regexp.MustCompile(`^[a-z0-9-]+$`)
+	gpuBrand            = regexp.MustCompile(`^((nvidia|tesla|amd)[-_.]?)+`)
 	countPattern        = regexp.MustCompile(`^(0|[1-9][0-9]*)$`)
 )
 
@@ -40,10 +42,11 @@ func unlike(pattern, want string) func(*checker, field.Path, string) bool {
 var compassPoints = []string{"north", "south", "east", "west", "central", "northeast", "northwest", "southeast", "southwest"}
 
 // place is unlike for a name that starts with a region's, in which it also spots a lost hyphen or a misspelt direction.
+// want has a %s for the region of its example.
 func place(pattern, want string) func(*checker, field.Path, string) bool {
-	hasForm := unlike(pattern+`|[A-Z_]|^[a-z]{2}-[a-z]+[0-9]|^[a-z]{6,}-[0-9][a-z]?$`, want)
+	wrong := regexp.MustCompile(pattern + `|^$|[A-Z_]|^[a-z]{2}-[a-z]+[0-9]|^[a-z]{6,}-[0-9][a-z]?$`)
 	return func(c *checker, at field.Path, value string) bool {
-		if !hasForm(c, at, value) {
+		if !c.expect(!wrong.MatchString(value), labelValue, at, value, fmt.Sprintf(want, cmp.Or(c.target.Region, "us-east-1"))) {
 			return false
 		}
 		words := strings.Split(value, "-")
@@ -83,6 +86,12 @@ func (c *checker) instanceType(at field.Path, value string) bool {
 	_, size, _ := strings.Cut(value, ".")
 	return c.expect(instanceTypePattern.MatchString(value), labelValue, at, value, `a family and a size in lower case, such as "m7g.large"`) &&
 		c.sizeSpelling(at, value, size)
+}
+
+func (c *checker) gpuName(at field.Path, value string) bool {
+	return c.expect(value != "" && value == strings.ToLower(value), labelValue, at, value, `a name in lower case, such as "a10g"`) &&
+		c.expect(!gpuBrand.MatchString(value), unknownValue, at, value,
+			"the model without its maker, such as "+quote(cmp.Or(gpuBrand.ReplaceAllString(value, ""), "a10g")))
 }
 
 func (c *checker) instanceSize(at field.Path, value string) bool {

@@ -2,12 +2,14 @@ package validate
 
 import (
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -29,13 +31,16 @@ func (c *checker) pool(pool *manifest.NodePoolSpec) {
 	if at := nodeAt.Child("expireAfter"); c.duration(at, node.ExpireAfter, durationOrNever) {
 		c.report(instantExpiry, at, `got %s, so each node is removed as soon as it launches; "Never" turns expiry off`, quote(node.ExpireAfter))
 	}
-	c.duration(nodeAt.Child("terminationGracePeriod"), node.TerminationGracePeriod, plainDuration)
+	if at := nodeAt.Child("terminationGracePeriod"); strings.EqualFold(node.TerminationGracePeriod, manifest.Never) {
+		c.expect(false, durationFormat, at, node.TerminationGracePeriod, "a duration; to let a drain take as long as it needs, leave it out")
+	} else {
+		c.duration(at, node.TerminationGracePeriod, plainDuration)
+	}
 	if pool.Disruption != nil {
 		c.disruption(spec.Child("disruption"), pool.Disruption)
 	}
 
-	c.limits(pool)
-	c.whole(spec.Child("replicas"), pool.Replicas, 0, math.MaxInt32)
+	c.limits(pool, c.whole(spec.Child("replicas"), pool.Replicas, 0, math.MaxInt32))
 	if pool.Replicas != nil && pool.Weight != nil {
 		c.report(staticPool, spec.Child("weight"), "a pool with replicas takes no weight; leave one of them out")
 	} else {
@@ -103,10 +108,11 @@ var (
 	// deviceResources are those that Karpenter works out itself, and so keeps from overlays.
 	deviceResources = []string{"vpc.amazonaws.com/pod-eni", "vpc.amazonaws.com/efa", "aws.amazon.com/neuron", "aws.amazon.com/neuroncore", "habana.ai/gaudi"}
 	limitNames      = slices.Concat(nodeResources, []string{"nodes", "nvidia.com/gpu", "amd.com/gpu"}, deviceResources)
+	// byteUnit leaves out k and M, in which kubectl prints large counts.
+	byteUnit = regexp.MustCompile(`[iGT]$`)
 )
 
-func (c *checker) limits(pool *manifest.NodePoolSpec) {
-	const smallestNode = 512 << 20
+func (c *checker) limits(pool *manifest.NodePoolSpec, knowsReplicas bool) {
 	for _, name := range sortedKeys(pool.Limits) {
 		at := spec.Child("limits").Key(name)
 		amount, ok := c.quantity(at, pool.Limits[name], wantQuantity)
@@ -114,13 +120,29 @@ func (c *checker) limits(pool *manifest.NodePoolSpec) {
 		case unresolved(name):
 		case pool.Replicas != nil && name != "nodes":
 			c.report(staticPool, at, `a pool with replicas can only limit "nodes"; leave out the limit on %s, or the replicas`, quote(name))
-		case name == "memory" && ok && amount > 0 && amount < smallestNode:
+		case name == "memory" && ok && amount > 0 && amount < smallestNodeMiB<<20:
 			c.report(limitUnit, at, `%s is %s bytes, less than any node has; add a unit, as in "64Gi"`, quote(pool.Limits[name]), number(amount))
+		case name == "cpu" && ok && byteUnit.MatchString(pool.Limits[name]):
+			c.report(limitUnit, at, `%s has a unit of bytes, so it limits nothing; want a number of cores, such as "1000"`, quote(pool.Limits[name]))
+		case name == "nodes" && ok && (pool.Replicas == nil || knowsReplicas):
+			c.nodeLimit(at, amount, pool.Replicas)
+		case strings.Contains(strings.ToLower(name), "gpu") && !strings.Contains(name, "/"):
+			c.report(unknownLimit, at, `no node reports a resource %s, so this limits nothing; did you mean "nvidia.com/gpu"?`, quote(name))
 		case !slices.Contains(limitNames, name) && !strings.HasPrefix(name, "hugepages-"):
 			// Device plugins and overlays add resources under domains of their own.
 			if hint := didYouMean(name, limitNames); hint != "" || !strings.Contains(name, "/") {
 				c.report(unknownLimit, at, `no node reports a resource %s, so this limits nothing; want one such as "cpu", "memory", "nodes" or "nvidia.com/gpu"%s`, quote(name), hint)
 			}
 		}
+	}
+}
+
+func (c *checker) nodeLimit(at field.Path, limit float64, replicas *float64) {
+	switch {
+	case replicas == nil && !c.target.Karpenter.Has(release.LimitsNodes):
+		c.report(ignoredSetting, at, "Karpenter %s ignores a limit on the number of nodes of a pool without replicas; 1.%d honours it",
+			c.target.Karpenter.Chart, release.LimitsNodes.Since())
+	case replicas != nil && *replicas > limit:
+		c.report(cappedReplicas, at, "got %s, so the pool never reaches its %s replicas; raise the limit, or lower the replicas", number(limit), number(*replicas))
 	}
 }

@@ -34,7 +34,7 @@ var poolCases = []ruleCase{
 	{durationFormat, `node.expireAfter: «1w12h|180h»`, "expireAfter", `want "180h"`},
 	{durationFormat, `node.expireAfter: «1.5h|1h30m»`, "expireAfter", `want "90m"`},
 	{durationFormat, `node.expireAfter: «never|Never»`, "expireAfter", `want "Never"`},
-	{durationFormat, `node.terminationGracePeriod: «Never|0s»`, "terminationGracePeriod", "want whole hours"},
+	{durationFormat, `node.terminationGracePeriod: «Never|0s»`, "terminationGracePeriod", "leave it out"},
 	{overflow, `node.expireAfter: «2562048h|2562047h»`, "expireAfter", "292 years"},
 	{instantExpiry, `node.expireAfter: «0s|1h»`, "expireAfter", "Never"},
 
@@ -50,10 +50,15 @@ var poolCases = []ruleCase{
 	{quantityRange, `pool.spec.limits: {cpu: "«1e1.5|1e2»"}`, `limits["cpu"]`, "exponent"},
 	{unknownLimit, `pool.spec.limits: {«mem|memory»: 64Gi}`, `limits["mem"]`, `"memory"`},
 	{unknownLimit, `pool.spec.limits: {«nvidia.com/gpus|example.org/dongle»: "4", hugepages-2Mi: 1Gi}`, `gpus"]`, `did you mean "nvidia.com/gpu"`},
+	{unknownLimit, `pool.spec.limits: {«|nvidia.com/»gpu: "4"}`, `limits["gpu"]`, `did you mean "nvidia.com/gpu"`},
+	{cappedReplicas, `pool.spec.replicas: «5|4», pool.spec.limits: {nodes: "4"}`, `limits["nodes"]`, "its 5 replicas"},
+	{ignoredSetting, `karpenter: «1.10.2|1.11.0», pool.spec.limits: {nodes: "4"}`, `limits["nodes"]`, "1.11 honours it"},
+	{ignoredSetting, `karpenter: 1.10.2, pool.spec.limits: {nodes: "4"}«|, pool.spec.replicas: 2»`, `limits["nodes"]`, "without replicas"},
+	{limitUnit, `pool.spec.limits: {cpu: «1000Gi|1k»}`, `limits["cpu"]`, "cores"},
 	{limitUnit, `pool.spec.limits: {memory: "1000«|Gi»"}`, `limits["memory"]`, "1000 bytes"},
 
 	{required, `pool.spec.disruption: {consolidationPolicy: WhenEmpty«|, consolidateAfter: Never»}`, "consolidateAfter", "0s"},
-	{enum, `pool.spec.disruption: {consolidationPolicy: When«|EmptyOr»Underutilized, consolidateAfter: 0s}`, "consolidationPolicy", "WhenEmptyOrUnderutilized"},
+	{enum, `pool.spec.disruption: {consolidationPolicy: When«|EmptyOr»Underutilized, consolidateAfter: 0s}`, "consolidationPolicy", `want "WhenEmptyOrUnderutilized", which is its name in v1`},
 	{tooMany, budgets(entries(49, `{nodes: "#"}`) + `«, {}|»`), "budgets", "50"},
 	{budgetFormat, budgets(`{nodes: «101|100»%}`), "budgets[1].nodes", `"101%"`},
 	{quantityRange, budgets(`{nodes: "214748364«8|7»"}`), "nodes", "100%"},
@@ -67,5 +72,6 @@ var poolCases = []ruleCase{
 	{budgetSchedule, budgets(`{schedule: "0 0 * * «7|6»", duration: 1h}`), "schedule", "0-6"},
 	{budgetSchedule, budgets(`{schedule: "«TZ=Europe/Paris |»0 9 * * *", duration: 1h}`), "schedule", "UTC"},
 	{budgetSchedule, budgets(`{schedule: "«@every 1h|@hourly»", duration: 1m}`), "schedule", "macro"},
+	{noBudget, `pool.spec.disruption: {consolidateAfter: 0s, budgets: «[]|null»}`, "budgets", "default of 10%"},
 	{scheduledBudgets, `pool.spec.disruption: {consolidateAfter: 0s, budgets: [{nodes: "0", schedule: "@daily", duration: 8h}«|, {nodes: 10%}»]}`, "budgets", "UTC"},
 }

@@ -3,6 +3,7 @@ package validate
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
@@ -78,7 +79,8 @@ func (c *checker) operands(requirementAt field.Path, r manifest.Requirement, kin
 			return false
 		}
 		for i, value := range r.Values {
-			ok = c.nodeLabelValue(at.Index(i), r.Key, value) && ok
+			ok = c.expect(!strings.Contains(value, ","), labelSyntax, at.Index(i), value, "separate values, not one with commas") &&
+				c.nodeLabelValue(at.Index(i), r.Key, value) && ok
 		}
 	default:
 		for i, value := range r.Values {

@@ -17,6 +17,7 @@ func requirements(all ...string) string {
 const (
 	archIs = "kubernetes.io/arch In "
 	osIs   = "kubernetes.io/os In "
+	zoneIs = "topology.kubernetes.io/zone In "
 	typeIs = "node.kubernetes.io/instance-type In "
 )
 
@@ -38,6 +39,7 @@ var requirementCases = []ruleCase{
 	{labelSyntax, `labels: {«Example|example».org/team: a}`, `team"]`, "lower-case domain"},
 	{labelSyntax, requirements(`example.org/a In [a, "«b, c|b»"]`), "values[1]", `"b, c"`},
 	{labelSyntax, requirements(`karpenter.azure.com/sku-name In ["«D4s v5|Standard_D4s_v5»"]`, `karpenter.azure.com/sku-name DoesNotExist []`), "values[0]", "D4s"},
+	{labelSyntax, requirements(`instance-category In [«"c,m,r"|c, m, r»]`), "values[0]", "separate values"},
 	{restrictedLabel, `labels: {«kubernetes.io/hostname|node-role.kubernetes.io/worker»: a}`, `hostname"]`, "cannot use"},
 	{restrictedLabel, `labels: {karpenter.sh/«nodepool|capacity-type»: spot}`, `nodepool"]`, "NodePool"},
 	{restrictedLabel, requirements(`«ec2nodeclass|instance-gpu-name» Exists []`), "key", "ec2nodeclass"},
@@ -72,6 +74,8 @@ var requirementCases = []ruleCase{
 	{labelValue, requirements(`topology.kubernetes.io/region In [eu-west-1«a|»]`), "values[0]", "a region"},
 	{labelValue, requirements(`placement-group-id In [«racks|pg-1»]`), "values[0]", "pg-"},
 	{unknownValue, requirements(`instance-cpu-manufacturer In [«graviton|aws»]`), "values[0]", `"aws"`},
+	{labelValue, `region: eu-west-1, ` + requirements(zoneIs+`[eu-west-1«|a»]`), "values[0]", `such as "eu-west-1a"`},
+	{unknownValue, requirements(`instance-gpu-name In [«nvidia-|»t4, radeon-pro-v520]`), "values[0]", `such as "t4"`},
 	{unknownValue, requirements(typeIs + `[m5.«huge|96xlarge»]`), "values[0]", "2xlarge"},
 
 	{noChoice, requirements(archIs+`[amd64]`, `beta.kubernetes.io/arch In [arm64«|, amd64»]`, archIs+`[amd64]`), "requirements[1]", "contradicts"},
@@ -87,7 +91,16 @@ var requirementCases = []ruleCase{
 	{noChoice, requirements(typeIs+`[m5.large]`, `instance-family NotIn [«m5|m5a»]`), "requirements[0]", "instance-family"},
 	{noChoice, requirements(typeIs+`[m5.large]`, `instance-size NotIn [«large|small»]`), "requirements[0]", "instance-size"},
 	{noChoice, requirements(`instance-family In [m5, c«5|6i»]`, `instance-generation Gt ["5"]`), "requirements[0]", "instance-generation"},
-	{archMismatch, requirements(archIs+`[«amd64|arm64»]`, typeIs+`[m7g.large, c6gn.large]`), "requirements[1]", "is arm64"},
+	{noChoice, requirements(`instance-memory Lt ["«64|65536»"]`), "requirements[0]", "counts MiB"},
+	{noChoice, requirements(`instance-memory «Lt|Lte» ["512"]`), "requirements[0]", "less than 512 MiB"},
+	{noChoice, requirements(`instance-memory In ["16", "«32|32768»"]`), "requirements[0]", "counts MiB"},
+	{ignoredSetting, requirements(`instance-memory Gt ["«16|16384»"]`), "requirements[0]", "counts MiB"},
+	{noChoice, `region: «eu-west-1|""», ` + requirements(zoneIs+`[us-east-1a, us-east-1b]`), "requirements[0]", `such as "eu-west-1a"`},
+	{noChoice, `region: us-«east-1|west-2», ` + requirements(zoneIs+`[us-west-2-lax-1a, us-west-2-wl1-las-wlz-1]`), "requirements[0]", "cluster is in us-east-1"},
+	{noChoice, `region: eu-west-1, labels: {topology.kubernetes.io/region: eu-west-«2|1»}`, `region"]`, "eu-west-2"},
+	{foreignZone, `region: eu-west-1, ` + requirements(zoneIs+`[eu-west-1a, «eu-west-2b|dummy1b»]`), "requirements[0]", `"eu-west-2b"`},
+	{foreignZone, `region: eu-west-1, ` + requirements(`topology.kubernetes.io/zone NotIn [«us-east|eu-west»-1c]`), "requirements[0]", "no effect"},
+	{archMismatch, requirements(archIs+`[«amd64|arm64»]`, typeIs+`[m7g.large, c6gn.large]`), "requirements[1]", `is arm64, but the requirement on "kubernetes.io/arch" needs amd64`},
 	{archMismatch, requirements(archIs+`[arm64]`, `instance-family In [«g5|g5g, p6e-gb200, mac-m4»]`), "requirements[1]", `"g5" is amd64`},
 	{archMismatch, requirements(archIs+`[amd64]`, `instance-cpu-manufacturer In [aws«|, amd»]`), "requirements[0]", "instance-cpu-manufacturer"},
 	{archMismatch, `images: [{alias: windows2022@latest}], ` + requirements(archIs+`[«arm64|amd64»]`, osIs+`[windows]`), "requirements[1]", "kubernetes.io/os"},

@@ -29,6 +29,7 @@ type ruleCase struct {
 const plainSetup = `
 karpenter: 1.14.1
 kubernetes: "1.34"
+region: ""
 external: false
 pool:
   metadata: {name: pool}
@@ -54,11 +55,11 @@ var shortPaths = map[string]string{
 }
 
 type setup struct {
-	Karpenter, Kubernetes string
-	External              bool
-	Pool                  manifest.NodePool
-	Class                 manifest.EC2NodeClass
-	Overlay, Rival        manifest.NodeOverlay
+	Karpenter, Kubernetes, Region string
+	External                      bool
+	Pool                          manifest.NodePool
+	Class                         manifest.EC2NodeClass
+	Overlay, Rival                manifest.NodeOverlay
 }
 
 func newSetup(t *testing.T, edits string) *setup {
@@ -98,7 +99,7 @@ func (s *setup) problems(t *testing.T) field.Problems {
 	t.Helper()
 	version, err := release.Parse(s.Karpenter)
 	require.NoError(t, err)
-	target := release.Target{Karpenter: version}
+	target := release.Target{Karpenter: version, Region: s.Region}
 	if s.Kubernetes != "" {
 		target.Kubernetes, err = release.ParseKubernetes(s.Kubernetes)
 		require.NoError(t, err)

@@ -56,6 +56,7 @@ var sharedCases = []ruleCase{
 	{tooNew, `karpenter: «1.9.2|1.10.0», ` + requirements(`capacity-reservation-interruptible NotIn ["true"]`), "key", "1.10"},
 	{required, `karpenter: 1.15.0, class.spec.enclaveOptions: {«|enabled: true»}`, "enabled", "true or false"},
 	{imageVersion, `kubernetes: "1.«33|32»", images: [{alias: al2@v20250101}]`, "alias", "AL2023"},
+	{imageVersion, `kubernetes: "1.«33|32»", images: [{alias: al2@v20250101}], class.spec.userData: echo`, "alias", "check the user data"},
 	{imageVersion, `kubernetes: "1.33", images: [{alias: «al2@latest|al2023@v20260101»}]`, "alias", "1.33"},
 	{imageVersion, `kubernetes: "1.«34|35»", images: [{alias: windows2025@latest}]`, "alias", "1.35"},
 	{imageVersion, `kubernetes: "«1.34|»", images: [{alias: windows2025@latest}]`, "alias", "1.35"},

@@ -7,6 +7,7 @@ import (
 	"mime"
 	"mime/multipart"
 	"net/mail"
+	"regexp"
 	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
@@ -21,7 +22,16 @@ const (
 	addedUserData = 2 << 10
 )
 
+// al2Files finds, outside comments, the files through which scripts set up a node of AL2.
+var al2Files = regexp.MustCompile(`(?m)^[^#\n]*(/etc/eks/bootstrap\.sh|/etc/kubernetes/kubelet/kubelet-config\.json)`)
+
 func (c *checker) userData(text, family string) {
+	if family == manifest.AL2023 {
+		if found := al2Files.FindStringSubmatch(text); found != nil {
+			c.report(al2UserData, userDataAt, "%s belongs to AL2; AL2023 joins the cluster through nodeadm, so leave that out, "+
+				"and put kubelet settings in the class's kubelet field or in a NodeConfig", found[1])
+		}
+	}
 	if unresolved(text) {
 		return
 	}

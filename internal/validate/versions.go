@@ -90,10 +90,14 @@ func visit(v reflect.Value, at field.Path, names []string, eachElement bool, fou
 	}
 }
 
-func (c *checker) imageExists(at field.Path, alias, family string) bool {
+func (c *checker) imageExists(at field.Path, alias, family string, hasUserData bool) bool {
 	switch k := c.target.Kubernetes; {
 	case family == manifest.AL2 && !k.HasAL2():
-		c.report(imageVersion, at, "%s has no image for Kubernetes %s, as Amazon Linux 2 ended with 1.32; want AL2023 or Bottlerocket", quote(alias), k)
+		want := "AL2023 or Bottlerocket"
+		if hasUserData {
+			want += ", and check the user data, since neither has AL2's bootstrap.sh and Bottlerocket takes only TOML"
+		}
+		c.report(imageVersion, at, "%s has no image for Kubernetes %s, as Amazon Linux 2 ended with 1.32; want %s", quote(alias), k, want)
 	case family == manifest.Windows2025 && k != 0 && k < windows2025Since:
 		c.report(imageVersion, at, "%s has no image for Kubernetes %s; want Kubernetes %s or later, or Windows 2022", quote(alias), k, windows2025Since)
 	default:

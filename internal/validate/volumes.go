@@ -3,6 +3,7 @@ package validate
 import (
 	"math"
 	"regexp"
+	"slices"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
@@ -62,10 +63,37 @@ func (c *checker) blockDevices(class *manifest.EC2NodeClassSpec) {
 			c.report(blockDevice, at.Child("ebs"), "the device needs a volume, with a size or a snapshot")
 			continue
 		}
-		c.volume(at.Child("ebs"), device.EBS)
-		if boot != "" && device.DeviceName == boot && volumeTypes[device.EBS.VolumeType].isHardDisk {
+		gib, hasSize := c.volume(at.Child("ebs"), device.EBS)
+		if boot == "" || device.DeviceName != boot {
+			continue
+		}
+		if volumeTypes[device.EBS.VolumeType].isHardDisk {
 			c.report(ebsSetting, at.Child("ebs").Child("volumeType"), `got %q, want a type that can boot, such as "gp3"`, device.EBS.VolumeType)
 		}
+		if hasSize && device.EBS.SnapshotID == "" {
+			c.bootSize(at.Child("ebs").Child("volumeSize"), gib, class)
+		}
+	}
+}
+
+// imageGiB is the size of each family's smallest image. For Windows it is Karpenter's default.
+var imageGiB = map[string]float64{
+	manifest.AL2: 4, manifest.AL2023: 20, manifest.Bottlerocket: 2, manifest.Windows2019: 50, manifest.Windows2022: 50, manifest.Windows2025: 50,
+}
+
+// bootSize only warns, since AWS may change the size of its images.
+func (c *checker) bootSize(at field.Path, gib float64, class *manifest.EC2NodeClassSpec) {
+	const dataDevice, largestBottlerocketGiB = "/dev/xvdb", 6
+	mayHoldData := func(d manifest.BlockDeviceMapping) bool {
+		return d.DeviceName == dataDevice || unresolved(d.DeviceName)
+	}
+	switch family := class.AliasFamily(); {
+	case gib < imageGiB[family]:
+		c.report(volumeSize, at, "got %s GiB, want at least %s for %s: EC2 launches no instance on a volume smaller than its image",
+			number(gib), number(imageGiB[family]), family)
+	case family == manifest.Bottlerocket && gib > largestBottlerocketGiB && !slices.ContainsFunc(class.BlockDeviceMappings, mayHoldData):
+		c.report(volumeSize, at, "got %s GiB for Bottlerocket's system volume, which pods cannot use; images and pods' data are on %q, so give that device the size",
+			number(gib), dataDevice)
 	}
 }
 
@@ -81,7 +109,8 @@ func bootDevice(class *manifest.EC2NodeClassSpec) string {
 	}
 }
 
-func (c *checker) volume(at field.Path, ebs *manifest.EBS) {
+// volume returns the size, if that is known and right.
+func (c *checker) volume(at field.Path, ebs *manifest.EBS) (gib float64, hasSize bool) {
 	if ebs.VolumeSize == "" && ebs.SnapshotID == "" {
 		c.report(volumeFormat, at.Child("volumeSize"), `the volume needs a size such as "20Gi", or a snapshot`)
 	}
@@ -99,7 +128,7 @@ func (c *checker) volume(at field.Path, ebs *manifest.EBS) {
 	if c.enum(at.Child("volumeType"), ebs.VolumeType, volumeTypeNames...) {
 		limits, kind = volumeTypes[ebs.VolumeType], ebs.VolumeType
 	}
-	gib, hasSize := c.volumeSize(at.Child("volumeSize"), ebs.VolumeSize, limits.gib, kind)
+	gib, hasSize = c.volumeSize(at.Child("volumeSize"), ebs.VolumeSize, limits.gib, kind)
 
 	iops, knowsIOPS := c.performance(at.Child("iops"), ebs.IOPS, limits.iops, kind)
 	switch {
@@ -114,6 +143,7 @@ func (c *checker) volume(at field.Path, ebs *manifest.EBS) {
 		c.report(ebsSetting, at.Child("throughput"), "got %s MiB/s, want at most a quarter of the volume's %s IOPS; lower it, or raise the IOPS to %s",
 			number(throughput), number(iops), number(throughput*gp3IOPSPerMiBPerS))
 	}
+	return gib, hasSize
 }
 
 // volumeSize returns the whole GiB that Karpenter rounds the size up to.
