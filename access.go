@@ -1,12 +1,12 @@
 package cdkkarpenter
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
-	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
@@ -16,14 +16,16 @@ import (
 // nodeAccess lets one role's nodes join the cluster. It is granted at synthesis, and once: a role can have a single
 // access entry, and a node group that is added later makes its own.
 type nodeAccess struct {
-	role      awsiam.IRole
-	key       string
-	isDefault bool // one of the installation's own node roles
-	windows   bool
-	classes   []*object
+	role        awsiam.IRole
+	roleID, key string
+	isDefault   bool // one of the installation's own node roles
+	windows     bool
+	classes     []*object
 
 	// wanted says that some user needs access made, and refused that one knows it to exist.
 	wanted, refused bool
+	// assumed says that an adopted user takes it to exist, and stated that some user set GrantNodeAccess.
+	assumed, stated bool
 }
 
 func (k *karpenter) accessFor(role awsiam.IRole) *nodeAccess {
@@ -31,7 +33,7 @@ func (k *karpenter) accessFor(role awsiam.IRole) *nodeAccess {
 	if i := slices.IndexFunc(k.nodeAccess, func(a *nodeAccess) bool { return a.key == key }); i >= 0 {
 		return k.nodeAccess[i]
 	}
-	k.nodeAccess = append(k.nodeAccess, &nodeAccess{role: role, key: key})
+	k.nodeAccess = append(k.nodeAccess, &nodeAccess{role: role, roleID: k.roleID(*role.RoleArn()), key: key})
 	return k.nodeAccess[len(k.nodeAccess)-1]
 }
 
@@ -40,6 +42,7 @@ func (k *karpenter) accessFor(role awsiam.IRole) *nodeAccess {
 func (a *nodeAccess) request(grant *bool, adopted bool) {
 	a.refused = a.refused || !valueOr(grant, true)
 	a.wanted = a.wanted || valueOr(grant, !adopted)
+	a.assumed, a.stated = a.assumed || adopted, a.stated || grant != nil
 }
 
 // use adds a class to the role's users.
@@ -54,14 +57,9 @@ func (a *nodeAccess) use(class *object, windows bool) {
 	a.classes = append(a.classes, class)
 }
 
-func (a *nodeAccess) isFor(arn string) bool {
-	name := *a.role.RoleName()
-	return arn == *a.role.RoleArn() || (!token.InString(name) && strings.HasSuffix(arn, "/"+name))
-}
-
 // accessOf returns nil for a role that none of our nodes have.
 func (k *karpenter) accessOf(roleArn string) *nodeAccess {
-	if i := slices.IndexFunc(k.nodeAccess, func(a *nodeAccess) bool { return a.isFor(roleArn) }); i >= 0 {
+	if i := slices.IndexFunc(k.nodeAccess, func(a *nodeAccess) bool { return roleArn != "" && a.roleID == k.roleID(roleArn) }); i >= 0 {
 		return k.nodeAccess[i]
 	}
 	return nil
@@ -69,7 +67,7 @@ func (k *karpenter) accessOf(roleArn string) *nodeAccess {
 
 func (k *karpenter) grantNodeAccess(admitted []admission) {
 	for _, a := range k.nodeAccess {
-		existing := slices.IndexFunc(admitted, func(other admission) bool { return a.isFor(other.roleArn) })
+		existing := slices.IndexFunc(admitted, func(other admission) bool { return k.accessOf(other.roleArn) == a })
 		switch {
 		case a.refused:
 		case existing >= 0:
@@ -86,6 +84,10 @@ func (k *karpenter) grantNodeAccess(admitted []admission) {
 				"with username %s and groups %s, then set GrantNodeAccess to false",
 				*a.role.Node().Path(), nodeUsername, strings.Join(nodeGroups(a.windows), ", "))
 		default:
+			if a.assumed && !a.stated {
+				k.problems.Warnf(ruleNodeAccess, field.Path(*a.role.Node().Path()), "adopted nodes have this role, so it may have an access "+
+					"entry already, and a second would fail the deploy; set GrantNodeAccess where the role is used, to say whether to make one")
+			}
 			k.addAccessEntry(a)
 		}
 	}
@@ -106,28 +108,33 @@ func (k *karpenter) checkAdmission(a *nodeAccess, got string) {
 	}
 }
 
-// owner is the class whose stack gets the entry. An adopted class comes last, so that adopting one moves no entry.
-// Other stacks already depend on ours, so an entry there suits every class.
-func (k *karpenter) owner(a *nodeAccess) *object {
+// entryStack chooses among the stacks of a role's classes, whatever their order. An adopted class comes last, so that
+// adopting one moves no entry. Every class can depend on the role's own stack, and on ours.
+func (k *karpenter) entryStack(a *nodeAccess) *stackState {
+	if a.isDefault {
+		return k.home
+	}
+	roleStack := k.stackOf(a.role)
 	rank := func(class *object) (n int) {
 		if class.lifecycle.adopt {
-			n += 2
+			n += 4
 		}
 		if class.stack != k.home {
+			n += 2
+		}
+		if class.stack != roleStack {
 			n++
 		}
 		return n
 	}
-	return slices.MinFunc(a.classes, func(x, y *object) int { return rank(x) - rank(y) })
+	return slices.MinFunc(a.classes, func(x, y *object) int {
+		return cmp.Or(rank(x)-rank(y), strings.Compare(x.stack.path, y.stack.path))
+	}).stack
 }
 
 func (k *karpenter) addAccessEntry(a *nodeAccess) {
-	var scope constructs.Construct = k
-	id := "Access-" + a.key
-	if !a.isDefault {
-		scope, id = k.owner(a).self, "Access"
-	}
-	entry := awseks.NewCfnAccessEntry(scope, &id, &awseks.CfnAccessEntryProps{
+	stack := k.entryStack(a)
+	entry := awseks.NewCfnAccessEntry(k.sharedScope(stack), new("Access-"+a.key), &awseks.CfnAccessEntryProps{
 		ClusterName: &k.cluster.ref, PrincipalArn: a.role.RoleArn(), Type: new(entryType(a.windows)),
 	})
 	k.pin(entry, "Access/"+a.key)
@@ -135,13 +142,12 @@ func (k *karpenter) addAccessEntry(a *nodeAccess) {
 		k.require(entry)
 		return
 	}
-	stack := k.stackOf(scope)
 	for _, class := range a.classes {
 		// An adopted class may be in a stack that the entry's depends on.
 		if !class.lifecycle.adopt || stack == class.stack || stack == k.home {
 			class.dependOn(entry)
 		}
-		class.lifecycle.apply(entry) // the nodes of a class that stays must stay in the cluster
+		k.keepFor(class, entry)
 	}
 }
 

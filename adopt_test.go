@@ -68,7 +68,7 @@ func TestEndingTheAdoptionChangesOnlyWhatIsRetained(t *testing.T) {
 			retained = append(retained, id[:len(id)-8])
 		}
 	}
-	assert.Equal(t, []string{"KarpenterChart", "KarpenterCrdChart", "KarpenterEC2NodeClassDefault", "KarpenterGrants", "KarpenterNodePoolDefault"}, retained)
+	assert.Equal(t, []string{"KarpenterChart", "KarpenterCrdChart", "KarpenterEC2NodeClassDefault", "KarpenterNodePoolDefault"}, retained)
 	assert.Empty(t, entryTypes(t, first, "old-nodes"))
 }
 
@@ -148,7 +148,7 @@ func TestARetainedClassKeepsWhatItsNodesNeed(t *testing.T) {
 		Karpenter: k, Role: namedRole(stack, "team"), RemovalPolicy: awscdk.RemovalPolicy_RETAIN,
 	})
 	got := template(t, stack)
-	for _, prefix := range []string{"KarpenterEC2NodeClass", "KarpenterProfile", "KarpenterAccess", "KarpenterGrants"} {
+	for _, prefix := range []string{"KarpenterEC2NodeClass", "KarpenterProfile", "KarpenterAccess"} {
 		assert.Equal(t, "Retain", got.Resources[only(t, got, prefix)].DeletionPolicy, prefix)
 	}
 }

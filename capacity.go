@@ -7,6 +7,7 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/chart"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 )
 
 // criticalAddonsTaint is the one taint that the chart tolerates by default, as CoreDNS does.
@@ -93,6 +94,12 @@ func (k *karpenter) addPodIdentityAgent(found *survey) {
 }
 
 func (k *karpenter) checkCapacity(found *survey, values map[string]any) {
+	for _, group := range found.al2Nodegroups {
+		if !k.target.Kubernetes.HasAL2() {
+			k.problems.Notef(ruleControllerCapacity, field.Path(*group.Node().Path()), "this node group asks for Amazon Linux 2, which has no "+
+				"image for Kubernetes %s; give it an AL2023 AmiType, or turn on the CDK flag @aws-cdk/aws-eks:defaultToAL2023", k.target.Kubernetes)
+		}
+	}
 	if found.fargateSelects(k.controllerPods()) && k.identity == Identity_POD_IDENTITY {
 		k.problems.Errorf(ruleControllerCapacity, "Identity", "a Fargate profile selects the controller's pods, and Fargate has no Pod Identity; set it to IRSA")
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/policy"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 // attempt returns as an error what the CDK throws, as it does for an attribute that an import was not given.
@@ -32,6 +33,17 @@ func resourceOf(c constructs.IConstruct) awscdk.CfnResource {
 	return nil
 }
 
+// referenced returns the resource or parameter whose attribute a deploy-time value is, or else nil.
+func referenced(value string) constructs.IConstruct {
+	if !token.IsWhole(value) {
+		return nil
+	}
+	if reference, ok := awscdk.Tokenization_ReverseCompleteString(&value).(awscdk.Reference); ok {
+		return reference.Target()
+	}
+	return nil
+}
+
 // properties reads a resource's properties into a struct. A deploy-time value of another shape leaves its field zero.
 func properties[T any](resource awscdk.CfnResource) (read T) {
 	if resource != nil {
@@ -44,35 +56,6 @@ func properties[T any](resource awscdk.CfnResource) (read T) {
 // account stands for whichever partition, region and account a stack is deployed to.
 func account() policy.Account {
 	return policy.Account{Partition: *awscdk.Aws_PARTITION(), Region: *awscdk.Aws_REGION(), ID: *awscdk.Aws_ACCOUNT_ID()}
-}
-
-// valueOr is the value of an optional prop.
-func valueOr[T any](p *T, fallback T) T {
-	if p == nil {
-		return fallback
-	}
-	return *p
-}
-
-func valueOf[T any](p *T) T {
-	var zero T
-	return valueOr(p, zero)
-}
-
-// copyOf keeps the caller's later changes out of the model.
-func copyOf[T any](p *T) *T {
-	if p == nil {
-		return nil
-	}
-	return new(*p)
-}
-
-func nilIfZero[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
 }
 
 // anyList suits the L1 properties that take either ids or constructs.

@@ -32,7 +32,7 @@ func (k *karpenter) typedConverter(origins field.Origins, renames map[string]str
 	c := newConverter(origins, renames)
 	c.origins["metadata"], c.origins["metadata.name"] = "Metadata", "Name"
 	if name == nil {
-		c.origins["metadata.name"] = "id"
+		c.origins["metadata.name"] = "id (the default of Name)"
 	}
 	if on != nil && on.installation() != k {
 		c.problems.Invalid(ruleProps, "Karpenter", on.installation().path, "nil, or the installation that this is added to")
@@ -111,14 +111,18 @@ func eachEntry[In comparable, Out any](c *converter, at field.Path, entries *map
 	return converted
 }
 
-func dereference(_ field.Path, s *string) string { return *s }
-
 func (c *converter) texts(at field.Path, list *[]*string) []string {
-	return each(c, at, list, dereference)
+	return each(c, at, list, func(at field.Path, text *string) string {
+		if len(*list) > 1 && token.IsList(*text) {
+			c.problems.Invalid(ruleProps, at, "a deploy-time list beside other values", "that list alone, or single values")
+			return ""
+		}
+		return *text
+	})
 }
 
 func (c *converter) textMap(at field.Path, entries *map[string]*string) map[string]string {
-	return eachEntry(c, at, entries, dereference)
+	return eachEntry(c, at, entries, func(_ field.Path, text *string) string { return *text })
 }
 
 func enumTexts[T ~string](list []T) []string {

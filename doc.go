@@ -10,8 +10,8 @@
 //
 // # Conventions
 //
-// Types follow the CDK's Go bindings: scalars are pointers, and nil means the default. Any value but a name may be
-// one that is only known at deploy time. It then goes unchecked, and must hold no quote, backslash or newline,
+// Types follow the CDK's Go bindings: scalars are pointers, and nil means the default. Any value but a name or a
+// version may be one that is only known at deploy time. It then goes unchecked, and must hold no quote, backslash or newline,
 // because the CDK splices it into JSON text unescaped.
 //
 // # Mistakes

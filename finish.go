@@ -14,10 +14,7 @@ import (
 )
 
 // finisher does the work that needs the whole app, as an aspect, and then fails synthesis with the errors.
-type finisher struct {
-	k    *karpenter
-	done bool
-}
+type finisher struct{ k *karpenter }
 
 func (k *karpenter) finishAtSynthesis() {
 	f := &finisher{k: k}
@@ -28,8 +25,8 @@ func (k *karpenter) finishAtSynthesis() {
 }
 
 func (f *finisher) Visit(constructs.IConstruct) {
-	if !f.done {
-		f.done = true
+	if !f.k.finished {
+		f.k.finished = true
 		f.k.finish()
 	}
 }
@@ -37,7 +34,7 @@ func (f *finisher) Visit(constructs.IConstruct) {
 func (f *finisher) Validate() *[]*string { return jsii.Strings(f.k.errors...) }
 
 func (k *karpenter) finish() {
-	all := *awscdk.Stage_Of(k).Node().FindAll(constructs.ConstructOrder_PREORDER)
+	all := *k.home.stage.Node().FindAll(constructs.ConstructOrder_PREORDER)
 	found := k.survey(all)
 
 	k.problems = append(k.problems, validate.Versions(k.target)...)

@@ -36,8 +36,8 @@ func (k *karpenter) grant(class *object, spec *manifest.EC2NodeClassSpec, roleAr
 	stack := class.stack
 	grew := stack.grants.Add(needs)
 	if stack.grantsPolicy == nil {
-		stack.grantsPolicy = awsiam.NewCfnPolicy(class.self, new("Grants"), &awsiam.CfnPolicyProps{
-			PolicyName:     new(k.logicalID("Grants/" + stack.path)), // unique among the role's policies
+		stack.grantsPolicy = awsiam.NewCfnPolicy(k.sharedScope(stack), new("Grants"), &awsiam.CfnPolicyProps{
+			PolicyName:     new(k.logicalID("Grants/" + k.lastingPath(stack.Stack))), // unique among the role's policies
 			PolicyDocument: policyObject(stack.grants.Document(account())),
 			Roles:          &[]*string{k.controllerRole.RoleName()},
 		})
@@ -46,12 +46,18 @@ func (k *karpenter) grant(class *object, spec *manifest.EC2NodeClassSpec, roleAr
 	} else if grew {
 		stack.grantsPolicy.SetPolicyDocument(policyObject(stack.grants.Document(account())))
 	}
-	class.lifecycle.apply(stack.grantsPolicy) // a class that stays must still be able to launch
 	class.prerequisites = append(class.prerequisites, stack.grantsPolicy)
 }
 
 // addKey finds out which of its three forms a deploy-time key has, where the template shows that.
 func addKey(grants *policy.Grants, stack *stackState, key string) {
+	// The name of an alias that the app defines is a deploy-time value too, alone or at the end of an ARN.
+	last := key[strings.LastIndex(key, ":")+1:]
+	if alias, ok := referenced(last).(awskms.CfnAlias); ok {
+		key = strings.TrimSuffix(key, last) + valueOf(alias.AliasName())
+	} else if name, ok := stack.Resolve(last).(string); ok {
+		key = strings.TrimSuffix(key, last) + name
+	}
 	if !token.IsWhole(key) {
 		grants.AddKey(account(), key)
 		return
@@ -61,11 +67,9 @@ func addKey(grants *policy.Grants, stack *stackState, key string) {
 		grants.AddKeyArn(key)
 		return
 	}
-	if reference, ok := awscdk.Tokenization_ReverseCompleteString(&key).(awscdk.Reference); ok {
-		if _, ok := reference.Target().(awskms.CfnKey); ok {
-			grants.AddKeyArn(account().ARN("kms", "key/"+key))
-			return
-		}
+	if _, ok := referenced(key).(awskms.CfnKey); ok {
+		grants.AddKeyArn(account().ARN("kms", "key/"+key))
+		return
 	}
 	// With the text doubled, the second part is the id in "id" and "arn:…:key/id", and the name in "alias/name".
 	grants.AddKeyOrAlias(account(), *awscdk.Fn_Select(new(1.0), awscdk.Fn_Split(new("/"), new(strings.Repeat(key+"/", 2)), nil)))

@@ -34,7 +34,11 @@ func TestAKeyIsGrantedAloneAndThroughEC2(t *testing.T) {
 		"alias":     {literal("alias/team/nodes"), "arn:${AWS::Partition}:kms:" + here + ":key/*", "alias/team/nodes"},
 		"alias ARN": {literal("arn:aws:kms:us-east-1:444455556666:alias/shared"), "arn:aws:kms:us-east-1:444455556666:key/*", "alias/shared"},
 		"own ARN":   {func(s awscdk.Stack) *string { return ownKey(s).KeyArn() }, "${Key.Arn}", ""},
-		"own id":    {func(s awscdk.Stack) *string { return ownKey(s).KeyId() }, "arn:${AWS::Partition}:kms:" + here + ":key/${Key}", ""},
+		"own alias": {func(s awscdk.Stack) *string { return ownKey(s).AddAlias(new("alias/eks/ebs")).KeyArn() }, "arn:${AWS::Partition}:kms:" + here + ":key/*", "alias/eks/ebs"},
+		"own alias's name": {func(s awscdk.Stack) *string {
+			return awskms.NewCfnAlias(s, new("Alias"), &awskms.CfnAliasProps{AliasName: new("alias/eks/ebs"), TargetKeyId: ownKey(s).KeyId()}).Ref()
+		}, "arn:${AWS::Partition}:kms:" + here + ":key/*", "alias/eks/ebs"},
+		"own id": {func(s awscdk.Stack) *string { return ownKey(s).KeyId() }, "arn:${AWS::Partition}:kms:" + here + ":key/${Key}", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			stack, k := install()

@@ -2,6 +2,7 @@ package cdkkarpenter
 
 import (
 	"encoding/json"
+	"errors"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -108,6 +109,10 @@ func (k *karpenter) newRole(scope constructs.Construct, job string, props *awsia
 		id = "Karpenter" + id
 	}
 	role := awsiam.NewRole(scope, &id, props)
+	if resourceOf(role) == nil {
+		panic(errors.New(k.path + ": Role_CustomizeRoles keeps it from creating its " + id + "; pass roles of your own as " +
+			"NodeRole and ControllerRole, and to Windows classes, and use neither ControllerCapacity nor TagSubnets on imported subnets"))
+	}
 	k.pin(role, job)
 	k.createdRoles = append(k.createdRoles, createdRole{role, job})
 	return role

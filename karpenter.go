@@ -4,12 +4,14 @@ import (
 	"errors"
 	"path"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 // Karpenter is one installation of Karpenter on one cluster.
@@ -57,11 +59,13 @@ type karpenter struct {
 	constructs.Construct
 
 	settings
-	path     string
-	problems field.Problems
-	errors   []string // in their final wording; synthesis reports them
-	stacks   map[string]*stackState
-	home     *stackState
+	path       string
+	clusterKey string // what logical ids know the cluster by
+	finished   bool
+	problems   field.Problems
+	errors     []string // in their final wording; synthesis reports them
+	stacks     map[string]*stackState
+	home       *stackState
 
 	controllerRole awsiam.IRole
 	nodeRole       awsiam.IRole
@@ -69,6 +73,8 @@ type karpenter struct {
 	profile        awsiam.IInstanceProfile
 	profileName    string
 	createdRoles   []createdRole
+	roleIDs        map[string]string // by ARN
+	retained       []awscdk.CfnResource
 	nodeAccess     []*nodeAccess
 	queue          awssqs.IQueue
 	chart          constructs.Construct
@@ -89,7 +95,9 @@ func NewKarpenter(scope constructs.Construct, id *string, props *KarpenterProps)
 	if scope == nil || id == nil {
 		panic(errors.New("NewKarpenter: got a nil scope or id, want both"))
 	}
-	k := &karpenter{stacks: map[string]*stackState{}, byName: map[objectKey]*object{}, childIDs: map[string]bool{}}
+	k := &karpenter{
+		stacks: map[string]*stackState{}, roleIDs: map[string]string{}, byName: map[objectKey]*object{}, childIDs: map[string]bool{},
+	}
 	k.path = path.Join(*scope.Node().Path(), *id)
 	k.settings, k.problems = readProps(props)
 	k.claimCluster()
@@ -97,6 +105,12 @@ func NewKarpenter(scope constructs.Construct, id *string, props *KarpenterProps)
 
 	constructs.NewConstruct_Override(k, scope, id) // only now: jsii tries to fill an embedded struct that is zero
 	k.home = k.stackOf(k)
+	if k.clusterKey = k.cluster.literalName; k.clusterKey == "" {
+		k.clusterKey = k.lastingPath(k.cluster.Cluster)
+	}
+	if region := *k.home.Region(); !token.InString(region) {
+		k.target.Region = region
+	}
 
 	k.addControllerCapacity()
 	k.addNodeRole()

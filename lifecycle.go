@@ -2,6 +2,7 @@ package cdkkarpenter
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 
@@ -27,14 +28,30 @@ func readLifecycle(adopt bool, removal awscdk.RemovalPolicy, problems *field.Pro
 	return lifecycle{adopt: true, removal: cmp.Or(removal, awscdk.RemovalPolicy_RETAIN)}
 }
 
+func (l lifecycle) retains() bool {
+	return l.removal == awscdk.RemovalPolicy_RETAIN || l.removal == awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE
+}
+
 // apply uses overrides, which outlast the aspect by which a cluster spreads its own RemovalPolicy to our charts.
 func (l lifecycle) apply(resource awscdk.CfnResource) {
-	policy, retained := map[awscdk.RemovalPolicy]string{
-		awscdk.RemovalPolicy_RETAIN:                     "Retain",
-		awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE: "RetainExceptOnCreate",
+	policies, given := map[awscdk.RemovalPolicy][2]string{
+		awscdk.RemovalPolicy_DESTROY:                    {"Delete", "Delete"},
+		awscdk.RemovalPolicy_RETAIN:                     {"Retain", "Retain"},
+		awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE: {"RetainExceptOnCreate", "Retain"},
 	}[l.removal]
-	if retained {
-		resource.AddOverride(new("DeletionPolicy"), policy)
-		resource.AddOverride(new("UpdateReplacePolicy"), "Retain")
+	if given {
+		resource.AddOverride(new("DeletionPolicy"), policies[0])
+		resource.AddOverride(new("UpdateReplacePolicy"), policies[1])
+	}
+}
+
+// keepFor retains a profile or an access entry that the nodes of a retained class need. Of the classes that share
+// it, the one that retains the most wins.
+func (k *karpenter) keepFor(class *object, resource awscdk.CfnResource) {
+	if class.lifecycle.retains() && !slices.Contains(k.retained, resource) {
+		class.lifecycle.apply(resource)
+	}
+	if class.lifecycle.removal == awscdk.RemovalPolicy_RETAIN {
+		k.retained = append(k.retained, resource)
 	}
 }

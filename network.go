@@ -24,6 +24,10 @@ func readNetwork(props *KarpenterProps, problems *field.Problems) (n network) {
 	if n.vpc = props.Vpc; n.vpc == nil && attempt(func() { n.vpc = props.Cluster.Vpc() }) != nil {
 		problems.Errorf(ruleProps, "Vpc", "got nil, and the cluster was imported without the attribute Vpc; set either")
 	}
+	var clusterVpc awsec2.IVpc
+	if props.Vpc != nil && attempt(func() { clusterVpc = props.Cluster.Vpc() }) == nil && areDifferent(*props.Vpc.VpcId(), *clusterVpc.VpcId()) {
+		problems.Invalid(ruleProps, "Vpc", *props.Vpc.Node().Path(), "the cluster's, "+*clusterVpc.Node().Path()+"; a cluster that is given no Vpc makes its own")
+	}
 	n.readSubnets(props, problems)
 	n.readSecurityGroups(props, problems)
 
@@ -35,6 +39,16 @@ func readNetwork(props *KarpenterProps, problems *field.Problems) (n network) {
 		problems.Invalid(ruleProps, "SubnetTagValue", strconv.Quote(value), "at most 256 characters")
 	}
 	return n
+}
+
+// areDifferent reports whether two VPC ids are known to differ: both are literal, or both of VPCs that the app defines.
+func areDifferent(a, b string) bool {
+	if !token.InString(a + b) {
+		return a != b
+	}
+	first, _ := referenced(a).(awsec2.CfnVPC)
+	second, _ := referenced(b).(awsec2.CfnVPC)
+	return first != nil && second != nil && first != second
 }
 
 func (n *network) readSubnets(props *KarpenterProps, problems *field.Problems) {
@@ -85,12 +99,16 @@ func (n *network) readSecurityGroups(props *KarpenterProps, problems *field.Prob
 		problems.Invalid(ruleProps, "SecurityGroups", "an empty list", "at least one group, or nil for the cluster's")
 	}
 	for i, group := range *props.SecurityGroups {
-		if group == nil {
-			problems.Invalid(ruleProps, field.Path("SecurityGroups").Index(i), "nil", "a security group")
-			continue
-		}
-		n.securityGroupIDs = append(n.securityGroupIDs, *group.SecurityGroupId())
+		n.securityGroupIDs = append(n.securityGroupIDs, securityGroupID(field.Path("SecurityGroups").Index(i), group, problems))
 	}
+}
+
+func securityGroupID(at field.Path, group awsec2.ISecurityGroup, problems *field.Problems) string {
+	if group == nil {
+		problems.Invalid(ruleProps, at, "nil", "a security group")
+		return ""
+	}
+	return *group.SecurityGroupId()
 }
 
 func (n *network) routeTableIDs() (ids []string) {

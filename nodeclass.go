@@ -108,7 +108,10 @@ func (c *nodeClass) admitRole(spec *manifest.EC2NodeClassSpec, grantAccess *bool
 	case c.role != nil:
 		access := k.accessFor(c.role)
 		access.use(&c.object, spec.IsWindows())
-		if !access.isDefault || grantAccess != nil {
+		if access.isDefault && !valueOr(grantAccess, true) && !access.refused {
+			c.problems.Errorf(ruleNodeAccess, "GrantNodeAccess", "got false, which would take access from all nodes of the "+
+				"installation's own role; give this class a Role, or set it in KarpenterProps")
+		} else if !access.isDefault || grantAccess != nil {
 			access.request(grantAccess, c.lifecycle.adopt)
 		}
 		if access.key == nodeRoleJob {

@@ -29,7 +29,10 @@ var (
 		"spec.enclaveOptions":              "Enclaves",
 		"spec.metadataOptions.httpTokens":  "MetadataOptions.RequireTokens",
 	}
-	nodeClassRenames = map[string]string{".ebs": "", ".kmsKeyID": ".KmsKey", ".snapshotID": ".SnapshotId", ".ownerID": ".OwnerId"}
+	nodeClassRenames = map[string]string{
+		".ebs": "", ".kmsKeyID": ".KmsKey", ".snapshotID": ".SnapshotId", ".ownerID": ".OwnerId", ".clusterDNS": ".ClusterDns",
+		".imageGCHighThresholdPercent": ".ImageGcHighThresholdPercent", ".imageGCLowThresholdPercent": ".ImageGcLowThresholdPercent",
+	}
 )
 
 func (k *karpenter) draftNodeClass(id string, props *EC2NodeClassProps) classDraft {
@@ -44,7 +47,7 @@ func (k *karpenter) draftNodeClass(id string, props *EC2NodeClassProps) classDra
 		InstanceStorePolicy:              string(props.InstanceStorePolicy),
 		MetadataOptions:                  metadataOptions(props.MetadataOptions),
 		DetailedMonitoring:               copyOf(props.DetailedMonitoring),
-		AssociatePublicIPAddress:         copyOf(props.AssociatePublicIPAddress),
+		AssociatePublicIPAddress:         copyOf(props.AssociatePublicIpAddress),
 		IPPrefixCount:                    copyOf(props.IpPrefixCount),
 		NetworkInterfaces:                each(c, "spec.networkInterfaces", props.NetworkInterfaces, networkInterface),
 		ConnectionTracking:               c.connectionTracking(props.ConnectionTracking),
@@ -147,11 +150,7 @@ func (c *converter) securityGroupTerms(given *[]*SecurityGroupSelectorTerm, grou
 		return manifest.SecurityGroupTerm{ID: valueOf(t.Id), Name: valueOf(t.Name), Tags: c.textMap(at.Child("tags"), t.Tags)}
 	})
 	return appendByID(c, at, terms, "SecurityGroups", groups, func(at field.Path, group awsec2.ISecurityGroup) manifest.SecurityGroupTerm {
-		if group == nil {
-			c.problems.Invalid(ruleProps, at, "nil", "a security group")
-			return manifest.SecurityGroupTerm{}
-		}
-		return manifest.SecurityGroupTerm{ID: *group.SecurityGroupId()}
+		return manifest.SecurityGroupTerm{ID: securityGroupID(at, group, &c.problems)}
 	})
 }
 
@@ -181,15 +180,20 @@ func (c *converter) blockDevice(at field.Path, d *BlockDevice) manifest.BlockDev
 		VolumeType:               volumeType(d.VolumeType),
 		IOPS:                     copyOf(d.Iops),
 		Throughput:               copyOf(d.Throughput),
-		Encrypted:                copyOf(d.Encrypted),
+		Encrypted:                encrypted(d.Encrypted, d.KmsKey != nil),
 		SnapshotID:               valueOf(d.SnapshotId),
 		VolumeInitializationRate: copyOf(d.VolumeInitializationRate),
 		DeleteOnTermination:      copyOf(d.DeleteOnTermination),
 	}
 	if d.KmsKey != nil {
-		ebs.KMSKeyID, ebs.Encrypted = *d.KmsKey.KeyArn(), new(valueOr(d.Encrypted, true))
+		ebs.KMSKeyID = *d.KmsKey.KeyArn()
 	}
 	return manifest.BlockDeviceMapping{DeviceName: valueOf(d.DeviceName), EBS: ebs, RootVolume: copyOf(d.RootVolume)}
+}
+
+// encrypted is true by default beside a key, which EC2 takes on no other terms.
+func encrypted(given *bool, hasKey bool) *bool {
+	return cmp.Or(copyOf(given), nilIfZero(hasKey))
 }
 
 // volumeType turns the Go enum's "GP3" into EC2's "gp3". Lower case would destroy a deploy-time value.
@@ -206,7 +210,7 @@ func (c *converter) kubelet(k *Kubelet) *manifest.Kubelet {
 	}
 	const at field.Path = "spec.kubelet"
 	return &manifest.Kubelet{
-		ClusterDNS:                  c.texts(at.Child("clusterDNS"), k.ClusterDNS),
+		ClusterDNS:                  c.texts(at.Child("clusterDNS"), k.ClusterDns),
 		MaxPods:                     copyOf(k.MaxPods),
 		PodsPerCore:                 copyOf(k.PodsPerCore),
 		SystemReserved:              c.textMap(at.Child("systemReserved"), k.SystemReserved),
@@ -215,9 +219,9 @@ func (c *converter) kubelet(k *Kubelet) *manifest.Kubelet {
 		EvictionSoft:                c.textMap(at.Child("evictionSoft"), k.EvictionSoft),
 		EvictionSoftGracePeriod:     eachEntry(c, at.Child("evictionSoftGracePeriod"), k.EvictionSoftGracePeriod, c.duration),
 		EvictionMaxPodGracePeriod:   c.seconds(at.Child("evictionMaxPodGracePeriod"), k.EvictionMaxPodGracePeriod),
-		ImageGCHighThresholdPercent: copyOf(k.ImageGCHighThresholdPercent),
-		ImageGCLowThresholdPercent:  copyOf(k.ImageGCLowThresholdPercent),
-		CPUCFSQuota:                 copyOf(k.CpuCFSQuota),
+		ImageGCHighThresholdPercent: copyOf(k.ImageGcHighThresholdPercent),
+		ImageGCLowThresholdPercent:  copyOf(k.ImageGcLowThresholdPercent),
+		CPUCFSQuota:                 copyOf(k.CpuCfsQuota),
 	}
 }
 
@@ -227,7 +231,7 @@ func metadataOptions(m *MetadataOptions) *manifest.MetadataOptions {
 	}
 	return &manifest.MetadataOptions{
 		HTTPEndpoint:            switchText(m.HttpEndpoint, "enabled", "disabled"),
-		HTTPProtocolIPv6:        switchText(m.HttpProtocolIPv6, "enabled", "disabled"),
+		HTTPProtocolIPv6:        switchText(m.HttpProtocolIpv6, "enabled", "disabled"),
 		HTTPPutResponseHopLimit: copyOf(m.HttpPutResponseHopLimit),
 		HTTPTokens:              switchText(m.RequireTokens, "required", "optional"),
 	}

@@ -55,9 +55,9 @@ type EC2NodeClassProps struct {
 	SecurityGroups *[]awsec2.ISecurityGroup
 	// SecurityGroupSelectorTerms find security groups.
 	SecurityGroupSelectorTerms *[]*SecurityGroupSelectorTerm
-	// AssociatePublicIPAddress gives nodes a public address.
+	// AssociatePublicIpAddress gives nodes a public address.
 	// Default: the subnet's setting.
-	AssociatePublicIPAddress *bool
+	AssociatePublicIpAddress *bool
 	// IpPrefixCount is the number of address prefixes that a node starts with.
 	IpPrefixCount *float64
 	// NetworkInterfaces replace the single interface that nodes launch with. They need Karpenter 1.11.
@@ -65,7 +65,8 @@ type EC2NodeClassProps struct {
 	// ConnectionTracking sets the interfaces' idle timeouts. It needs Karpenter 1.13.
 	ConnectionTracking *ConnectionTracking
 
-	// BlockDevices replace the family's volumes entirely, their encryption and type included.
+	// BlockDevices replace the family's volumes entirely, their encryption and type included. Amazon Linux boots from
+	// /dev/xvda and Windows from /dev/sda1; Bottlerocket has its system on /dev/xvda and its data on /dev/xvdb.
 	// Default: the family's encrypted gp3 volumes.
 	BlockDevices *[]*BlockDevice
 	// InstanceStorePolicy says how nodes use their local disks.
@@ -102,7 +103,8 @@ type EC2NodeClassProps struct {
 	// defaults: give them as they are now.
 	// Default: the installation's Adopt.
 	Adopt *bool
-	// RemovalPolicy says whether the class, with the profile, access and grants made for it, stays when it leaves the stack.
+	// RemovalPolicy says whether the class stays when it leaves the stack, with the profile and access entry of a Role of
+	// your own. Its grants do not stay, and nor do the installation's own roles.
 	// Default: DESTROY; RETAIN with Adopt.
 	RemovalPolicy awscdk.RemovalPolicy
 }
@@ -183,8 +185,8 @@ type BlockDevice struct {
 
 // Kubelet holds the kubelet settings that Karpenter takes into account when it schedules.
 type Kubelet struct {
-	// ClusterDNS lists the addresses of the cluster's DNS servers.
-	ClusterDNS *[]*string
+	// ClusterDns lists the addresses of the cluster's DNS servers.
+	ClusterDns *[]*string
 	// MaxPods caps the pods on a node.
 	MaxPods *float64
 	// PodsPerCore caps the pods for each vCPU. Bottlerocket does not have it.
@@ -201,12 +203,12 @@ type Kubelet struct {
 	EvictionSoftGracePeriod *map[string]awscdk.Duration
 	// EvictionMaxPodGracePeriod caps the time that a softly evicted pod gets to stop.
 	EvictionMaxPodGracePeriod awscdk.Duration
-	// ImageGCHighThresholdPercent is the disk use at which images are removed.
-	ImageGCHighThresholdPercent *float64
-	// ImageGCLowThresholdPercent is the disk use at which that stops.
-	ImageGCLowThresholdPercent *float64
-	// CpuCFSQuota enforces containers' CPU limits.
-	CpuCFSQuota *bool
+	// ImageGcHighThresholdPercent is the disk use at which images are removed.
+	ImageGcHighThresholdPercent *float64
+	// ImageGcLowThresholdPercent is the disk use at which that stops.
+	ImageGcLowThresholdPercent *float64
+	// CpuCfsQuota enforces containers' CPU limits.
+	CpuCfsQuota *bool
 }
 
 // MetadataOptions configures the instance metadata service.
@@ -214,9 +216,9 @@ type MetadataOptions struct {
 	// HttpEndpoint turns the service on.
 	// Default: true.
 	HttpEndpoint *bool
-	// HttpProtocolIPv6 also serves it over IPv6.
+	// HttpProtocolIpv6 also serves it over IPv6.
 	// Default: false.
-	HttpProtocolIPv6 *bool
+	HttpProtocolIpv6 *bool
 	// HttpPutResponseHopLimit must be 2 for pods off the host network to reach it.
 	// Default: 1.
 	HttpPutResponseHopLimit *float64

@@ -47,7 +47,7 @@ func (k *karpenter) AddNodegroupPool(id *string, options *awseks.NodegroupOption
 		MaxUnavailable: o.MaxUnavailable, MaxUnavailablePercentage: o.MaxUnavailablePercentage, ForceUpdate: valueOf(o.ForceUpdate),
 		Karpenter: k.target.Karpenter, NumberText: numberText,
 	})
-	forPool.problems = slices.Concat(forPool.problems, problems, optionsLeftBehind(&o))
+	forPool.problems = slices.Concat(forPool.problems, problems, optionsLeftBehind(&o, k.cluster.authentication != awseks.AuthenticationMode_CONFIG_MAP))
 
 	poolSpec.Template.Spec.NodeClassRef = manifest.ClassRef(name)
 	poolSpec.Template.Metadata.Labels = forPool.textMap(atNodeLabels, o.Labels)
@@ -72,9 +72,13 @@ func (k *karpenter) AddNodegroupPool(id *string, options *awseks.NodegroupOption
 }
 
 // optionsLeftBehind reports the options that have no counterpart, or one that behaves otherwise.
-func optionsLeftBehind(o *awseks.NodegroupOptions) (problems field.Problems) {
+func optionsLeftBehind(o *awseks.NodegroupOptions, hasAccessEntries bool) (problems field.Problems) {
 	if o.LaunchTemplateSpec != nil {
 		problems.Errorf(nodegroup.Rule, "LaunchTemplateSpec", "Karpenter writes its own launch templates; put this one's settings in AddEC2NodeClass")
+	}
+	if o.NodeRole != nil && hasAccessEntries {
+		problems.Warnf(nodegroup.Rule, "NodeRole", "if a deployed node group has this role, EKS owns its access entry, and the deploy "+
+			"that removes the group fails or locks the nodes out; leave NodeRole out, or give a new role")
 	}
 	if o.RemoteAccess != nil {
 		problems.Warnf(nodegroup.Rule, "RemoteAccess", "Karpenter sets no SSH key and opens no port; use Session Manager, which the default node role allows")

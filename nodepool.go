@@ -110,7 +110,7 @@ type NodePoolLimits struct {
 	Cpu *float64
 	// Memory is an amount of memory.
 	Memory awscdk.Size
-	// Nodes is a number of nodes.
+	// Nodes is a number of nodes. A pool that is not static honours it from Karpenter 1.11.
 	Nodes *float64
 	// Resources caps any other resource, such as "nvidia.com/gpu", by a Kubernetes quantity.
 	Resources *map[string]*string

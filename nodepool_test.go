@@ -197,7 +197,7 @@ func TestPoolMistakesAreReportedAtOnceByTheirGoFields(t *testing.T) {
 		`nodepool-c: Weight: got NaN`,
 		`nodepool-c: ExpireAfter: .*days`,
 		`Stack/Twin: Name: .*"c"`,
-		`Stack/Upper: id: got "Upper"`,
+		`Stack/Upper: id \(the default of Name\): got "Upper"`,
 	)
 }
 

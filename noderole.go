@@ -1,6 +1,9 @@
 package cdkkarpenter
 
 import (
+	"fmt"
+	"strings"
+
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
@@ -61,22 +64,37 @@ func (k *karpenter) newNodeRole(job string) awsiam.Role {
 	return role
 }
 
-// roleKey tells roles apart, and stays the same from one synthesis to the next.
+// roleKey is a role's part in the logical ids of its profile and access.
 func (k *karpenter) roleKey(role awsiam.IRole) string {
 	if role == k.nodeRole {
-		return nodeRoleJob
+		return nodeRoleJob // the usual case, without a round trip
 	}
-	if role == k.windowsRole {
+	id := k.roleID(*role.RoleArn())
+	switch {
+	case id == k.roleID(*k.nodeRole.RoleArn()):
+		return nodeRoleJob
+	case k.windowsRole != nil && id == k.roleID(*k.windowsRole.RoleArn()):
 		return windowsRoleJob
 	}
-	name := *role.RoleName()
-	if k.props.NodeRole != nil && name == *k.props.NodeRole.RoleName() {
-		return nodeRoleJob
+	return "Role/" + id
+}
+
+// roleID tells roles apart by what they are, not by the construct through which they came: by name where that is
+// known, else by the resource that defines them, else by the expression that yields their ARN.
+func (k *karpenter) roleID(arn string) string {
+	if k.roleIDs[arn] != "" {
+		return k.roleIDs[arn]
 	}
-	if token.InString(name) {
-		return "Role/" + *role.Node().Path()
+	id := arn[strings.LastIndex(arn, "/")+1:]
+	if role, defined := referenced(id).(awsiam.CfnRole); defined {
+		if id = valueOf(role.RoleName()); id == "" || token.InString(id) {
+			id = k.lastingPath(role.Stack()) + "/" + fmt.Sprint(role.Stack().Resolve(role.LogicalId()))
+		}
+	} else if token.InString(id) {
+		id = fmt.Sprint(k.home.Resolve(id))
 	}
-	return "Role/" + name
+	k.roleIDs[arn] = id
+	return id
 }
 
 // profileFor returns the name of a profile that holds the role, made in the class's stack unless it is the default.
@@ -87,10 +105,10 @@ func (k *karpenter) profileFor(class *object, role awsiam.IRole) string {
 	}
 	profile := class.stack.profiles[key]
 	if profile == nil {
-		profile = awsiam.NewCfnInstanceProfile(class.self, new("Profile"), &awsiam.CfnInstanceProfileProps{Roles: &[]any{role.RoleName()}})
+		profile = awsiam.NewCfnInstanceProfile(k.sharedScope(class.stack), new("Profile-"+key), &awsiam.CfnInstanceProfileProps{Roles: &[]any{role.RoleName()}})
 		k.pin(profile, "Profile/"+key)
 		class.stack.profiles[key] = profile
 	}
-	class.lifecycle.apply(profile) // a class that stays needs its profile
+	k.keepFor(class, profile)
 	return *profile.Ref()
 }

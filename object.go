@@ -48,7 +48,8 @@ type object struct {
 	resource      awscdk.CfnResource
 	prerequisites []awscdk.CfnResource
 	extraSpec     map[string]any
-	size          int // of its manifest, in bytes
+	variants      []*object // copies of this class, which MergeSpec reaches too
+	size          int       // of its manifest, in bytes
 }
 
 // draft is what a way in hands over.
@@ -107,6 +108,12 @@ func placed(constructor string, scope constructs.Construct, id *string, on Karpe
 // attach makes self, which embeds o, a construct.
 func (o *object) attach(k *karpenter, self constructs.Construct, at placement, d draft) {
 	o.draft, o.self, o.k, o.stack = d, self, k, k.stackOf(at.scope)
+	if k.finished {
+		panic(errors.New(k.path + ": got " + at.id + " after synthesis, which would leave it unchecked; add all objects first"))
+	}
+	if o.stack.stage != k.home.stage {
+		panic(errors.New(k.path + ": got " + at.id + " in " + o.stack.path + ", want a stack of the same stage"))
+	}
 	constructs.NewConstruct_Override(self, at.scope, &at.id)
 	o.problems = append(o.problems, o.unexplained(migrate.Labels(o.model))...)
 	k.objects = append(k.objects, o)
@@ -120,8 +127,15 @@ func (o *object) MergeSpec(fields *map[string]interface{}) {
 	plain, problems := values.Plain("MergeSpec", valueOf(fields))
 	o.k.report(o.self, problems, asSpelled)
 	extra, _ := plain.(map[string]any)
-	o.extraSpec = values.Merge(o.extraSpec, extra)
-	o.update()
+	for _, each := range append([]*object{o}, o.variants...) {
+		each.extraSpec = values.Merge(each.extraSpec, extra)
+		each.update()
+		for name, value := range extra {
+			if _, merges := value.(map[string]any); !merges {
+				each.ignore(field.Path("spec").Child(name)) // what the checks would see there is gone
+			}
+		}
+	}
 }
 
 func (o *object) dependOn(resources ...awscdk.CfnResource) {

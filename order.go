@@ -3,7 +3,6 @@ package cdkkarpenter
 import (
 	"slices"
 
-	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
@@ -32,11 +31,26 @@ func (k *karpenter) setOrder(found *survey) {
 	chart := resourceOf(k.chart)
 	for _, o := range k.objects {
 		o.dependOn(o.prerequisites...)
-		if class := k.classOf(o); class != nil && class.resource != nil {
-			o.dependOn(class.resource)
-		} else {
+		if k.classOf(o) == nil {
 			o.dependOn(chart)
 		}
+	}
+	// The pools come last, so that one in the wrong stack is what gets reported.
+	for _, o := range k.objects {
+		if class := k.classOf(o); class != nil && class.resource != nil {
+			o.followClass(class)
+		}
+	}
+}
+
+func (o *object) followClass(class *object) {
+	at := atNode.Child("nodeClassRef").Child("name")
+	if attempt(func() { o.dependOn(class.resource) }) != nil {
+		o.problems.Errorf(ruleDeleteOrder, at, "the class is in %s, which depends on this pool's stack; put the pool there, or in a later stack", class.stack.path)
+	}
+	if o.lifecycle.retains() && !class.lifecycle.retains() {
+		o.problems.Warnf(ruleDeleteOrder, at, "the pool is retained and class %q is not, so deleting the class, as a rollback may, "+
+			"would wait for ever on the pool's nodes; retain or adopt the class too", class.model.Meta().Name)
 	}
 }
 
@@ -71,60 +85,6 @@ func (k *karpenter) awaitSupport(s support, found *survey) {
 		k.problems.Warnf(ruleDeleteOrder, "", "the controller may need %s, but that stack depends on this one and is deleted first, "+
 			"which can strand the nodes of class %q; put Karpenter in a stack of its own, after that one", *s.Node().Path(), exposed[0])
 	}
-}
-
-// dependsOnOurStack judges a stack that has something for our cluster, with the role that this uses, if any.
-// References between stacks are not yet resolved, so it goes by what each stack is known to hold.
-func (k *karpenter) dependsOnOurStack(stack *stackState, roleArn string) bool {
-	if stack == k.home {
-		return false
-	}
-	ours, theirs := k.branch(k.home, stack), k.branch(stack, k.home)
-	isInOurs := func(c constructs.IConstruct) bool {
-		return ours != nil && resourceOf(c) != nil && ours.encloses(k.stackOf(c))
-	}
-	access := k.accessOf(roleArn)
-	usesOurRole := access != nil && isInOurs(access.role)
-	switch {
-	case theirs == nil:
-		return usesOurRole
-	case theirs.encloses(k.stackOf(k.cluster.Cluster)), theirs.encloses(k.stackOf(k.vpc)), ours != nil && follows(ours.Stack, theirs.Stack):
-		return false
-	}
-	return usesOurRole || isInOurs(k.cluster.Cluster) || isInOurs(k.vpc) || k.holdsObjects(theirs) || (ours != nil && follows(theirs.Stack, ours.Stack))
-}
-
-// branch is the outermost stack that encloses one stack and not the other, which is what CloudFormation orders against
-// the other as a whole. It is nil if the first encloses the second.
-func (k *karpenter) branch(of, apartFrom *stackState) (outermost *stackState) {
-	for _, s := range k.stacks {
-		if s.encloses(of) && !s.encloses(apartFrom) && (outermost == nil || s.encloses(outermost)) {
-			outermost = s
-		}
-	}
-	return outermost
-}
-
-func (k *karpenter) holdsObjects(stack *stackState) bool {
-	for _, s := range k.stacks {
-		if s.objects > 0 && stack.encloses(s) {
-			return true
-		}
-	}
-	return false
-}
-
-// follows reports whether the user has made one stack depend on another, directly or not.
-func follows(stack, other awscdk.Stack) bool {
-	earlier := *stack.Dependencies()
-	for i := 0; i < len(earlier); i++ {
-		for _, next := range *earlier[i].Dependencies() {
-			if !slices.Contains(earlier, next) {
-				earlier = append(earlier, next)
-			}
-		}
-	}
-	return slices.Contains(earlier, other)
 }
 
 // waitsForUs returns a test for whether the user has made a construct, or a scope of it, wait for this installation,

@@ -50,14 +50,15 @@ type KarpenterProps struct {
 	// Default: true.
 	InstallCrds *bool
 	// ChartRepository holds the charts "karpenter" and "karpenter-crd": an oci:// path without the chart's name, or
-	// the https:// address of a Helm repository.
+	// the https:// address of a Helm repository. One whose scheme is only known at deploy time is taken to be OCI.
 	// Default: "oci://public.ecr.aws/karpenter".
 	ChartRepository *string
 	// ImageRepository is a mirror of the controller's image. It must keep the image's digest.
 	// Default: the chart's public image.
 	ImageRepository *string
 	// HelmValues are merged deeply into the controller chart's values; a nil value removes a default. A key that the
-	// chart lacks, or a clash with a value that these props set, is an error.
+	// chart lacks, or a clash with a value that these props set, is an error. The controller requests, and is limited
+	// to, 1 CPU and 1Gi; naming a request or limit for either resource drops both defaults for it.
 	HelmValues *map[string]interface{}
 	// HelmTimeout is how long Helm waits for the controller, at most 10 minutes: the CDK's handler dies after 15.
 	// Default: 10 minutes.
@@ -111,7 +112,7 @@ type KarpenterProps struct {
 	// and it becomes the default of Adopt on typed and YAML objects.
 	// Default: false.
 	Adopt *bool
-	// RemovalPolicy says whether the Helm releases stay when they leave the stack.
-	// Default: DESTROY; RETAIN with Adopt.
+	// RemovalPolicy says whether the Helm releases stay when they leave the stack. The roles and the queue never do.
+	// Default: DESTROY, or a cluster's own RemovalPolicy in its stack; RETAIN with Adopt.
 	RemovalPolicy awscdk.RemovalPolicy
 }

@@ -155,13 +155,10 @@ func provisionerDevice(_ field.Path, d *BlockDeviceMappingsProps) manifest.Block
 			VolumeType:          volumeType(ebs.VolumeType),
 			IOPS:                copyOf(ebs.Iops),
 			Throughput:          copyOf(ebs.Throughput),
-			Encrypted:           copyOf(ebs.Encrypted),
+			Encrypted:           encrypted(ebs.Encrypted, ebs.KmsKeyId != nil),
 			KMSKeyID:            valueOf(ebs.KmsKeyId),
 			SnapshotID:          valueOf(ebs.SnapshotId),
 			DeleteOnTermination: copyOf(ebs.DeleteOnTermination),
-		}
-		if ebs.KmsKeyId != nil && ebs.Encrypted == nil {
-			device.EBS.Encrypted = new(true)
 		}
 	}
 	return device

@@ -43,6 +43,9 @@ func readProps(props *KarpenterProps) (s settings, problems field.Problems) {
 		return s, problems
 	}
 	s.props = *props
+	// These are read again at synthesis, by when the caller may have reused the variables.
+	s.props.ImageRepository, s.props.InstallPodIdentityAgent = copyOf(props.ImageRepository), copyOf(props.InstallPodIdentityAgent)
+	s.props.IsolatedVpc, s.props.ZonalShift = copyOf(props.IsolatedVpc), copyOf(props.ZonalShift)
 	if s.cluster = readCluster(props.Cluster, &problems); s.cluster == nil {
 		return s, problems
 	}
@@ -108,6 +111,9 @@ func (s *settings) readHelm(problems *field.Problems) {
 	}
 	if strings.HasSuffix(s.repository, "/karpenter/"+controllerChart) {
 		problems.Warnf(ruleChartRepository, "ChartRepository", "each chart's name is appended to %q, which seems to end in one already", s.repository)
+	}
+	if strings.HasSuffix(s.repository, "://charts.karpenter.sh") {
+		problems.Warnf(ruleChartRepository, "ChartRepository", "%q is upstream's former repository; its charts are now at %s", s.repository, publicCharts)
 	}
 	if valueOf(s.props.IsolatedVpc) && (s.props.ChartRepository == nil || s.props.ImageRepository == nil) {
 		problems.Warnf(ruleChartRepository, "IsolatedVpc", "the public registry has no VPC endpoint; set ChartRepository and ImageRepository to your mirrors")

@@ -95,12 +95,14 @@ type EbsProps struct {
 	// Iops is required for io1 and io2, and optional for gp3.
 	Iops *float64
 	// KmsKeyId is the ARN, id or alias of the volume's key, whose use the controller is granted.
+	// If it is wholly a deploy-time value from outside the app, an alias may have no second slash.
 	KmsKeyId *string
 	// SnapshotId is the snapshot that the volume starts from.
 	SnapshotId *string
 	// Throughput is in MiB/s, for gp3.
 	Throughput *float64
 	// VolumeSize is a number of GiB ("120") or a size with its unit ("1Ti"). It is required without a SnapshotId.
+	// A deploy-time size needs its unit: append "Gi" to a bare number.
 	VolumeSize *string
 	// VolumeType is the kind of volume.
 	VolumeType awsec2.EbsDeviceVolumeType

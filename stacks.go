@@ -16,7 +16,9 @@ type stackState struct {
 	awscdk.Stack
 	path string
 	// top is the path of the stack that is deployed: this one, or the one that it is nested in.
-	top string
+	top    string
+	stage  awscdk.Stage
+	shared constructs.Construct
 
 	objects      int
 	blanks       map[bool]awscdk.CfnResourceProps     // by whether they adopt
@@ -33,7 +35,7 @@ func (k *karpenter) stackOf(c constructs.IConstruct) *stackState {
 	path := *stack.Node().Path()
 	if k.stacks[path] == nil {
 		state := &stackState{
-			Stack: stack, path: path, top: path,
+			Stack: stack, path: path, top: path, stage: awscdk.Stage_Of(stack),
 			blanks: map[bool]awscdk.CfnResourceProps{}, profiles: map[string]awsiam.CfnInstanceProfile{},
 		}
 		if parent := stack.NestedStackParent(); parent != nil {
@@ -42,6 +44,17 @@ func (k *karpenter) stackOf(c constructs.IConstruct) *stackState {
 		k.stacks[path] = state
 	}
 	return k.stacks[path]
+}
+
+// sharedScope holds what a stack's classes share. Below one of them, it would take on that one's dependencies.
+func (k *karpenter) sharedScope(s *stackState) constructs.Construct {
+	if s == k.home {
+		return k
+	}
+	if s.shared == nil {
+		s.shared = constructs.NewConstruct(s.Stack, new(k.logicalID("Shared")))
+	}
+	return s.shared
 }
 
 func (s *stackState) encloses(other *stackState) bool {

@@ -28,6 +28,7 @@ type survey struct {
 	// loadBalancerControllers have a webhook that every new Service must pass.
 	loadBalancerControllers []constructs.IConstruct
 	admittedRoles           []admission
+	al2Nodegroups           []constructs.IConstruct
 	hasPodIdentityAgent     bool
 	fargateSelectors        []podSelector
 }
@@ -194,6 +195,9 @@ func (s *survey) addNodegroup(cluster *cluster, resource awscdk.CfnResource) {
 	s.admittedRoles = append(s.admittedRoles, admission{p.NodeRole, entryType(windows)})
 	if windows {
 		return
+	}
+	if strings.HasPrefix(p.AmiType, "AL2_") {
+		s.al2Nodegroups = append(s.al2Nodegroups, resource)
 	}
 	count := &nodes.general
 	for _, taint := range p.Taints {

@@ -42,7 +42,10 @@ func (c *converter) seconds(at field.Path, d awscdk.Duration) (seconds *float64)
 	switch {
 	case d == Never():
 		c.problems.Invalid(ruleProps, at, "Never", "a length of time")
-	case d != nil && attempt(func() { seconds = d.ToSeconds(nil) }) != nil:
+	case d == nil || attempt(func() { seconds = d.ToSeconds(nil) }) == nil:
+	case *d.IsUnresolved():
+		c.problems.Invalid(ruleProps, at, "a deploy-time number of "+*d.UnitLabel(), "Duration_Seconds, as it cannot be converted")
+	default:
 		c.problems.Invalid(ruleProps, at, *d.ToHumanString(), "a whole number of seconds")
 	}
 	return seconds

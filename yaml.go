@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"io"
+	"maps"
 	"os"
 	"slices"
-	"strconv"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
@@ -26,6 +26,9 @@ type YamlOptions struct {
 	// and the controller may pass them.
 	// Default: a named role may be passed but gets no access; a profile's role gets neither.
 	NodeRoles *map[string]awsiam.IRole
+	// AmiVersions pins, for each family, the classes that would follow its latest image, as migrated ones do.
+	// Default: they follow "latest", which replaces all nodes whenever AWS publishes an image.
+	AmiVersions *map[AMIFamily]*string
 	// ExternalNodeClasses names classes that pools may use although this app does not define them.
 	ExternalNodeClasses *[]*string
 	// Scope holds the objects, and so decides their stack.
@@ -52,12 +55,14 @@ type YamlObjects struct {
 
 // yamlImport is one call of AddYaml or AddYamlFile.
 type yamlImport struct {
-	k         *karpenter
-	scope     constructs.Construct
-	lifecycle lifecycle
-	roles     map[string]awsiam.IRole
-	external  []string
-	made      *YamlObjects
+	k           *karpenter
+	scope       constructs.Construct
+	lifecycle   lifecycle
+	roles       map[string]awsiam.IRole
+	usedRoles   []string
+	external    []string
+	amiVersions map[AMIFamily]*string
+	made        *YamlObjects
 }
 
 func (k *karpenter) AddYaml(text *string, options *YamlOptions) *YamlObjects {
@@ -86,14 +91,22 @@ func (k *karpenter) AddYamlFile(path *string, options *YamlOptions) *YamlObjects
 func (k *karpenter) addYaml(fileName string, options YamlOptions, load func() ([]byte, error)) *YamlObjects {
 	c := newConverter(nil, nil)
 	y := &yamlImport{
-		k:         k,
-		scope:     cmp.Or[constructs.Construct](options.Scope, k),
-		lifecycle: readLifecycle(valueOr(options.Adopt, k.lifecycle.adopt), options.RemovalPolicy, &c.problems),
-		roles:     eachEntry(c, "NodeRoles", options.NodeRoles, func(_ field.Path, role awsiam.IRole) awsiam.IRole { return role }),
-		external:  c.texts("ExternalNodeClasses", options.ExternalNodeClasses),
-		made:      &YamlObjects{map[string]NodePool{}, map[string]EC2NodeClass{}, map[string]NodeOverlay{}},
+		k:           k,
+		scope:       cmp.Or[constructs.Construct](options.Scope, k),
+		lifecycle:   readLifecycle(valueOr(options.Adopt, k.lifecycle.adopt), options.RemovalPolicy, &c.problems),
+		roles:       eachEntry(c, "NodeRoles", options.NodeRoles, func(_ field.Path, role awsiam.IRole) awsiam.IRole { return role }),
+		external:    c.texts("ExternalNodeClasses", options.ExternalNodeClasses),
+		amiVersions: valueOf(options.AmiVersions),
+		made:        &YamlObjects{map[string]NodePool{}, map[string]EC2NodeClass{}, map[string]NodeOverlay{}},
 	}
 	values := c.textMap("Values", options.Values)
+	for _, family := range slices.Sorted(maps.Keys(y.amiVersions)) {
+		at := field.Path("AmiVersions").Key(string(family))
+		oneOf(&c.problems, at, string(family), manifest.AliasFamilies...)
+		if y.amiVersions[family] == nil {
+			c.problems.Invalid(ruleProps, at, "nil", "a version, or no entry")
+		}
+	}
 
 	var result migrate.Result
 	if data, err := load(); err != nil {
@@ -108,6 +121,9 @@ func (k *karpenter) addYaml(fileName string, options YamlOptions, load func() ([
 
 	for _, imported := range result.Objects {
 		y.add(imported)
+	}
+	if len(result.Problems.Only(field.Error)) == 0 {
+		y.reportUnusedRoles()
 	}
 	for _, variant := range result.Variants {
 		k.variants = append(k.variants, pendingVariant{variant, y})
@@ -134,47 +150,34 @@ func (y *yamlImport) add(imported migrate.Imported) {
 		d.classIsElsewhere = slices.Contains(y.external, model.Spec.Template.Spec.NodeClassRef.Name)
 		y.made.NodePools[model.Metadata.Name] = y.k.newNodePool(at, d)
 	case *manifest.EC2NodeClass:
+		y.pinImage(&model.Spec)
 		role := y.roles[cmp.Or(model.Spec.Role, model.Spec.InstanceProfile)]
+		y.usedRoles = append(y.usedRoles, cmp.Or(model.Spec.Role, model.Spec.InstanceProfile))
 		y.made.EC2NodeClasses[model.Metadata.Name] = y.k.newNodeClass(at, classDraft{draft: d, role: role})
 	case *manifest.NodeOverlay:
 		y.made.NodeOverlays[model.Metadata.Name] = y.k.newNodeOverlay(at, d)
 	}
 }
 
-// pendingVariant is a class for one old pool's kubelet settings, which waits for the class that it copies.
-type pendingVariant struct {
-	migrate.Variant
-	from *yamlImport
-}
-
-func (k *karpenter) addWaitingVariants(base *nodeClass) {
-	k.variants = slices.DeleteFunc(k.variants, func(v pendingVariant) bool {
-		if v.Base != base.model.Meta().Name {
-			return false
-		}
-		at, d := v.from.draft(v.Of(base.model.(*manifest.EC2NodeClass)))
-		d.userData = base.userData
-		variant := &nodeClass{role: base.role}
-		variant.attach(k, variant, at, d)
-		if base.resource != nil {
-			variant.prerequisites = []awscdk.CfnResource{base.resource} // and so on its profile, access and grants
-		}
-		variant.emit()
-		v.from.made.EC2NodeClasses[v.Name] = variant
-		return true
-	})
-}
-
-func (k *karpenter) reportMissingBases() {
-	for _, v := range k.variants {
-		var problems field.Problems
-		problems.Errorf(ruleProps, field.Path(v.Origin), "kubelet settings now belong to a class, so this pool needs a copy of class %s, "+
-			"which this app does not define; add it, or move the settings there", strconv.Quote(v.Base))
-		k.report(v.from.scope, problems, asSpelled)
-		for _, o := range k.objects {
-			if pool, ok := o.model.(*manifest.NodePool); ok && pool.Spec.Template.Spec.NodeClassRef.Name == v.Name {
-				o.ignore(atNode.Child("nodeClassRef"))
-			}
+func (y *yamlImport) pinImage(spec *manifest.EC2NodeClassSpec) {
+	for family, version := range y.amiVersions {
+		isDefault := family == AMIFamily_AL2023 && spec.AMISelectorTerms == nil && spec.AMIFamily == "" && !y.lifecycle.adopt
+		isLatest := len(spec.AMISelectorTerms) == 1 && spec.AMISelectorTerms[0].Alias == manifest.Alias(string(family), "latest").Alias
+		if version != nil && isDefault {
+			spec.AMISelectorTerms = []manifest.AMITerm{manifest.Alias(string(family), *version)}
+		} else if version != nil && isLatest {
+			spec.AMISelectorTerms[0].Alias = manifest.Alias(string(family), *version).Alias
 		}
 	}
+}
+
+// reportUnusedRoles only notes them, since one set of options may serve several files.
+func (y *yamlImport) reportUnusedRoles() {
+	var problems field.Problems
+	for _, name := range slices.Sorted(maps.Keys(y.roles)) {
+		if len(y.usedRoles) > 0 && !slices.Contains(y.usedRoles, name) {
+			problems.Notef(ruleNodeAccess, field.Path("NodeRoles").Key(name), "no class in this text has a role or profile of that name")
+		}
+	}
+	y.k.report(y.scope, problems, asSpelled)
 }

@@ -49,7 +49,7 @@ func (g *Grants) AddParameter(in Account, name string) {
 	case strings.HasPrefix(name, "/aws/service/"): // the controller's own policy has these
 	case strings.HasPrefix(name, "arn:"):
 		addOnce(&g.parameters, name)
-	case token.IsWhole(name): // it may or may not start with a slash
+	case token.Starts(name): // it may or may not start with a slash
 		addOnce(&g.parameters, in.ARN("ssm", "parameter"+name), in.ARN("ssm", "parameter/"+name))
 	default:
 		addOnce(&g.parameters, in.ARN("ssm", "parameter/"+strings.TrimPrefix(name, "/")))
@@ -116,4 +116,8 @@ func EstimatedSize(d Document) int {
 		}
 	}
 	return size
+}
+
+func passedToEC2() clause {
+	return equals("iam:PassedToService", "ec2.amazonaws.com", "ec2.amazonaws.com.cn")
 }

@@ -41,3 +41,6 @@ func IsWhole(s string) bool {
 func InJSON(text string) bool {
 	return InString(text) || strings.Contains(text, "e+289")
 }
+
+// Starts reports whether s begins with a deploy-time value.
+func Starts(s string) bool { return strings.HasPrefix(s, "${Token[") }

@@ -48,6 +48,10 @@ type copier struct {
 func (c *copier) copy(at field.Path, v reflect.Value, depth int) any {
 	for hops := 0; v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface; hops++ {
 		if v.Kind() == reflect.Pointer && v.Elem().Kind() == reflect.Struct {
+			if measure, ok := v.Interface().(interface{ ToHumanString() *string }); ok {
+				c.problems.Invalid(rulePlain, at, "the Duration or Size "+*measure.ToHumanString(), `text with a unit, such as "30s" or "1Gi"`)
+				return nil
+			}
 			return v.Interface()
 		}
 		if hops > maxDepth {

@@ -1,16 +1,5 @@
 package policy
 
-// Account is where a stack is deployed. Its parts may be deploy-time values.
-type Account struct{ Partition, Region, ID string }
-
-// ARN is that of a resource in the account. IAM's have no region.
-func (a Account) ARN(service, resource string) string {
-	if service == "iam" {
-		a.Region = ""
-	}
-	return "arn:" + a.Partition + ":" + service + ":" + a.Region + ":" + a.ID + ":" + resource
-}
-
 // IPv6Nodes is what the VPC CNI needs on an IPv6 cluster, for which AWS has no managed policy.
 func IPv6Nodes(in Account) Document {
 	return Document{Name: "IPv6", Statements: []Statement{
@@ -37,8 +26,4 @@ func IRSATrust(namespace, serviceAccount string) string {
 	return `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Principal":{"Federated":"${ProviderArn}"},` +
 		`"Action":"sts:AssumeRoleWithWebIdentity","Condition":{"StringEquals":{"${Issuer}:aud":"sts.amazonaws.com",` +
 		`"${Issuer}:sub":"system:serviceaccount:` + namespace + `:` + serviceAccount + `"}}}]}`
-}
-
-func passedToEC2() clause {
-	return equals("iam:PassedToService", "ec2.amazonaws.com", "ec2.amazonaws.com.cn")
 }
