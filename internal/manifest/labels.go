@@ -24,9 +24,15 @@ const (
 
 // The values of LabelArch, LabelOS and LabelCapacityType.
 const (
-	AMD64, ARM64             = "amd64", "arm64"
-	Linux, Windows           = "linux", "windows"
-	Spot, OnDemand, Reserved = "spot", "on-demand", "reserved"
+	AMD64 = "amd64"
+	ARM64 = "arm64"
+
+	Linux   = "linux"
+	Windows = "windows"
+
+	Spot     = "spot"
+	OnDemand = "on-demand"
+	Reserved = "reserved"
 )
 
 // EarlyAzureDomain is the label domain of Azure's first Karpenter provider.
