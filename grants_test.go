@@ -113,6 +113,13 @@ func TestRolesAndParametersAreGrantedOnceEach(t *testing.T) {
 	assert.Len(t, graph.OfType("AWS::EKS::AccessEntry"), 3)
 }
 
+func TestARoleThatYamlGivesByItsArnIsPassed(t *testing.T) {
+	const arn = "arn:aws:iam::111122223333:role/team/nodes"
+	stack, k := install()
+	k.AddYaml(new(`{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: a}, spec: {role: "`+arn+`"}}`), nil)
+	assert.Contains(t, synth(t, stack).ControllerPolicy().Resources("iam:PassRole"), arn)
+}
+
 func TestGrantsOverIAMsLimitAreRefused(t *testing.T) {
 	stack, k := install()
 	for i := range 40 {

@@ -124,6 +124,9 @@ func (c *nodeClass) admitRole(spec *manifest.EC2NodeClassSpec, grantAccess *bool
 			c.problems.Warnf(ruleNodeAccess, "spec.role", "the controller may pass your role %q, but its nodes cannot join without "+
 				"cluster access; give it an access entry, or list it in YamlOptions.NodeRoles", spec.Role)
 		}
+		if strings.HasPrefix(spec.Role, "arn:") {
+			return spec.Role
+		}
 		return account().ARN("iam", "role/"+strings.TrimPrefix(spec.Role, "/"))
 	default:
 		c.problems.Warnf(ruleProfileRole, "spec.instanceProfile", "the controller cannot pass the role in profile %q, and so "+

@@ -45,7 +45,7 @@ func (k *karpenter) AddNodegroupPool(id *string, options *awseks.NodegroupOption
 		InstanceTypes: each(forPool, atRequirements.Index(0).Child("values"), o.InstanceTypes, instanceTypeName),
 		DiskSize:      o.DiskSize, MinSize: o.MinSize, MaxSize: o.MaxSize, DesiredSize: o.DesiredSize,
 		MaxUnavailable: o.MaxUnavailable, MaxUnavailablePercentage: o.MaxUnavailablePercentage, ForceUpdate: valueOf(o.ForceUpdate),
-		Karpenter: k.target.Karpenter, NumberText: numberText,
+		NumberText: numberText,
 	})
 	forPool.problems = slices.Concat(forPool.problems, problems, optionsLeftBehind(&o, k.cluster.authentication != awseks.AuthenticationMode_CONFIG_MAP))
 

@@ -207,3 +207,10 @@ func TestNewNeedsTheInstallation(t *testing.T) {
 	assert.Contains(t, thrown(t, func() { NewEC2NodeClass(stack, new("A"), &EC2NodeClassProps{}) }), "Stack/A: Karpenter: got nil")
 	assert.Contains(t, thrown(t, func() { NewNodeOverlay(nil, new("A"), nil) }), "nil scope")
 }
+
+func TestZonesAreCheckedAgainstTheStacksRegion(t *testing.T) {
+	stack := awscdk.NewStack(awscdk.Stage_Of(newStack()), new("West"), &awscdk.StackProps{Env: &awscdk.Environment{Region: new("us-west-2")}})
+	k := NewKarpenter(stack, new("K"), &KarpenterProps{Cluster: importedCluster(stack)})
+	k.AddNodePool(new("a"), &NodePoolProps{NodeClass: pinnedClass(k), Requirements: &[]*Requirement{NodeLabel_ZONE.In("eu-west-1a")}})
+	assertErrors(t, stack, `Requirements\[0\].*us-west-2`)
+}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -24,7 +23,6 @@ type Options struct {
 	MaxUnavailable, MaxUnavailablePercentage *float64
 	ForceUpdate                              bool
 
-	Karpenter release.Version
 	// NumberText spells a number, which may be a deploy-time one.
 	NumberText func(float64) string
 }
