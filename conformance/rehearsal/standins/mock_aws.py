@@ -5,11 +5,11 @@ from typing import Any
 from moto import server
 from moto.core.responses import ActionResult
 from moto.ec2.models.fleets import Fleet, FleetsBackend
-from moto.ec2.models.instance_types import INSTANCE_TYPE_OFFERINGS, INSTANCE_TYPES
+from moto.ec2.models.instance_types import INSTANCE_TYPE_OFFERINGS, InstanceType, InstanceTypeBackend
 from moto.ec2.models.instances import Instance
 from moto.iam.responses import IamResponse
 
-# Describing all of moto's instance types takes many seconds each time.
+# Describing all of moto's instance types takes seconds each time.
 OFFERED = {f"{family}.{size}" for family in ("c5", "c6g", "m5", "m6g", "r5", "t3") for size in ("large", "xlarge")}
 
 
@@ -56,8 +56,7 @@ def list_instance_profiles(iam: IamResponse) -> ActionResult:
 IamResponse.list_instance_profiles = list_instance_profiles
 plain_create_fleet = FleetsBackend.create_fleet
 FleetsBackend.create_fleet = create_fleet
-for name in INSTANCE_TYPES.keys() - OFFERED:
-    del INSTANCE_TYPES[name]
+InstanceTypeBackend.instance_types = [InstanceType(name) for name in sorted(OFFERED)]
 for by_region in INSTANCE_TYPE_OFFERINGS.values():
     for offerings in by_region.values():
         offerings[:] = [offering for offering in offerings if offering["InstanceType"] in OFFERED]
