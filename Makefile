@@ -40,11 +40,11 @@ synth: $(NPM_PACKAGES) ## Synthesize examples/quickstart, or EXAMPLE=name, with 
 test: ## Test the library, the examples, and their conformance with Karpenter
 	for module in $(MODULES); do go -C $$module test -timeout 30m ./... || failed=1; done; test -z "$$failed"
 
-lint: $(GOLANGCI_LINT) ## Run gofmt, go vet and golangci-lint
+lint: $(GOLANGCI_LINT) ## Run gofmt, go mod tidy, go vet and golangci-lint
 	@unformatted=$$(find . -name '.?*' -prune -o -name node_modules -prune -o -name '*.go' -exec gofmt -l {} +) && \
 		test -z "$$unformatted" || { echo "Run gofmt -w on:" $$unformatted >&2; exit 1; }
 	for module in $(MODULES); do \
-		(cd $$module && go vet -tags e2e ./... && "$(abspath $(GOLANGCI_LINT))" run --build-tags e2e ./...) || exit 1; \
+		(cd $$module && go mod tidy -diff && go vet -tags e2e ./... && "$(abspath $(GOLANGCI_LINT))" run --build-tags e2e ./...) || exit 1; \
 	done
 
 api: | $(TOOLS) ## Write API.md

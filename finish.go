@@ -48,8 +48,14 @@ func (k *karpenter) finish() {
 	k.report(k, k.problems, asSpelled)
 
 	k.checkObjects()
+	resources := 0
+	for _, c := range all {
+		if _, ok := c.(awscdk.CfnResource); ok {
+			resources++
+		}
+	}
 	for _, path := range slices.Sorted(maps.Keys(k.stacks)) {
-		k.report(k.stacks[path].Stack, k.stacks[path].checkSize(k.objects), asSpelled)
+		k.report(k.stacks[path].Stack, k.stacks[path].checkSize(k.objects, resources), asSpelled)
 	}
 }
 

@@ -19,12 +19,6 @@ type EC2NodeClass interface {
 	Role() awsiam.IRole
 }
 
-type nodeClass struct {
-	constructs.Construct
-	object
-	role awsiam.IRole
-}
-
 func (c *nodeClass) Role() awsiam.IRole { return c.role }
 
 // NewEC2NodeClass adds a class to any stack. Its props must name the installation.

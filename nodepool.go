@@ -116,11 +116,6 @@ type NodePoolLimits struct {
 	Resources *map[string]*string
 }
 
-type nodePool struct {
-	constructs.Construct
-	object
-}
-
 // NewNodePool adds a pool to any stack. Its props must name the installation.
 func NewNodePool(scope constructs.Construct, id *string, props *NodePoolProps) NodePool {
 	k, at := placed("NewNodePool", scope, id, valueOf(props).Karpenter)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/chart"
@@ -51,6 +52,28 @@ type object struct {
 	variants      []*object // copies of this class, which MergeSpec reaches too
 	size          int       // of its manifest, in bytes
 }
+
+// The constructs are named as the CDK's own are. For any other name, jsii searches all of the CDK's interfaces for
+// methods that JavaScript may call, once for each construct.
+type (
+	nodePool    = jsiiProxy_NodePool
+	nodeClass   = jsiiProxy_EC2NodeClass
+	nodeOverlay = jsiiProxy_NodeOverlay
+
+	jsiiProxy_NodePool struct {
+		constructs.Construct
+		object
+	}
+	jsiiProxy_EC2NodeClass struct {
+		constructs.Construct
+		object
+		role awsiam.IRole
+	}
+	jsiiProxy_NodeOverlay struct {
+		constructs.Construct
+		object
+	}
+)
 
 // draft is what a way in hands over.
 type draft struct {

@@ -44,11 +44,6 @@ type NodeOverlayProps struct {
 	RemovalPolicy awscdk.RemovalPolicy
 }
 
-type nodeOverlay struct {
-	constructs.Construct
-	object
-}
-
 func (*nodeOverlay) isNodeOverlay() {}
 
 // NewNodeOverlay adds an overlay to any stack. Its props must name the installation.

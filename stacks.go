@@ -68,7 +68,7 @@ const (
 )
 
 // checkSize speaks up at four fifths of a quota, for a stack where spreading our objects would help.
-func (s *stackState) checkSize(objects []*object) (problems field.Problems) {
+func (s *stackState) checkSize(objects []*object, resourcesInStage int) (problems field.Problems) {
 	const advice = "spread them over stacks with NewNodePool, NewEC2NodeClass or YamlOptions.Scope, " +
 		"and let pools share classes; to move one that is deployed, retain it and then adopt it"
 	const fewObjects, envelopeBytes = 20, 1000 // the second is about what a manifest's resource adds to it
@@ -81,7 +81,7 @@ func (s *stackState) checkSize(objects []*object) (problems field.Problems) {
 	if size > maxTemplateBytes*4/5 {
 		problems.Warnf(ruleStackSize, "", "Karpenter objects take about %d of the template's %d bytes; %s", size, maxTemplateBytes, advice)
 	}
-	if s.objects < fewObjects {
+	if s.objects < fewObjects || resourcesInStage <= maxResources*4/5 {
 		return problems
 	}
 	switch n := countResources(s.Stack); {
