@@ -100,7 +100,8 @@ func (k *karpenter) checkCapacity(found *survey, values map[string]any) {
 				"image for Kubernetes %s; give it an AL2023 AmiType, or turn on the CDK flag @aws-cdk/aws-eks:defaultToAL2023", k.target.Kubernetes)
 		}
 	}
-	if found.fargateSelects(k.controllerPods()) && k.identity == Identity_POD_IDENTITY {
+	selected := found.fargateSelects(k.controllerPods())
+	if selected && k.identity == Identity_POD_IDENTITY {
 		k.problems.Errorf(ruleControllerCapacity, "Identity", "a Fargate profile selects the controller's pods, and Fargate has no Pod Identity; set it to IRSA")
 	}
 	counted := found.nodes()
@@ -109,7 +110,7 @@ func (k *karpenter) checkCapacity(found *survey, values map[string]any) {
 		nodes += counted.tainted
 	}
 	replicas, known := chart.Replicas(values)
-	if k.cluster.owned && !k.onFargate && !found.fargateSelects(k.controllerPods()) && known && nodes < float64(replicas) {
+	if k.cluster.owned && !k.onFargate && !selected && known && nodes < float64(replicas) {
 		k.problems.Warnf(ruleControllerCapacity, "Cluster", "the controller's %d replicas each need a node that Karpenter does not "+
 			"manage, and the app gives the cluster %g before it, so Helm would wait in vain; add nodes, set ControllerCapacity, "+
 			`or lower "replicas" in HelmValues`, replicas, nodes)

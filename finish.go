@@ -82,7 +82,7 @@ func (k *karpenter) checkObjects() {
 	models, elsewhere := make([]manifest.Object, len(k.objects)), map[manifest.Object]bool{}
 	for i, o := range k.objects {
 		o.refreshUserData()
-		models[i], elsewhere[o.model] = o.model, o.classIsElsewhere && k.classOf(o) == nil
+		models[i], elsewhere[o.model] = o.model, o.classIsElsewhere
 	}
 	together := validate.Together(models, func(pool *manifest.NodePool) bool { return elsewhere[pool] })
 	for i, o := range k.objects {

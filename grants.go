@@ -52,11 +52,12 @@ func (k *karpenter) grant(class *object, spec *manifest.EC2NodeClassSpec, roleAr
 // addKey finds out which of its three forms a deploy-time key has, where the template shows that.
 func addKey(grants *policy.Grants, stack *stackState, key string) {
 	// The name of an alias that the app defines is a deploy-time value too, alone or at the end of an ARN.
-	last := key[strings.LastIndex(key, ":")+1:]
-	if alias, ok := referenced(last).(awskms.CfnAlias); ok {
-		key = strings.TrimSuffix(key, last) + valueOf(alias.AliasName())
-	} else if name, ok := stack.Resolve(last).(string); ok {
-		key = strings.TrimSuffix(key, last) + name
+	if last := key[strings.LastIndex(key, ":")+1:]; token.InString(last) {
+		if alias, ok := referenced(last).(awskms.CfnAlias); ok {
+			key = strings.TrimSuffix(key, last) + valueOf(alias.AliasName())
+		} else if name, ok := stack.Resolve(last).(string); ok {
+			key = strings.TrimSuffix(key, last) + name
+		}
 	}
 	if !token.IsWhole(key) {
 		grants.AddKey(account(), key)

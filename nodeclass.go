@@ -52,11 +52,17 @@ func (k *karpenter) newNodeClass(at placement, d classDraft) *nodeClass {
 
 func (o *object) spec() *manifest.EC2NodeClassSpec { return &o.model.(*manifest.EC2NodeClass).Spec }
 
+const defaultFamily = AMIFamily_AL2023
+
+func namesNoImage(spec *manifest.EC2NodeClassSpec) bool {
+	return spec.AMISelectorTerms == nil && spec.AMIFamily == ""
+}
+
 func (c *nodeClass) fillDefaults(spec *manifest.EC2NodeClassSpec) {
 	var defaulted []field.Path
-	if spec.AMISelectorTerms == nil && spec.AMIFamily == "" {
+	if namesNoImage(spec) {
 		defaulted = append(defaulted, "spec.amiSelectorTerms")
-		spec.AMISelectorTerms = []manifest.AMITerm{manifest.Alias(manifest.AL2023, "latest")}
+		spec.AMISelectorTerms = []manifest.AMITerm{manifest.Alias(string(defaultFamily), "latest")}
 	}
 	if spec.SubnetSelectorTerms == nil {
 		defaulted = append(defaulted, "spec.subnetSelectorTerms")

@@ -103,7 +103,7 @@ func (c *converter) images(spec *manifest.EC2NodeClassSpec, props *EC2NodeClassP
 func (c *converter) alias(spec *manifest.EC2NodeClassSpec, family AMIFamily, version *string, selectorField string) {
 	at := atImages.Index(0)
 	c.origins[at], c.origins[at.Child("alias")] = c.origins[atImages], c.origins[atImages]
-	switch name := cmp.Or(string(family), manifest.AL2023); {
+	switch name := string(cmp.Or(family, defaultFamily)); {
 	case family == "" && version == nil:
 	case slices.Contains(manifest.AliasFamilies, name):
 		spec.AMISelectorTerms = []manifest.AMITerm{manifest.Alias(name, valueOr(version, "latest"))}

@@ -126,7 +126,7 @@ func draftProvider(name string, s *ProvisionerSpecs) draft {
 		BlockDeviceMappings: each(c, atDevices, provider.BlockDeviceMappings, provisionerDevice),
 	}}
 	if selector := c.textMap(atImages, provider.AmiSelector); len(selector) > 0 {
-		family := cmp.Or(provider.AmiFamily, AMIFamily_AL2023)
+		family := cmp.Or(provider.AmiFamily, defaultFamily)
 		if provider.AmiFamily == "" {
 			c.problems.Warnf(ruleImageFamily, "spec.amiFamily", "the selected images will be booted as AL2023; set their family")
 		}

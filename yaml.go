@@ -151,9 +151,9 @@ func (y *yamlImport) add(imported migrate.Imported) {
 		y.made.NodePools[model.Metadata.Name] = y.k.newNodePool(at, d)
 	case *manifest.EC2NodeClass:
 		y.pinImage(&model.Spec)
-		role := y.roles[cmp.Or(model.Spec.Role, model.Spec.InstanceProfile)]
-		y.usedRoles = append(y.usedRoles, cmp.Or(model.Spec.Role, model.Spec.InstanceProfile))
-		y.made.EC2NodeClasses[model.Metadata.Name] = y.k.newNodeClass(at, classDraft{draft: d, role: role})
+		roleName := cmp.Or(model.Spec.Role, model.Spec.InstanceProfile)
+		y.usedRoles = append(y.usedRoles, roleName)
+		y.made.EC2NodeClasses[model.Metadata.Name] = y.k.newNodeClass(at, classDraft{draft: d, role: y.roles[roleName]})
 	case *manifest.NodeOverlay:
 		y.made.NodeOverlays[model.Metadata.Name] = y.k.newNodeOverlay(at, d)
 	}
@@ -161,7 +161,7 @@ func (y *yamlImport) add(imported migrate.Imported) {
 
 func (y *yamlImport) pinImage(spec *manifest.EC2NodeClassSpec) {
 	for family, version := range y.amiVersions {
-		isDefault := family == AMIFamily_AL2023 && spec.AMISelectorTerms == nil && spec.AMIFamily == "" && !y.lifecycle.adopt
+		isDefault := family == defaultFamily && namesNoImage(spec) && !y.lifecycle.adopt
 		isLatest := len(spec.AMISelectorTerms) == 1 && spec.AMISelectorTerms[0].Alias == manifest.Alias(string(family), "latest").Alias
 		if version != nil && isDefault {
 			spec.AMISelectorTerms = []manifest.AMITerm{manifest.Alias(string(family), *version)}
