@@ -163,21 +163,21 @@ func nodeGroups(windows bool) []string {
 
 // canMap reports whether aws-auth, in the cluster's stack, can name a role without a cycle.
 func (k *karpenter) canMap(role awsiam.IRole) bool {
-	branch := k.branch(k.stackOf(role), k.stackOf(k.cluster.Cluster))
+	branch := k.branch(k.stackOf(role), k.clusterStack)
 	return resourceOf(role) == nil || branch == nil || (!branch.encloses(k.home) && !k.holdsObjects(branch))
 }
 
 func (k *karpenter) mapRole(a *nodeAccess) {
-	role, clusterStack := a.role, k.stackOf(k.cluster.Cluster)
+	role := a.role
 	if !k.canMap(role) {
 		k.problems.Errorf(ruleNodeAccess, field.Path(*role.Node().Path()), "the cluster admits nodes only by aws-auth, which cannot "+
 			"name a role from a stack that depends on it; define the role in %s, or give the cluster the AuthenticationMode API_AND_CONFIG_MAP",
-			clusterStack.path)
+			k.clusterStack.path)
 		return
 	}
 	// aws-auth takes only roles of its own stack, and does not match an ARN that has a path.
 	definition, defined := resourceOf(role).(awsiam.CfnRole)
-	if !defined || k.stackOf(role) != clusterStack || valueOr(definition.Path(), "/") != "/" {
+	if !defined || k.stackOf(role) != k.clusterStack || valueOr(definition.Path(), "/") != "/" {
 		role = awsiam.Role_FromRoleName(k.cluster.scope(), new("Karpenter-"+a.key), role.RoleName(), nil)
 	}
 	k.cluster.awsAuth().AddRoleMapping(role, &awseks.AwsAuthMapping{Username: new(nodeUsername), Groups: jsii.Strings(nodeGroups(a.windows)...)})

@@ -57,11 +57,11 @@ func (k *karpenter) addControllerFargateProfile() {
 	if k.cluster.owned {
 		scope = k.cluster.scope()
 	}
-	role := k.newRole(scope, "FargateRole", &awsiam.RoleProps{
+	role, resource := k.newRole(scope, "FargateRole", &awsiam.RoleProps{
 		AssumedBy:       awsiam.NewServicePrincipal(new("eks-fargate-pods.amazonaws.com"), nil),
 		ManagedPolicies: awsManagedPolicies("AmazonEKSFargatePodExecutionRolePolicy"),
 	})
-	explain(role, findingNodePolicies)
+	explain(resource, findingNodePolicies)
 
 	if k.cluster.owned {
 		k.pin(k.cluster.addFargateProfile("karpenter-controller", role, k.vpc, k.subnets, pods), "FargateProfile")

@@ -20,10 +20,10 @@ const (
 // addCharts installs the CRDs as a release of their own, because Helm never upgrades those that a chart bundles.
 func (k *karpenter) addCharts() {
 	if valueOr(k.props.InstallCrds, true) {
-		k.crdChart = k.addChart("CrdChart", crdChart, awseks.HelmChartOptions{Release: &k.crdRelease, Values: new(chart.CRDValues())})
+		k.crdChart, _ = k.addChart("CrdChart", crdChart, awseks.HelmChartOptions{Release: &k.crdRelease, Values: new(chart.CRDValues())})
 	}
 	// The values follow at synthesis, when the objects have asked for their feature gates.
-	k.chart = k.addChart("Chart", controllerChart, awseks.HelmChartOptions{Release: &k.release, SkipCrds: new(true)})
+	k.chart, k.chartResource = k.addChart("Chart", controllerChart, awseks.HelmChartOptions{Release: &k.release, SkipCrds: new(true)})
 	if k.crdChart != nil {
 		k.chart.Node().AddDependency(k.crdChart)
 	}
@@ -31,7 +31,7 @@ func (k *karpenter) addCharts() {
 	constructs.Dependable_Implement(k, constructs.Dependable_Of(constructs.NewDependencyGroup(k.chart)))
 }
 
-func (k *karpenter) addChart(job, name string, options awseks.HelmChartOptions) constructs.Construct {
+func (k *karpenter) addChart(job, name string, options awseks.HelmChartOptions) (constructs.Construct, awscdk.CfnResource) {
 	repository := k.repository
 	if !strings.HasPrefix(repository, "http") {
 		repository += "/" + name // the handler pulls an OCI chart by this path alone
@@ -43,13 +43,13 @@ func (k *karpenter) addChart(job, name string, options awseks.HelmChartOptions) 
 	}
 
 	var scope constructs.Construct
-	if k.stackOf(k.cluster.Cluster) != k.home {
+	if k.clusterStack != k.home {
 		scope = k
 	}
 	added := k.cluster.addChart(scope, name, options)
-	k.pin(added, job)
-	k.lifecycle.apply(resourceOf(added))
-	return added
+	resource := k.pin(added, job)
+	k.lifecycle.apply(resource)
+	return added, resource
 }
 
 func (k *karpenter) setChartValues() map[string]any {
@@ -71,7 +71,7 @@ func (k *karpenter) setChartValues() map[string]any {
 	}
 	values, problems := chart.Values(settings, k.helmValues)
 	k.problems = append(k.problems, problems...)
-	resourceOf(k.chart).AddPropertyOverride(new("Values"), k.home.ToJsonString(withNulls(values), nil))
+	k.chartResource.AddPropertyOverride(new("Values"), k.home.ToJsonString(withNulls(values), nil))
 	return values
 }
 

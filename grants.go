@@ -37,7 +37,7 @@ func (k *karpenter) grant(class *object, spec *manifest.EC2NodeClassSpec, roleAr
 	grew := stack.grants.Add(needs)
 	if stack.grantsPolicy == nil {
 		stack.grantsPolicy = awsiam.NewCfnPolicy(k.sharedScope(stack), new("Grants"), &awsiam.CfnPolicyProps{
-			PolicyName:     new(k.logicalID("Grants/" + k.lastingPath(stack.Stack))), // unique among the role's policies
+			PolicyName:     new(k.logicalID("Grants/" + stack.lastingPath)), // unique among the role's policies
 			PolicyDocument: policyObject(stack.grants.Document(account())),
 			Roles:          &[]*string{k.controllerRole.RoleName()},
 		})

@@ -25,11 +25,12 @@ func (k *karpenter) addControllerRole() {
 		variables["QueueArn"] = k.queue.QueueArn()
 	}
 	options := policy.Options{Version: k.target.Karpenter, Queue: k.queue != nil, ZonalShift: valueOf(k.props.ZonalShift)}
+	roles := []any{k.controllerRole.RoleName()}
 	for _, document := range policy.Controller(options) {
 		job := "ControllerPolicy" + document.Name
 		managed := awsiam.NewCfnManagedPolicy(k, &job, &awsiam.CfnManagedPolicyProps{
 			PolicyDocument: substitute(document.JSON(), variables),
-			Roles:          &[]any{k.controllerRole.RoleName()},
+			Roles:          &roles,
 		})
 		k.pin(managed, job)
 		explain(managed, findingUpstreamWildcards)
@@ -51,12 +52,12 @@ func (k *karpenter) addControllerRole() {
 }
 
 func (k *karpenter) newControllerRole() awsiam.Role {
-	role := k.newRole(k, "ControllerRole", &awsiam.RoleProps{
+	role, resource := k.newRole(k, "ControllerRole", &awsiam.RoleProps{
 		AssumedBy: awsiam.NewServicePrincipal(new("pods.eks.amazonaws.com"), nil).WithSessionTags(),
 	})
 	if k.identity == Identity_IRSA {
 		provider := k.cluster.OpenIdConnectProvider()
-		resourceOf(role).(awsiam.CfnRole).SetAssumeRolePolicyDocument(substitute(
+		resource.SetAssumeRolePolicyDocument(substitute(
 			policy.IRSATrust(k.namespace, k.serviceAccount),
 			map[string]*string{"ProviderArn": provider.OpenIdConnectProviderArn(), "Issuer": provider.OpenIdConnectProviderIssuer()},
 		))
@@ -102,20 +103,21 @@ type createdRole struct {
 	job string
 }
 
-func (k *karpenter) newRole(scope constructs.Construct, job string, props *awsiam.RoleProps) awsiam.Role {
+func (k *karpenter) newRole(scope constructs.Construct, job string, props *awsiam.RoleProps) (awsiam.Role, awsiam.CfnRole) {
 	props.PermissionsBoundary = k.props.PermissionsBoundary
 	id, _, _ := strings.Cut(job, "/")
 	if scope != constructs.Construct(k) {
 		id = "Karpenter" + id
 	}
 	role := awsiam.NewRole(scope, &id, props)
-	if resourceOf(role) == nil {
+	resource, created := resourceOf(role).(awsiam.CfnRole)
+	if !created {
 		panic(errors.New(k.path + ": Role_CustomizeRoles keeps it from creating its " + id + "; pass roles of your own as " +
 			"NodeRole and ControllerRole, and to Windows classes, and use neither ControllerCapacity nor TagSubnets on imported subnets"))
 	}
-	k.pin(role, job)
+	k.pin(resource, job)
 	k.createdRoles = append(k.createdRoles, createdRole{role, job})
-	return role
+	return role, resource
 }
 
 // pinDefaultPolicies covers the policy that the CDK adds to one of our roles when a user grants it something.
@@ -127,8 +129,8 @@ func (k *karpenter) pinDefaultPolicies() {
 	}
 }
 
-func setInlinePolicy(role awsiam.Role, document policy.Document) {
-	resourceOf(role).(awsiam.CfnRole).SetPolicies([]any{
+func setInlinePolicy(resource awsiam.CfnRole, document policy.Document) {
+	resource.SetPolicies([]any{
 		&awsiam.CfnRole_PolicyProperty{PolicyName: &document.Name, PolicyDocument: policyObject(document)},
 	})
 }

@@ -6,9 +6,8 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
-
-	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 var idWord = regexp.MustCompile(`[A-Za-z0-9]+`)
@@ -20,18 +19,22 @@ func (k *karpenter) logicalID(job string) string {
 	for _, word := range idWord.FindAllString(job, -1) {
 		readable.WriteString(strings.ToUpper(word[:1]) + word[1:])
 	}
-	hash := sha256.Sum256([]byte(k.clusterKey + "\n" + job))
+	hash := sha256.Sum256([]byte(k.clusterKey() + "\n" + job))
 	// An inline policy is named after its id, in at most 128 characters.
 	return fmt.Sprintf("Karpenter%.100s%X", readable.String(), hash[:4])
 }
 
-// lastingPath names a construct by its deployed stack, so that it outlasts a new id for the stack or a stage around it.
-func (k *karpenter) lastingPath(c constructs.IConstruct) string {
-	top := k.stacks[k.stackOf(c).top]
-	return token.Hide(*top.StackName()) + strings.TrimPrefix(*c.Node().Path(), top.path)
+// clusterKey is what logical ids know the cluster by.
+func (k *karpenter) clusterKey() string {
+	if k.cluster.literalName != "" {
+		return k.cluster.literalName
+	}
+	return k.clusterStack.lastingPath + strings.TrimPrefix(k.cluster.path, k.clusterStack.path)
 }
 
-// pin gives a construct's resource its lasting logical id.
-func (k *karpenter) pin(c constructs.IConstruct, job string) {
-	resourceOf(c).OverrideLogicalId(new(k.logicalID(job)))
+// pin gives a construct's resource its lasting logical id, and returns that resource.
+func (k *karpenter) pin(c constructs.IConstruct, job string) awscdk.CfnResource {
+	resource := resourceOf(c)
+	resource.OverrideLogicalId(new(k.logicalID(job)))
+	return resource
 }

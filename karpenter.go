@@ -59,13 +59,13 @@ type karpenter struct {
 	constructs.Construct
 
 	settings
-	path       string
-	clusterKey string // what logical ids know the cluster by
-	finished   bool
-	problems   field.Problems
-	errors     []string // in their final wording; synthesis reports them
-	stacks     map[string]*stackState
-	home       *stackState
+	path         string
+	finished     bool
+	problems     field.Problems
+	errors       []string // in their final wording; synthesis reports them
+	stacks       map[string]*stackState
+	home         *stackState
+	clusterStack *stackState
 
 	controllerRole awsiam.IRole
 	nodeRole       awsiam.IRole
@@ -78,6 +78,7 @@ type karpenter struct {
 	nodeAccess     []*nodeAccess
 	queue          awssqs.IQueue
 	chart          constructs.Construct
+	chartResource  awscdk.CfnResource
 	crdChart       constructs.Construct
 	gates          []string
 
@@ -105,9 +106,7 @@ func NewKarpenter(scope constructs.Construct, id *string, props *KarpenterProps)
 
 	constructs.NewConstruct_Override(k, scope, id) // only now: jsii tries to fill an embedded struct that is zero
 	k.home = k.stackOf(k)
-	if k.clusterKey = k.cluster.literalName; k.clusterKey == "" {
-		k.clusterKey = k.lastingPath(k.cluster.Cluster)
-	}
+	k.clusterStack = k.stackOf(k.cluster.Cluster)
 	if region := *k.home.Region(); !token.InString(region) {
 		k.target.Region = region
 	}

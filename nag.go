@@ -1,6 +1,6 @@
 package cdkkarpenter
 
-import "github.com/aws/constructs-go/constructs/v10"
+import "github.com/aws/aws-cdk-go/awscdk/v2"
 
 // finding is something that cdk-nag's AwsSolutions pack objects to and that cannot be otherwise.
 type finding struct {
@@ -31,7 +31,7 @@ var (
 )
 
 // explain records reasons in the metadata that cdk-nag reads, which spares users' builds that dependency.
-func explain(c constructs.IConstruct, findings ...finding) {
+func explain(resource awscdk.CfnResource, findings ...finding) {
 	rules := make([]any, len(findings))
 	for i, f := range findings {
 		rule := map[string]any{"id": f.rule, "reason": f.reason}
@@ -40,5 +40,5 @@ func explain(c constructs.IConstruct, findings ...finding) {
 		}
 		rules[i] = rule
 	}
-	resourceOf(c).AddMetadata(new("cdk_nag"), map[string]any{"rules_to_suppress": rules})
+	resource.AddMetadata(new("cdk_nag"), map[string]any{"rules_to_suppress": rules})
 }

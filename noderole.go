@@ -47,19 +47,19 @@ func (k *karpenter) defaultRole(windows bool) awsiam.IRole {
 
 func (k *karpenter) newNodeRole(job string) awsiam.Role {
 	var scope constructs.Construct = k
-	if k.cluster.usesAwsAuth() && k.stackOf(k.cluster.Cluster) != k.home {
+	if k.cluster.usesAwsAuth() && k.clusterStack != k.home {
 		scope = k.cluster.scope() // aws-auth can name only roles of its own stack
 	}
-	role := k.newRole(scope, job, &awsiam.RoleProps{
+	role, resource := k.newRole(scope, job, &awsiam.RoleProps{
 		AssumedBy: awsiam.NewServicePrincipal(new("ec2.amazonaws.com"), nil),
 		ManagedPolicies: awsManagedPolicies("AmazonEKSWorkerNodePolicy", "AmazonEKS_CNI_Policy",
 			"AmazonEC2ContainerRegistryPullOnly", "AmazonSSMManagedInstanceCore"),
 	})
 	if k.cluster.ipv6 {
-		setInlinePolicy(role, policy.IPv6Nodes(account()))
-		explain(role, findingNodePolicies, findingIPv6Wildcards)
+		setInlinePolicy(resource, policy.IPv6Nodes(account()))
+		explain(resource, findingNodePolicies, findingIPv6Wildcards)
 	} else {
-		explain(role, findingNodePolicies)
+		explain(resource, findingNodePolicies)
 	}
 	return role
 }
@@ -88,7 +88,8 @@ func (k *karpenter) roleID(arn string) string {
 	id := arn[strings.LastIndex(arn, "/")+1:]
 	if role, defined := referenced(id).(awsiam.CfnRole); defined {
 		if id = valueOf(role.RoleName()); id == "" || token.InString(id) {
-			id = k.lastingPath(role.Stack()) + "/" + fmt.Sprint(role.Stack().Resolve(role.LogicalId()))
+			stack := k.stackOf(role)
+			id = stack.lastingPath + "/" + fmt.Sprint(stack.Resolve(role.LogicalId()))
 		}
 	} else if token.InString(id) {
 		id = fmt.Sprint(k.home.Resolve(id))

@@ -28,11 +28,10 @@ func (k *karpenter) setOrder(found *survey) {
 		k.crdChart.Node().AddDependency(k.prerequisites...) // which gives a new identity time to spread
 	}
 
-	chart := resourceOf(k.chart)
 	for _, o := range k.objects {
 		o.dependOn(o.prerequisites...)
 		if k.classOf(o) == nil {
-			o.dependOn(chart)
+			o.dependOn(k.chartResource)
 		}
 	}
 	// The pools come last, so that one in the wrong stack is what gets reported.
@@ -90,7 +89,7 @@ func (k *karpenter) awaitSupport(s support, found *survey) {
 // waitsForUs returns a test for whether the user has made a construct, or a scope of it, wait for this installation,
 // directly or not. To wait for such a construct would be a cycle.
 func (k *karpenter) waitsForUs() func(constructs.IConstruct) bool {
-	known := map[constructs.IConstruct]bool{nil: false, k.chart: true}
+	known := map[constructs.IConstruct]bool{nil: false, k.home.Stack: false, k.chart: true}
 	if k.crdChart != nil {
 		known[k.crdChart] = true
 	}

@@ -24,8 +24,8 @@ func (k *karpenter) addQueue() {
 		Encryption:      awssqs.QueueEncryption_SQS_MANAGED, // EventBridge cannot use the AWS managed KMS key
 		EnforceSSL:      new(true),
 	})
-	k.pin(k.queue, "Queue")
-	explain(k.queue, findingNoDeadLetters)
+	explain(k.pin(k.queue, "Queue"), findingNoDeadLetters)
+	arn := k.queue.QueueArn()
 
 	var sources, detailTypes []string
 	for _, line := range k.target.Karpenter.Lines() {
@@ -38,14 +38,14 @@ func (k *karpenter) addQueue() {
 	}
 	rule := awsevents.NewCfnRule(k, new("InterruptionRule"), &awsevents.CfnRuleProps{
 		EventPattern: map[string]any{"source": sources, "detail-type": detailTypes},
-		Targets:      []any{&awsevents.CfnRule_TargetProperty{Id: new("Queue"), Arn: k.queue.QueueArn()}},
+		Targets:      []any{&awsevents.CfnRule_TargetProperty{Id: new("Queue"), Arn: arn}},
 	})
 	k.pin(rule, "InterruptionRule")
 
 	k.queue.AddToResourcePolicy(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
 		Principals: &[]awsiam.IPrincipal{awsiam.NewServicePrincipal(new("events.amazonaws.com"), nil)},
 		Actions:    jsii.Strings("sqs:SendMessage"),
-		Resources:  &[]*string{k.queue.QueueArn()},
+		Resources:  &[]*string{arn},
 		Conditions: &map[string]any{"ArnEquals": map[string]any{"aws:SourceArn": rule.AttrArn()}},
 	}))
 	k.pin(k.queue.Node().FindChild(new("Policy")), "QueuePolicy")

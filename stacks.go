@@ -9,6 +9,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/policy"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 // stackState is what one installation has put in one stack.
@@ -16,9 +17,11 @@ type stackState struct {
 	awscdk.Stack
 	path string
 	// top is the path of the stack that is deployed: this one, or the one that it is nested in.
-	top    string
-	stage  awscdk.Stage
-	shared constructs.Construct
+	top string
+	// lastingPath has the name of that stack in place of its path, so that it outlasts a new id or a stage around it.
+	lastingPath string
+	stage       awscdk.Stage
+	shared      constructs.Construct
 
 	objects      int
 	blanks       map[bool]awscdk.CfnResourceProps     // by whether they adopt
@@ -32,18 +35,28 @@ func (k *karpenter) stackOf(c constructs.IConstruct) *stackState {
 		return k.home
 	}
 	stack := awscdk.Stack_Of(c)
+	if k.home != nil && stack == k.home.Stack {
+		return k.home
+	}
 	path := *stack.Node().Path()
 	if k.stacks[path] == nil {
-		state := &stackState{
-			Stack: stack, path: path, top: path, stage: awscdk.Stage_Of(stack),
-			blanks: map[bool]awscdk.CfnResourceProps{}, profiles: map[string]awsiam.CfnInstanceProfile{},
-		}
-		if parent := stack.NestedStackParent(); parent != nil {
-			state.top = k.stackOf(parent).top
-		}
-		k.stacks[path] = state
+		k.stacks[path] = k.newStackState(stack, path)
 	}
 	return k.stacks[path]
+}
+
+func (k *karpenter) newStackState(stack awscdk.Stack, path string) *stackState {
+	state := &stackState{
+		Stack: stack, path: path, stage: awscdk.Stage_Of(stack),
+		blanks: map[bool]awscdk.CfnResourceProps{}, profiles: map[string]awsiam.CfnInstanceProfile{},
+	}
+	if nestedIn := stack.NestedStackParent(); nestedIn != nil {
+		parent := k.stackOf(nestedIn)
+		state.top, state.lastingPath = parent.top, parent.lastingPath+strings.TrimPrefix(path, parent.path)
+	} else {
+		state.top, state.lastingPath = path, token.Hide(*stack.StackName())
+	}
+	return state
 }
 
 // sharedScope holds what a stack's classes share. Below one of them, it would take on that one's dependencies.

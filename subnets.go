@@ -56,9 +56,9 @@ func (k *karpenter) addSubnetTagger(subnetIDs []string, key, value string) {
 	if !strings.HasPrefix(key, discoveryTagPrefix) {
 		keyed, allowedKey = "/"+token.Hide(key), key
 	}
-	role := k.newRole(k, "SubnetTagsRole"+keyed, &awsiam.RoleProps{AssumedBy: awsiam.NewServicePrincipal(new("lambda.amazonaws.com"), nil)})
-	setInlinePolicy(role, policy.SubnetTagging(account(), allowedKey))
-	explain(role, findingSubnetWildcard)
+	role, resource := k.newRole(k, "SubnetTagsRole"+keyed, &awsiam.RoleProps{AssumedBy: awsiam.NewServicePrincipal(new("lambda.amazonaws.com"), nil)})
+	setInlinePolicy(resource, policy.SubnetTagging(account(), allowedKey))
+	explain(resource, findingSubnetWildcard)
 
 	// It has no right to log, so it leaves no log group behind. CloudFormation shows its errors.
 	function := awslambda.NewCfnFunction(k, new("SubnetTagsFunction"), &awslambda.CfnFunctionProps{

@@ -103,8 +103,8 @@ func (k *karpenter) inOurEnvironment(all []constructs.IConstruct) (kept []constr
 	environment := *k.home.Environment()
 	for i := 1; i < len(all); i++ {
 		_, foreign := all[i].(awscdk.Stage)
-		if stack, ok := all[i].(awscdk.Stack); ok {
-			foreign = *stack.Environment() != environment || slices.Contains(rivals, *stack.Node().Path())
+		if stack, ok := all[i].(awscdk.Stack); ok && stack != k.home.Stack {
+			foreign = *stack.Environment() != environment || (rivals != nil && slices.Contains(rivals, *stack.Node().Path()))
 		}
 		if foreign {
 			i += len(*all[i].Node().FindAll(constructs.ConstructOrder_PREORDER)) - 1

@@ -22,7 +22,7 @@ func (k *karpenter) dependsOnOurStack(stack *stackState, roleArn string) bool {
 	switch {
 	case theirs == nil:
 		return usesOurRole
-	case theirs.encloses(k.stackOf(k.cluster.Cluster)), theirs.encloses(k.stackOf(k.vpc)), ours != nil && follows(ours.Stack, theirs.Stack):
+	case theirs.encloses(k.clusterStack), theirs.encloses(k.stackOf(k.vpc)), ours != nil && follows(ours.Stack, theirs.Stack):
 		return false
 	}
 	return usesOurRole || isInOurs(k.cluster.Cluster) || isInOurs(k.vpc) || k.holdsObjects(theirs) || (ours != nil && follows(theirs.Stack, ours.Stack))
