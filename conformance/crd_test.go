@@ -29,9 +29,9 @@ func linesAfterDefault(t *testing.T) []release.Line {
 	return release.Lines[len(conformanceTarget(t).Karpenter.Lines()):]
 }
 
-// crdFields returns the schema of everything under the three kinds' specs, by path: "NodePool.spec.limits" is a map,
+// fields returns the schema of everything under the three kinds' specs, by path: "NodePool.spec.limits" is a map,
 // "NodePool.spec.limits{}" its values, and "NodePool.spec.disruption.budgets[]" a list's elements.
-func crdFields() map[string]*schema.Structural {
+func (server apiServer) fields() map[string]*schema.Structural {
 	fields := map[string]*schema.Structural{}
 	var walk func(path string, s schema.Structural)
 	walk = func(path string, s schema.Structural) {
@@ -47,7 +47,7 @@ func crdFields() map[string]*schema.Structural {
 		}
 	}
 	for _, kind := range []manifest.Kind{manifest.KindNodePool, manifest.KindEC2NodeClass, manifest.KindNodeOverlay} {
-		walk(string(kind)+".spec", definitions()[kind.APIVersion()+" "+string(kind)].structure.Properties["spec"])
+		walk(string(kind)+".spec", server[kind.APIVersion()+" "+string(kind)].structure.Properties["spec"])
 	}
 	return fields
 }
@@ -80,7 +80,7 @@ func addModelTypes(types map[string]string, path string, t reflect.Type) {
 
 func TestModelHasExactlyTheFieldsOfTheCRDs(t *testing.T) {
 	want := map[string]string{}
-	for path, s := range crdFields() {
+	for path, s := range defaultServer().fields() {
 		want[path] = s.Type
 		if s.XIntOrString {
 			want[path] = "string"
@@ -101,7 +101,7 @@ func TestModelHasExactlyTheFieldsOfTheCRDs(t *testing.T) {
 }
 
 func TestEveryEnumValueOfTheCRDsIsAccepted(t *testing.T) {
-	target, fields, checked := conformanceTarget(t), crdFields(), map[string]bool{}
+	target, fields, checked := conformanceTarget(t), defaultServer().fields(), map[string]bool{}
 	for i, example := range fullObjects() {
 		for j, s := range slotsOf(example) {
 			for _, value := range enumOf(fields[s.path]) {

@@ -116,7 +116,7 @@ func capacityOverlay() *manifest.NodeOverlay {
 	}}
 }
 
-// slot is a place in an object that can be changed, set or not. Its path is as in crdFields.
+// slot is a place in an object that can be changed, set or not. Its path is as in apiServer.fields.
 type slot struct {
 	path  string
 	value reflect.Value

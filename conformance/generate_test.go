@@ -23,7 +23,7 @@ type mutator struct {
 	known  map[string][]change
 }
 
-func newMutator() mutator { return mutator{crdFields(), map[string][]change{}} }
+func newMutator() mutator { return mutator{defaultServer().fields(), map[string][]change{}} }
 
 // everySingleChange yields each full object with each change to each slot, one at a time.
 func (m mutator) everySingleChange(yield func(manifest.Object) bool) {

@@ -17,7 +17,7 @@ func Refusals(document map[string]any) []string {
 	if err != nil {
 		return []string{err.Error()}
 	}
-	if refusals := admit(object); len(refusals) > 0 {
+	if refusals := defaultServer().admit(object); len(refusals) > 0 {
 		return refusals
 	}
 	if err := reconcile(object); err != nil {

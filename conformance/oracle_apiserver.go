@@ -30,10 +30,15 @@ type definition struct {
 	scales    bool
 }
 
-// definitions are keyed by "apiVersion kind".
-var definitions = sync.OnceValue(func() map[string]definition {
-	all := map[string]definition{}
-	for _, crd := range apis.CRDs {
+// apiServer has a definition for each "apiVersion kind".
+type apiServer map[string]definition
+
+// defaultServer has the CRDs of the release that this module requires.
+var defaultServer = sync.OnceValue(func() apiServer { return newAPIServer(apis.CRDs) })
+
+func newAPIServer(crds []*apiextensionsv1.CustomResourceDefinition) apiServer {
+	all := apiServer{}
+	for _, crd := range crds {
 		for _, version := range crd.Spec.Versions {
 			d, err := compile(version)
 			if err != nil {
@@ -43,7 +48,7 @@ var definitions = sync.OnceValue(func() map[string]definition {
 		}
 	}
 	return all
-})
+}
 
 func compile(version apiextensionsv1.CustomResourceDefinitionVersion) (d definition, err error) {
 	var props apiextensions.JSONSchemaProps
@@ -61,9 +66,9 @@ func compile(version apiextensionsv1.CustomResourceDefinitionVersion) (d definit
 
 // admit takes the API server's steps for creating an object, with kubectl's strict field validation.
 // It fills in the object's defaults. The server's own strategy type is not used, as it brings all of etcd's client.
-func admit(object map[string]any) []string {
+func (s apiServer) admit(object map[string]any) []string {
 	u := unstructured.Unstructured{Object: object}
-	d, ok := definitions()[u.GetAPIVersion()+" "+u.GetKind()]
+	d, ok := s[u.GetAPIVersion()+" "+u.GetKind()]
 	if !ok {
 		return []string{fmt.Sprintf("no kind %q in %q", u.GetKind(), u.GetAPIVersion())}
 	}

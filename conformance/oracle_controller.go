@@ -95,7 +95,7 @@ func createNodeClaim(pool *karpv1.NodePool) error {
 	if err != nil {
 		return err
 	}
-	if refusals := admit(object); len(refusals) > 0 {
+	if refusals := defaultServer().admit(object); len(refusals) > 0 {
 		return errors.New("creating a NodeClaim: " + strings.Join(refusals, "; "))
 	}
 	return nil

@@ -85,7 +85,7 @@ func TestFullObjectsAreAcceptedAndSetEveryField(t *testing.T) {
 			isSet[s.path] = isSet[s.path] || !s.value.IsZero()
 		}
 	}
-	for path, s := range crdFields() {
+	for path, s := range defaultServer().fields() {
 		if len(s.Properties) == 0 && !strings.HasSuffix(path, "{}") {
 			assert.True(t, isSet[path], path)
 		}

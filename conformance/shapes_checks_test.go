@@ -13,6 +13,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/conformance"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/karpentertest"
 )
 
@@ -61,7 +62,9 @@ func (a *assembly) installations() (all []*installation) {
 func render(t *testing.T, chart resource) (objects []karpentertest.Object) {
 	var values map[string]any
 	require.NoError(t, json.Unmarshal([]byte(chart.text("Values")), &values))
-	rendered, err := conformance.RenderChart(chart.text("Chart"), chart.text("Release"), chart.text("Namespace"), values)
+	version, err := release.Parse(chart.text("Version"))
+	require.NoError(t, err)
+	rendered, err := conformance.RenderChart(version, chart.text("Chart"), chart.text("Release"), chart.text("Namespace"), values)
 	require.NoError(t, err)
 	for _, object := range rendered {
 		objects = append(objects, object)

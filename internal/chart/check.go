@@ -41,7 +41,7 @@ func (c *keyCheck) group(at field.Path, group *keyNode, given map[string]any) {
 		switch {
 		case name == "global" && group.dotted == "": // Helm's own, which every chart takes
 		case node == nil:
-			c.doubt(ruleKey, at, "the chart has no such key and would ignore it; "+c.advice(group, name))
+			c.unknownKey(at, "the chart has no such key and would ignore it; "+c.advice(group, name))
 		case node.minor > c.version.Minor:
 			c.problems.Errorf(ruleVersion, at, "%s", needsLine(node.minor, c.version))
 		case node.children == nil:
@@ -59,20 +59,26 @@ func (c *keyCheck) group(at field.Path, group *keyNode, given map[string]any) {
 func (c *keyCheck) value(at field.Path, s shape, value any) {
 	switch {
 	case s.accepts(value):
-	case s.isChoice && is[string](value):
+	case s.isChoice && is[string](value) && !c.version.IsKnown():
 		c.doubt(ruleValue, at, "got "+describe(value)+", want "+s.want)
 	default:
 		c.problems.Invalid(ruleValue, at, describe(value), s.want)
 	}
 }
 
-// doubt reports an error, or a warning if the chart is newer than the one that the conformance tests read.
-func (c *keyCheck) doubt(rule field.Rule, at field.Path, message string) {
-	if c.version.IsNewerThanTested() {
-		c.problems.Warnf(rule, at, "unless Karpenter %s brings it: %s", c.version.Chart, message)
-		return
+// From this minor on, an unknown key only warns. Such an app deploys, so a later row of the table must not break it.
+const lenientSince = 15
+
+func (c *keyCheck) unknownKey(at field.Path, message string) {
+	if c.version.Minor >= lenientSince {
+		c.doubt(ruleKey, at, message)
+	} else {
+		c.problems.Errorf(ruleKey, at, "%s", message)
 	}
-	c.problems.Errorf(rule, at, "%s", message)
+}
+
+func (c *keyCheck) doubt(rule field.Rule, at field.Path, message string) {
+	c.problems.Warnf(rule, at, "unless Karpenter %s brings it: %s", c.version.Chart, message)
 }
 
 func (c *keyCheck) advice(group *keyNode, name string) string {
@@ -109,7 +115,7 @@ func (s Settings) checkCombinations(merged map[string]any) (problems field.Probl
 		problems.Warnf(ruleAccount, pathOf([]string{"serviceAccount", "create"}),
 			"the chart annotates only an account that it creates, so set %s on yours to the ARN of the controller's role", roleAnnotation)
 	}
-	if get(merged, "settings", "enableDRA") == true {
+	if isOn(get(merged, "settings", "enableDRA")) {
 		for _, keys := range [][]string{
 			{"settings", "awsFeatureGates", "draEFA"}, {"settings", "awsFeatureGates", "draNVIDIAGPU"}, {"settings", "ignoreDRARequests"},
 		} {
@@ -117,6 +123,10 @@ func (s Settings) checkCombinations(merged map[string]any) (problems field.Probl
 				problems.Errorf(ruleValue, pathOf(keys), "the chart refuses this beside enableDRA, which decides it; remove one of the two")
 			}
 		}
+	}
+	if isOn(get(merged, "settings", "legacyNodeRepair")) && isOn(get(merged, "settings", "featureGates", "terminateFirstRepair")) {
+		problems.Errorf(ruleValue, pathOf([]string{"settings", "legacyNodeRepair"}),
+			"the chart refuses this beside the gate terminateFirstRepair; remove one of the two")
 	}
 	return problems
 }

@@ -78,6 +78,9 @@ func TestOneMistakeGetsOneError(t *testing.T) {
 		{least(), `{"settings": {"vmMemoryOverheadPercent": "7.5%"}}`, ruleValue, `["settings"]["vmMemoryOverheadPercent"]`, "a fraction"},
 		{least(), `{"settings": {"clusterEndpoint": "example.com"}}`, ruleValue, `["settings"]["clusterEndpoint"]`, "an absolute URL"},
 		{on(15), `{"settings": {"enableDRA": true, "ignoreDRARequests": false}}`, ruleValue, `["settings"]["ignoreDRARequests"]`, "beside enableDRA"},
+		{on(15), `{"settings": {"enableDRA": "false"}}`, ruleValue, `["settings"]["enableDRA"]`, "as a boolean"},
+		{on(15), `{"settings": {"securityGroupRefreshInterval": "59s"}}`, ruleValue, `["settings"]["securityGroupRefreshInterval"]`, `"1m" or more`},
+		{on(15), `{"logLevel": "warn"}`, ruleValue, `["logLevel"]`, "debug, info, error"},
 	} {
 		t.Run(tc.user, func(t *testing.T) {
 			_, problems := Values(tc.settings, parse(t, tc.user))

@@ -28,6 +28,8 @@ var (
 	mapping    = shape{want: "a map", fits: func(v any) bool { return is[map[string]any](v) || isNone(v) }}
 	list       = shape{want: "a list", fits: func(v any) bool { return is[[]any](v) || isNone(v) }}
 	textOrList = shape{want: "a list of strings", fits: func(v any) bool { return is[string](v) || is[[]any](v) }}
+	// The chart tests this one, and to a template any text is true.
+	condition = shape{want: "true or false, as a boolean", fits: func(v any) bool { return is[bool](v) || v == "true" }}
 
 	// The chart prints these, so a string does as well as a boolean or a number.
 	flag         = printed("true or false", func(s string) bool { _, err := strconv.ParseBool(s); return err == nil })
@@ -99,6 +101,9 @@ func (s shape) accepts(v any) bool {
 }
 
 func isUnset(v any) bool { return v == nil || v == "" }
+
+// isOn reports whether a template's test of v is known to pass.
+func isOn(v any) bool { return v == true || (is[string](v) && v != "" && !isDeferred(v)) }
 
 // isNone reports whether v is an empty map or list. The chart skips both alike, and its default for one list is {}.
 func isNone(v any) bool {

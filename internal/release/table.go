@@ -1,6 +1,6 @@
 package release
 
-// Default is the version that the conformance module tests.
+// Default is the version whose controller the conformance module runs.
 const Default = "1.14.1"
 
 // Line is what one minor version adds to the line before it.
@@ -79,24 +79,26 @@ var Lines = []Line{
 	},
 	{
 		Minor: 13, NewestKubernetes: 36,
-		Fields:   []string{"EC2NodeClass.spec.connectionTracking", "EC2NodeClass.spec.cpuOptions"},
-		HelmKeys: []string{"settings.amiRefreshInterval", "settings.subnetRefreshInterval"},
+		Behaviours: []Behaviour{RefusesRepeatedReasons},
+		Fields:     []string{"EC2NodeClass.spec.connectionTracking", "EC2NodeClass.spec.cpuOptions"},
+		HelmKeys:   []string{"settings.amiRefreshInterval", "settings.subnetRefreshInterval"},
 	},
 	{
 		Minor: 14, NewestKubernetes: 36,
-		Behaviours: []Behaviour{RefusesRepeatedReasons},
-		Fields:     []string{"NodePool.spec.disruption.consolidationPolicy=Balanced"},
-		HelmKeys:   []string{"settings.featureGates.capacityBuffer"},
-		CRDs:       []string{"capacitybuffers.autoscaling.x-k8s.io"},
+		Fields:   []string{"NodePool.spec.disruption.consolidationPolicy=Balanced"},
+		HelmKeys: []string{"settings.featureGates.capacityBuffer"},
+		CRDs:     []string{"capacitybuffers.autoscaling.x-k8s.io"},
 	},
 	{
 		Minor: 15, NewestKubernetes: 37,
 		Behaviours: []Behaviour{ChecksKubelet},
 		Fields:     []string{"EC2NodeClass.spec.enclaveOptions", "NodePool.spec.disruption.budgets.reasons=Unhealthy"},
 		HelmKeys: []string{
-			"settings.legacyNodeRepair", "settings.enableDRA", "settings.awsFeatureGates.nodeClassCEL",
+			"settings.legacyNodeRepair", "settings.enableDRA", "settings.securityGroupRefreshInterval",
+			"settings.awsFeatureGates.nodeClassCEL", "settings.awsFeatureGates.rebootForRepair",
 			"settings.awsFeatureGates.draNVIDIAGPU", "settings.awsFeatureGates.draEFA",
 			"settings.featureGates.podDeletionCostManagement",
+			"settings.featureGates.terminateFirstDrift", "settings.featureGates.terminateFirstRepair",
 		},
 		Permissions: []Permission{{Sid: "AllowScopedDeletion", Action: "ec2:RebootInstances"}},
 	},

@@ -45,12 +45,6 @@ func (v Version) Lines() []Line {
 	return Lines
 }
 
-// IsNewerThanTested reports whether v may have labels and Helm keys that the conformance tests have not seen.
-func (v Version) IsNewerThanTested() bool {
-	tested, _ := Parse(Default)
-	return v.Minor > tested.Minor
-}
-
 // Has reports whether v behaves that way.
 func (v Version) Has(b Behaviour) bool { return v.Minor >= b.Since() }
 

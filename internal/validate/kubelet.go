@@ -30,7 +30,8 @@ func (c *checker) kubelet(k *manifest.Kubelet, family string) {
 		c.unsupportedKubelet(kubeletAt.Child("clusterDNS"), family+" takes only one DNS server")
 	}
 	c.whole(kubeletAt.Child("maxPods"), k.MaxPods, 0, math.MaxInt32)
-	if at := kubeletAt.Child("podsPerCore"); c.whole(at, k.PodsPerCore, 0, math.MaxInt32) && *k.PodsPerCore > 0 && family == manifest.Bottlerocket {
+	strict := c.target.Karpenter.Has(release.ChecksKubelet)
+	if at := kubeletAt.Child("podsPerCore"); c.whole(at, k.PodsPerCore, 0, math.MaxInt32) && (strict || *k.PodsPerCore > 0) && family == manifest.Bottlerocket {
 		c.unsupportedKubelet(at, "Bottlerocket cannot limit pods per core")
 	}
 	c.reserved(kubeletAt.Child("systemReserved"), k.SystemReserved)
@@ -43,7 +44,10 @@ func (c *checker) kubelet(k *manifest.Kubelet, family string) {
 		c.paired(softAt, k.EvictionSoft, k.EvictionSoftGracePeriod, "a grace period")
 		c.paired(graceAt, k.EvictionSoftGracePeriod, k.EvictionSoft, "a soft threshold")
 	}
-	c.whole(kubeletAt.Child("evictionMaxPodGracePeriod"), k.EvictionMaxPodGracePeriod, math.MinInt32, math.MaxInt32)
+	grace, at := k.EvictionMaxPodGracePeriod, kubeletAt.Child("evictionMaxPodGracePeriod")
+	if c.whole(at, grace, math.MinInt32, math.MaxInt32) && strict && *grace < 0 {
+		c.report(kubeletUnsupported, at, "got %s, want zero or more: from 1.%d Karpenter refuses a negative one", number(*grace), release.ChecksKubelet.Since())
+	}
 
 	high, low, highAt := k.ImageGCHighThresholdPercent, k.ImageGCLowThresholdPercent, kubeletAt.Child("imageGCHighThresholdPercent")
 	hasHigh := c.whole(highAt, high, 0, 100)

@@ -129,7 +129,7 @@ func (c *checker) nodeLabelKey(at field.Path, key string, kind manifest.Kind) (s
 
 func (c *checker) unknownKarpenterLabel(at field.Path, key string) {
 	hint := didYouMean(key, WellKnownLabels)
-	if hint == "" && strings.HasPrefix(key, aws) && c.target.Karpenter.IsNewerThanTested() {
+	if hint == "" && strings.HasPrefix(key, aws) && !c.target.Karpenter.IsKnown() {
 		c.report(unknownLabel, at, "%s is not known to this library; check that Karpenter %s has it", quote(key), c.target.Karpenter.Chart)
 		return
 	}

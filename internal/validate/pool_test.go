@@ -64,7 +64,7 @@ var poolCases = []ruleCase{
 	{quantityRange, budgets(`{nodes: "214748364«8|7»"}`), "nodes", "100%"},
 	{budgetFormat, budgets(`{schedule: "@daily"«|, duration: 1h»}`), "duration", "needs a duration"},
 	{budgetFormat, budgets(`{duration: 1h«|, schedule: "@daily"»}`), "schedule", "needs a schedule"},
-	{budgetFormat, `karpenter: «1.14.1|1.9.2», ` + budgets(`{reasons: [Empty, Empty]}`), "reasons[1]", "once"},
+	{budgetFormat, `karpenter: «1.13.0|1.12.0», ` + budgets(`{reasons: [Empty, Empty]}`), "reasons[1]", "once"},
 	{enum, budgets(`{reasons: [«Expired|Drifted»]}`), "reasons[0]", "Drifted"},
 	{ignoredSetting, budgets(`{reasons: «[]|null»}`), "reasons", "applies to none"},
 	{durationFormat, budgets(`{schedule: "@daily", duration: «3600s|1h0m0s»}`), "duration", `want "1h"`},

@@ -1,6 +1,14 @@
 package validate
 
-import "strings"
+import (
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+)
 
 // requirements spells a pool's requirements, each as "key operator values". A key without a slash is under karpenter.k8s.aws.
 func requirements(all ...string) string {
@@ -47,7 +55,7 @@ var requirementCases = []ruleCase{
 	{restrictedLabel, `labels: {«mykarpenter.sh|karpenter.sh.example.org»/a: b}`, `/a"]`, "own domains"},
 	{unknownLabel, requirements(`«|node.»kubernetes.io/instance-type In [m5.large]`), "key", `did you mean "node.kubernetes.io/instance-type"`},
 	{unknownLabel, requirements(`«eks.amazonaws.com/instance-category|kubernetes.io/role» In [m]`), "key", "karpenter.k8s.aws/instance-category"},
-	{unknownLabel, `karpenter: 1.15.0, ` + requirements(`«nitro-sandbox|instance-local-nvme» Exists []`), "key", "1.15.0"},
+	{restrictedLabel, `karpenter: 1.15.0, ` + requirements(`«nitro-sandbox|instance-local-nvme» Exists []`), "key", "a well-known label"},
 
 	{labelValue, requirements(archIs + `[«x86_64|amd64»]`), "values[0]", `"amd64" or "arm64"`},
 	{labelValue, requirements(`beta.kubernetes.io/os In [«Linux|linux»]`), "values[0]", `"linux" or "windows"`},
@@ -107,4 +115,11 @@ var requirementCases = []ruleCase{
 	{unusedType, requirements(archIs+`[amd64«|, arm64»]`, typeIs+`[m5.large, m7g.large]`), "requirements[1]", `"m7g.large" is never chosen`},
 	{noGPU, requirements(`instance-category In [c, m«|, g»]`, `instance-gpu-count Gt ["0"]`), "requirements[1]", `"g" or "p"`},
 	{noGPU, requirements(typeIs+`[«m5|g5».xlarge]`, `instance-gpu-manufacturer In [nvidia]`), "requirements[1]", "GPU"},
+}
+
+func TestAVersionAfterTheTableMayHaveLabelsThatItLacks(t *testing.T) {
+	problems := newSetup(t, `karpenter: 1.99.0, `+requirements(`nitro-sandbox Exists []`)).problems(t)
+	require.Len(t, problems, 2, "one is about the version")
+	assert.Equal(t, unknownLabel.Name, problems[1].Rule)
+	assert.Empty(t, problems.Only(field.Error))
 }

@@ -116,7 +116,7 @@ var (
 
 	tooNew             = refuse("too-new", Version, "A field, value or label that a later Karpenter brings")
 	imageVersion       = refuse("image-version", Version, "An alias with no image for the cluster's Kubernetes: AL2 from 1.33, Windows 2025 before 1.35")
-	kubeletUnsupported = refuse("kubelet-unsupported", Version, "From Karpenter 1.15: `podsPerCore` on Bottlerocket, or several DNS servers on AL2, Bottlerocket or Windows")
+	kubeletUnsupported = refuse("kubelet-unsupported", Version, "From Karpenter 1.15: `podsPerCore` on Bottlerocket, several DNS servers on AL2, Bottlerocket or Windows, or a negative `evictionMaxPodGracePeriod`")
 	kubernetesVersion  = refuse("kubernetes-version", Version, "A Karpenter that does not support the cluster's Kubernetes")
 	kubeletExpression  = warn("kubelet-expression", Version, "From Karpenter 1.15: an expression as a reservation, which is not checked and needs the `nodeClassCEL` gate")
 	unknownVersion     = warn("unknown-version", Version, "A Karpenter newer than this library knows")

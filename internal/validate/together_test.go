@@ -62,6 +62,8 @@ var sharedCases = []ruleCase{
 	{imageVersion, `kubernetes: "«1.34|»", images: [{alias: windows2025@latest}]`, "alias", "1.35"},
 	{kubeletUnsupported, `karpenter: 1.15.0, «` + bottlerocket + `|»kubelet.podsPerCore: 4`, "podsPerCore", "Bottlerocket"},
 	{kubeletUnsupported, `karpenter: 1.15.0, «` + windows2022 + `|»kubelet.clusterDNS: [10.0.0.10, 10.0.0.11]`, "clusterDNS", "one DNS server"},
+	{kubeletUnsupported, `karpenter: «1.15.0|1.14.1», ` + bottlerocket + `kubelet.podsPerCore: 0`, "podsPerCore", "Bottlerocket"},
+	{kubeletUnsupported, `karpenter: «1.15.0|1.14.1», kubelet.evictionMaxPodGracePeriod: -1`, "evictionMaxPodGracePeriod", "zero or more"},
 	{ignoredSetting, `«` + bottlerocket + `|»kubelet.podsPerCore: 4`, "podsPerCore", "1.15"},
 	{kubeletExpression, `karpenter: 1.15.0, kubelet.kubeReserved: {cpu: «vcpus * 10|100m»}`, `["cpu"]`, "nodeClassCEL"},
 	{quantityFormat, `kubelet.kubeReserved: {cpu: «vcpus * 10|100m»}`, `["cpu"]`, "quantity"},

@@ -39,7 +39,7 @@ class.spec.cpuOptions: {nestedVirtualization: enabled},
 class.spec.metadataOptions: {httpEndpoint: enabled, httpProtocolIPv6: disabled, httpPutResponseHopLimit: 1, httpTokens: required},
 class.spec.connectionTracking: {tcpEstablishedTimeout: 60, udpStreamTimeout: 60, udpTimeout: 60},
 class.spec.networkInterfaces: [{networkCardIndex: 0, deviceIndex: 0, interfaceType: interface}],
-kubelet: {clusterDNS: [10.100.0.10], maxPods: 58, podsPerCore: 0, systemReserved: {cpu: "1"}, kubeReserved: {cpu: "1"},
+kubelet: {clusterDNS: [10.100.0.10], maxPods: 58, systemReserved: {cpu: "1"}, kubeReserved: {cpu: "1"},
   evictionHard: {pid.available: 5%}, evictionSoft: {pid.available: 9%}, evictionSoftGracePeriod: {pid.available: 1m},
   evictionMaxPodGracePeriod: 60, imageGCHighThresholdPercent: 85, imageGCLowThresholdPercent: 80},
 devices: [{deviceName: /dev/xvda, ebs: {volumeSize: 100Gi, volumeType: gp3, iops: 8000, throughput: 2000,
@@ -49,7 +49,7 @@ devices: [{deviceName: /dev/xvda, ebs: {volumeSize: 100Gi, volumeType: gp3, iops
 const otherSetup = `
 pool.spec.replicas: 1, pool.spec.limits: {nodes: "2"},
 class.spec.instanceProfile: "", class.spec.role: nodes, class.spec.placementGroupSelector: {name: racks},
-class.spec.amiFamily: AL2023, images: [{id: ami-1}, {name: a, owner: self, tags: {a: b}}, {ssmParameter: /a}]`
+kubelet.podsPerCore: 4, class.spec.amiFamily: AL2023, images: [{id: ami-1}, {name: a, owner: self, tags: {a: b}}, {ssmParameter: /a}]`
 
 // eachValue finds every string, map and number that is set. A field's name is "Type.Field".
 func eachValue(v reflect.Value, name string, found func(name string, v reflect.Value)) {
