@@ -71,12 +71,12 @@ func (k *karpenter) grantNodeAccess(admitted []admission) {
 		switch {
 		case a.refused:
 		case existing >= 0:
-			k.checkAdmission(a, admitted[existing].entryType)
+			k.checkAdmission(a, admitted[existing])
 		case k.cluster.usesAwsAuth():
 			// Also for an adopted role: the app writes the whole ConfigMap, so a mapping that it leaves out is lost.
 			k.mapRole(a)
 		case !a.wanted:
-			if k.cluster.writesAwsAuth() && k.canMap(a.role) {
+			if k.cluster.writesAwsAuth() && k.clusterStackCanName(a.role) {
 				k.mapRole(a) // a mapping may be all that the adopted role has
 			}
 		case k.cluster.authentication == awseks.AuthenticationMode_CONFIG_MAP:
@@ -101,8 +101,12 @@ func entryType(windows bool) string {
 }
 
 // checkAdmission lets Linux nodes have Windows's type, which adds to their own, as a Windows node group's role must.
-func (k *karpenter) checkAdmission(a *nodeAccess, got string) {
-	if want := entryType(a.windows); got != want && got != entryType(true) && !token.InString(got) {
+func (k *karpenter) checkAdmission(a *nodeAccess, existing admission) {
+	if existing.byNodegroup && a.wanted && k.cluster.authentication != awseks.AuthenticationMode_CONFIG_MAP {
+		k.problems.Notef(ruleNodeAccess, field.Path(*a.role.Node().Path()), "a node group has this role, so the stack makes no access entry for it. "+
+			"If an earlier deploy made one, this one deletes it and cuts off the role's nodes; give a new group a role of its own")
+	}
+	if got, want := existing.entryType, entryType(a.windows); got != want && got != entryType(true) && !token.InString(got) {
 		k.problems.Errorf(ruleNodeAccess, field.Path(*a.role.Node().Path()), "the app gives this role access of type %s, a role can "+
 			"have only one, and its nodes cannot join without %s; remove that access, or give the nodes another role", got, want)
 	}
@@ -161,15 +165,9 @@ func nodeGroups(windows bool) []string {
 	return groups
 }
 
-// canMap reports whether aws-auth, in the cluster's stack, can name a role without a cycle.
-func (k *karpenter) canMap(role awsiam.IRole) bool {
-	branch := k.branch(k.stackOf(role), k.clusterStack)
-	return resourceOf(role) == nil || branch == nil || (!branch.encloses(k.home) && !k.holdsObjects(branch))
-}
-
 func (k *karpenter) mapRole(a *nodeAccess) {
 	role := a.role
-	if !k.canMap(role) {
+	if !k.clusterStackCanName(role) {
 		k.problems.Errorf(ruleNodeAccess, field.Path(*role.Node().Path()), "the cluster admits nodes only by aws-auth, which cannot "+
 			"name a role from a stack that depends on it; define the role in %s, or give the cluster the AuthenticationMode API_AND_CONFIG_MAP",
 			k.clusterStack.path)

@@ -69,6 +69,8 @@ func TestARoleThatHasAccessGetsNoMore(t *testing.T) {
 	awseks.NewCfnAccessEntry(stack, new("Own"), &awseks.CfnAccessEntryProps{ClusterName: cluster.ClusterName(), PrincipalArn: entered.RoleArn(), Type: new("EC2_LINUX")})
 
 	assert.Empty(t, entryTypes(t, stack, "Grouped"), "EKS makes a node group's")
+	assert.Regexp(t, "Stack/Grouped: a node group has this role.*cuts off.*cdkkarpenter:node-access", notes(stack))
+	assert.NotContains(t, notes(stack), "Entered")
 	assert.Len(t, entryTypes(t, stack, "Entered"), 1)
 	assert.Empty(t, entryTypes(t, stack, "outside"))
 	got := template(t, stack)
@@ -130,6 +132,32 @@ func TestAwsAuthCannotNameARoleOfALaterStack(t *testing.T) {
 			assertErrors(t, stack, "Pools/Team: .*define the role in Stack, .*API_AND_CONFIG_MAP")
 		})
 	}
+}
+
+func TestABoundaryMustReachTheRolesInTheClustersStack(t *testing.T) {
+	boundedIn := func(scope constructs.Construct) func(*cdkkarpenter.KarpenterProps) {
+		return func(p *cdkkarpenter.KarpenterProps) {
+			p.PermissionsBoundary = awsiam.NewManagedPolicy(scope, new("Boundary"), &awsiam.ManagedPolicyProps{
+				Statements: &[]awsiam.PolicyStatement{
+					awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{Actions: &[]*string{new("ec2:*")}, Resources: &[]*string{new("*")}}),
+				},
+			})
+		}
+	}
+	onFargate := func(p *cdkkarpenter.KarpenterProps) { p.ControllerCapacity = cdkkarpenter.ControllerCapacity_FARGATE }
+
+	stack := newStack()
+	later := siblingOf(stack, "Later")
+	assert.Regexp(t, "^Later/Karpenter: PermissionsBoundary: the NodeRole .*Later/Boundary.*define the boundary in Stack",
+		thrown(t, func() { installOn(later, ownedCluster(stack, onlyAwsAuth), boundedIn(later)) }))
+
+	stack = newStack()
+	later = siblingOf(stack, "Later")
+	assert.Contains(t, thrown(t, func() { installOn(later, nativeCluster(stack), boundedIn(later), onFargate) }), "the FargateRole")
+
+	stack = newStack()
+	installOn(siblingOf(stack, "Later"), ownedCluster(stack, onlyAwsAuth), boundedIn(siblingOf(stack, "Earlier")))
+	assert.Contains(t, jsonOf(t, resolved(t, template(t, stack), "KarpenterNodeRole")["PermissionsBoundary"]), "Boundary")
 }
 
 func TestAnImportedClustersAwsAuthIsNeverWritten(t *testing.T) {

@@ -3,6 +3,7 @@ package cdkkarpenter
 import (
 	"encoding/json"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -107,6 +108,7 @@ func (k *karpenter) newRole(scope constructs.Construct, job string, props *awsia
 	props.PermissionsBoundary = k.props.PermissionsBoundary
 	id, _, _ := strings.Cut(job, "/")
 	if scope != constructs.Construct(k) {
+		k.checkBoundaryReachesClusterStack(id)
 		id = "Karpenter" + id
 	}
 	role := awsiam.NewRole(scope, &id, props)
@@ -118,6 +120,17 @@ func (k *karpenter) newRole(scope constructs.Construct, job string, props *awsia
 	k.pin(resource, job)
 	k.createdRoles = append(k.createdRoles, createdRole{role, job})
 	return role, resource
+}
+
+// checkBoundaryReachesClusterStack panics, since the CDK would find the cycle before synthesis gets to our errors.
+func (k *karpenter) checkBoundaryReachesClusterStack(role string) {
+	if k.props.PermissionsBoundary == nil {
+		return
+	}
+	if boundary := referenced(*k.props.PermissionsBoundary.ManagedPolicyArn()); boundary != nil && !k.clusterStackCanName(boundary) {
+		panic(fmt.Errorf("%s: PermissionsBoundary: the %s must be in the cluster's stack, which cannot refer to %s without a cycle; "+
+			"define the boundary in %s or an earlier stack, or import it by name", k.path, role, *boundary.Node().Path(), k.clusterStack.path))
+	}
 }
 
 // pinDefaultPolicies covers the policy that the CDK adds to one of our roles when a user grants it something.

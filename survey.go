@@ -46,7 +46,10 @@ type support struct {
 type nodeCount struct{ general, critical, tainted float64 }
 
 // admission is cluster access that a role has without us, by the type of its access entry.
-type admission struct{ roleArn, entryType string }
+type admission struct {
+	roleArn, entryType string
+	byNodegroup        bool
+}
 
 // nodes counts those that are there before the controller.
 func (s *survey) nodes() (sum nodeCount) {
@@ -175,7 +178,7 @@ func (s *survey) addAccessEntry(cluster *cluster, resource awscdk.CfnResource) {
 	if !cluster.isNamed(p.ClusterName) {
 		return
 	}
-	s.admittedRoles = append(s.admittedRoles, admission{p.PrincipalArn, cmp.Or(p.Type, "STANDARD")})
+	s.admittedRoles = append(s.admittedRoles, admission{roleArn: p.PrincipalArn, entryType: cmp.Or(p.Type, "STANDARD")})
 	if p.Type == entryType(false) || p.Type == entryType(true) {
 		s.supports = append(s.supports, support{IConstruct: resource, roleArn: p.PrincipalArn})
 	}
@@ -192,7 +195,7 @@ func (s *survey) addNodegroup(cluster *cluster, resource awscdk.CfnResource) {
 	}
 	windows, nodes := strings.HasPrefix(p.AmiType, "WINDOWS"), &nodeCount{}
 	s.supports = append(s.supports, support{IConstruct: resource, roleArn: p.NodeRole, nodes: nodes})
-	s.admittedRoles = append(s.admittedRoles, admission{p.NodeRole, entryType(windows)})
+	s.admittedRoles = append(s.admittedRoles, admission{roleArn: p.NodeRole, entryType: entryType(windows), byNodegroup: true})
 	if windows {
 		return
 	}
@@ -224,7 +227,7 @@ func (s *survey) addAutoScalingGroup(cluster *cluster, group awsautoscaling.Auto
 	}
 	// The CDK gives such a group no access entry, and makes this output where it does not map the role either.
 	if cluster.usesAwsAuth() && group.Node().TryFindChild(new("InstanceRoleARN")) == nil {
-		s.admittedRoles = append(s.admittedRoles, admission{roleArn, entryType(false)})
+		s.admittedRoles = append(s.admittedRoles, admission{roleArn: roleArn, entryType: entryType(false)})
 	}
 	p := properties[struct{ DesiredCapacity, MinSize string }](resourceOf(group.Node().FindChild(new("ASG"))))
 	size, err := strconv.ParseFloat(cmp.Or(p.DesiredCapacity, p.MinSize), 64)

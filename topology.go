@@ -28,6 +28,12 @@ func (k *karpenter) dependsOnOurStack(stack *stackState, roleArn string) bool {
 	return usesOurRole || isInOurs(k.cluster.Cluster) || isInOurs(k.vpc) || k.holdsObjects(theirs) || (ours != nil && follows(theirs.Stack, ours.Stack))
 }
 
+// clusterStackCanName reports whether the cluster's stack can refer to a construct without a cycle.
+func (k *karpenter) clusterStackCanName(c constructs.IConstruct) bool {
+	branch := k.branch(k.stackOf(c), k.clusterStack)
+	return resourceOf(c) == nil || branch == nil || (!branch.encloses(k.home) && !k.holdsObjects(branch))
+}
+
 // branch is the outermost stack that encloses one stack and not the other, which is what CloudFormation orders against
 // the other as a whole. It is nil if the first encloses the second.
 func (k *karpenter) branch(of, apartFrom *stackState) (outermost *stackState) {
