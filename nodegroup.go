@@ -44,8 +44,8 @@ func (k *karpenter) AddNodegroupPool(id *string, options *awseks.NodegroupOption
 		AmiType: string(o.AmiType), ReleaseVersion: valueOf(o.ReleaseVersion), CapacityType: string(o.CapacityType),
 		InstanceTypes: each(forPool, atRequirements.Index(0).Child("values"), o.InstanceTypes, instanceTypeName),
 		DiskSize:      o.DiskSize, MinSize: o.MinSize, MaxSize: o.MaxSize, DesiredSize: o.DesiredSize,
-		MaxUnavailable: o.MaxUnavailable, MaxUnavailablePercentage: o.MaxUnavailablePercentage, ForceUpdate: valueOf(o.ForceUpdate),
-		NumberText: numberText,
+		MaxUnavailable: o.MaxUnavailable, MaxUnavailablePercentage: o.MaxUnavailablePercentage, ForceUpdate: o.ForceUpdate,
+		Kubernetes: k.target.Kubernetes, NumberText: numberText,
 	})
 	forPool.problems = slices.Concat(forPool.problems, problems, optionsLeftBehind(&o, k.cluster.authentication != awseks.AuthenticationMode_CONFIG_MAP))
 

@@ -112,6 +112,17 @@ func TestEveryNodegroupOptionIsCarriedOverOrReported(t *testing.T) {
 	}
 }
 
+func TestNodegroupDifferencesAreNamed(t *testing.T) {
+	stack, k := install()
+	k.AddNodegroupPool(new("a"), &awseks.NodegroupOptions{ReleaseVersion: new("1.31.0-20241024")})
+	assert.Contains(t, warnings(stack), `ReleaseVersion: got "1.31.0-20241024", but the cluster has Kubernetes 1.34`)
+	assert.Contains(t, notes(stack), "ForceUpdate: a node group forces its updates by default")
+
+	stack, k = install()
+	k.AddNodegroupPool(new("a"), &awseks.NodegroupOptions{ReleaseVersion: new("1.34.1-20251103"), ForceUpdate: new(false)})
+	assert.NotRegexp(t, "ReleaseVersion|ForceUpdate", warnings(stack)+notes(stack))
+}
+
 func TestNodegroupMistakes(t *testing.T) {
 	for want, options := range map[string]awseks.NodegroupOptions{
 		`AmiType: .*no alias for WINDOWS_FULL_2022`:  {AmiType: awseks.NodegroupAmiType_WINDOWS_FULL_2022_X86_64},

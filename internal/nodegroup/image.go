@@ -3,6 +3,7 @@ package nodegroup
 import (
 	"regexp"
 	"strconv"
+	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
@@ -65,6 +66,10 @@ func (i image) terms(o Options, problems *field.Problems) []manifest.AMITerm {
 		problems.Invalid(Rule, "ReleaseVersion", strconv.Quote(o.ReleaseVersion), "a literal "+i.family+" release, such as "+example)
 	default:
 		version = "v" + parts[1]
+		if i.family != manifest.Bottlerocket && o.Kubernetes != 0 && !strings.HasPrefix(o.ReleaseVersion, o.Kubernetes.String()+".") {
+			problems.Warnf(Rule, "ReleaseVersion", "got %q, but the cluster has Kubernetes %s; Karpenter takes that version's "+
+				"image of the same date, and launches nothing if there is none", o.ReleaseVersion, o.Kubernetes)
+		}
 	}
 	return []manifest.AMITerm{manifest.Alias(i.family, version)}
 }

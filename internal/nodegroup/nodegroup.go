@@ -7,6 +7,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -21,8 +22,10 @@ type Options struct {
 	DiskSize                                 *float64
 	MinSize, MaxSize, DesiredSize            *float64
 	MaxUnavailable, MaxUnavailablePercentage *float64
-	ForceUpdate                              bool
+	ForceUpdate                              *bool
 
+	// Kubernetes is the cluster's version.
+	Kubernetes release.Kubernetes
 	// NumberText spells a number, which may be a deploy-time one.
 	NumberText func(float64) string
 }
@@ -43,7 +46,10 @@ func Convert(o Options) (pool manifest.NodePoolSpec, class manifest.EC2NodeClass
 		}, image.requirements()...),
 		ExpireAfter: manifest.Never,
 	}
-	if o.ForceUpdate {
+	if o.ForceUpdate == nil {
+		problems.Notef(Rule, "ForceUpdate", "a node group forces its updates by default, but this pool waits for as long as a pod "+
+			"blocks a drain; set it to true for a limit of 15 minutes")
+	} else if *o.ForceUpdate {
 		pool.Template.Spec.TerminationGracePeriod = "15m"
 		problems.Notef(Rule, "ForceUpdate", "it became a termination grace period of 15 minutes, which applies to every drain")
 	}

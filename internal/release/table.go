@@ -32,6 +32,8 @@ const (
 	LimitsNodes Behaviour = iota
 	// RefusesRepeatedReasons is refusing a budget that lists a reason twice.
 	RefusesRepeatedReasons
+	// ReadsTOML11 is taking TOML 1.1 as Bottlerocket's user data, as go-toml does from 2.4.
+	ReadsTOML11
 	// ChecksKubelet is checking kubelet settings in the controller, which also takes expressions for them.
 	ChecksKubelet
 )
@@ -85,9 +87,10 @@ var Lines = []Line{
 	},
 	{
 		Minor: 14, NewestKubernetes: 36,
-		Fields:   []string{"NodePool.spec.disruption.consolidationPolicy=Balanced"},
-		HelmKeys: []string{"settings.featureGates.capacityBuffer"},
-		CRDs:     []string{"capacitybuffers.autoscaling.x-k8s.io"},
+		Behaviours: []Behaviour{ReadsTOML11},
+		Fields:     []string{"NodePool.spec.disruption.consolidationPolicy=Balanced"},
+		HelmKeys:   []string{"settings.featureGates.capacityBuffer"},
+		CRDs:       []string{"capacitybuffers.autoscaling.x-k8s.io"},
 	},
 	{
 		Minor: 15, NewestKubernetes: 37,

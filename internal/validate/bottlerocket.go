@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/BurntSushi/toml"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 )
 
 // tomlType is a type that Karpenter demands of some settings.
@@ -64,8 +66,12 @@ var bottlerocketTypes = []tomlType{
 	{"a table with a boolean prefer-closest-numa-nodes and a number max-allowable-numa-nodes", decodes[topologyOptions], `topology-manager-policy-options`},
 }
 
-// checkBottlerocket reads the user data as Karpenter does, and returns its size once written anew.
-func checkBottlerocket(text string) (size int, err error) {
+// bottlerocket reads the user data as Karpenter does, and returns its size once written anew.
+func (c *checker) bottlerocket(text string) (size int, err error) {
+	outline := outlineTOML(text)
+	if outline.depth > maxTOMLDepth {
+		return 0, fmt.Errorf("got keys or brackets nested deeper than %d levels, want Bottlerocket's settings in TOML", maxTOMLDepth)
+	}
 	var whole map[string]any
 	var known struct {
 		Settings struct {
@@ -79,6 +85,9 @@ func checkBottlerocket(text string) (size int, err error) {
 	}
 	if err != nil {
 		return 0, fmt.Errorf("want Bottlerocket's settings in TOML (it runs no script): %w", err)
+	}
+	if outline.newSyntax != "" && !c.target.Karpenter.Has(release.ReadsTOML11) {
+		c.tooNew(userDataAt, outline.newSyntax+" is TOML 1.1, which", release.Line{Minor: release.ReadsTOML11.Since()})
 	}
 	var wrong []string
 	for _, t := range bottlerocketTypes {

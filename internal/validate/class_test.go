@@ -1,11 +1,18 @@
 package validate
 
-import "strconv"
+import (
+	"strconv"
+	"strings"
+)
 
 func volume(ebs string) string { return "devices: [{deviceName: /dev/xvdb, ebs: {" + ebs + "}}]" }
 
 func interfaces(more string) string {
 	return "class.spec.networkInterfaces: [{networkCardIndex: 0, deviceIndex: 0, interfaceType: interface}, " + more + "]"
+}
+
+func toml11(text string) string {
+	return `karpenter: «1.13.0|1.14.0», ` + bottlerocket + `class.spec.userData: "` + text + `"`
 }
 
 const (
@@ -108,13 +115,24 @@ var classCases = []ruleCase{
 	{volumeSize, windows2022 + `devices: [{deviceName: /dev/sda1, ebs: {volumeSize: «30|50»Gi}}]`, "volumeSize", "at least 50"},
 	{volumeSize, bottlerocket + `devices: [{deviceName: /dev/xvda, ebs: {volumeSize: «100|6»Gi}}]`, "volumeSize", `"/dev/xvdb"`},
 	{volumeSize, bottlerocket + `devices: [{deviceName: /dev/xvda, ebs: {volumeSize: 10Gi}}, {deviceName: /dev/xvd«c|b», ebs: {volumeSize: 1Ti}}]`, "[0].ebs.volumeSize", "system volume"},
+	{rootVolume, ownImage + `images: [{id: ami-1}], devices: [{deviceName: /dev/sda1, «|rootVolume: true, »ebs: {volumeSize: 200Gi}}]`, "Mappings[0]", "20 GiB"},
+	{rootVolume, `images: [{id: ami-1}], class.spec.amiFamily: «AL2|Custom», devices: [{deviceName: /dev/sda1, ebs: {volumeSize: 1Ti}}]`, "Mappings[0]", "rootVolume"},
 
+	{notNodeConfig, `class.spec.userData: "«#cloud-config|kind: NodeConfig»\nspec: {}"`, "userData", "never runs"},
+	{notNodeConfig, `class.spec.userData: "#!/bin/bash\necho 'limit«:|» 5' > /etc/limit"`, "userData", "MIME"},
 	{al2UserData, `class.spec.userData: "#!/bin/bash\n«|# »/etc/eks/bootstrap.sh ${Token[TOKEN.1]}"`, "userData", "nodeadm"},
 	{al2UserData, `class.spec.userData: "jq . /etc/kubernetes/kubelet/kubelet-config.json"«|, class.spec.amiFamily: Custom»`, "userData", "kubelet-config.json belongs to AL2"},
 	{userDataFormat, `class.spec.userData: "` + mimeArchive + `«|--B--»"`, "userData", "--B--"},
 	{userDataFormat, `class.spec.userData: "«MIME-Version: 1.0\n\n|»#!/bin/bash"`, "userData", "Content-Type"},
 	{userDataFormat, bottlerocket + `class.spec.userData: "«#!/bin/bash\necho hello|[settings]\nmotd = 'hello'»"`, "userData", "TOML"},
 	{userDataFormat, bottlerocket + `class.spec.userData: "[settings.kubernetes]\nmax-pods = «'58'|58»"`, "userData", "max-pods"},
+	{userDataFormat, bottlerocket + `class.spec.userData: "«a.|»` + strings.Repeat("a.", 32) + `a = 'a.[{' # a.[{"`, "userData", "32 levels"},
+	{userDataFormat, bottlerocket + `class.spec.userData: "` + strings.Repeat("a.a = {", 16) + `«a.|»a = 1` + strings.Repeat("}", 16) + `"`, "userData", "32 levels"},
+	{tooNew, toml11(`a = {b = 1,}`), "userData", "a comma at the end of an inline table is TOML 1.1, which needs Karpenter 1.14"},
+	{tooNew, toml11(`a = {\nb = 1}`), "userData", "line break"},
+	{tooNew, toml11(`a = \"\\x41\"`), "userData", "escape"},
+	{tooNew, toml11(`a = 07:32`), "userData", "seconds"},
+	{tooNew, `karpenter: 1.9.0, ` + bottlerocket + `class.spec.userData: "a = {b = [\n1,\n], c = '\\x,}', d = \"\\\\x\\e\", e = 07:32:00«,|»}"`, "userData", "comma"},
 	{userDataSize, `class.spec.amiFamily: Custom, class.spec.userData: «a|»` + letters(16384), "userData", "16385"},
 	{userDataSize, bottlerocket + `class.spec.userData: "[settings]\n«|# »motd = '` + letters(16384) + `'"`, "userData", "16384"},
 	{userDataHeadroom, `class.spec.userData: «a|»` + letters(14<<10), "userData", strconv.Itoa(14<<10 + 1)},

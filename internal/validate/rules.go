@@ -71,7 +71,7 @@ var (
 	budgetSchedule   = refuse("budget-schedule", Controller, "A schedule outside Karpenter's cron grammar; one such schedule blocks all voluntary disruption")
 	overflow         = refuse("overflow", Controller, "A duration or a number too large for Karpenter to read")
 	overlayCapacity  = refuse("overlay-capacity", Controller, "An overlay that sets a resource which Karpenter works out itself")
-	userDataFormat   = refuse("user-data", Controller, "User data that Karpenter cannot merge: broken MIME on Amazon Linux, broken TOML or a setting of the wrong type on Bottlerocket")
+	userDataFormat   = refuse("user-data", Controller, "User data that Karpenter cannot merge: broken MIME on Amazon Linux; on Bottlerocket, broken TOML, a setting of the wrong type, or nesting deeper than 32 levels")
 
 	labelValue      = refuse("label-value", Unworkable, "A value that a well-known label never has, such as `x86_64` or `ondemand`")
 	noChoice        = refuse("no-choice", Unworkable, "Requirements and labels that leave nothing to choose from, such as under 512 MiB of memory, or only zones of another region")
@@ -110,11 +110,13 @@ var (
 	ignoredSetting   = warn("ignored-setting", Unworkable, "A setting that has no effect where it stands")
 	roleName         = warn("role-name", Unworkable, "An ARN or path in place of a role's name")
 	volumeSize       = warn("volume-size", Unworkable, "A boot volume smaller than the image, or a large one on Bottlerocket, which keeps its data on `/dev/xvdb`")
+	rootVolume       = warn("root-volume", Unworkable, "A volume at `/dev/sda1` on Amazon Linux's families that is not marked as the root, so that Karpenter counts on 20 GiB")
+	notNodeConfig    = warn("not-node-config", Unworkable, "User data for AL2023 that Karpenter takes for a NodeConfig because it reads as a YAML map, such as `#cloud-config`")
 	al2UserData      = warn("al2-user-data", Unworkable, "User data for AL2023 that uses AL2's `bootstrap.sh` or `kubelet-config.json`")
 	userDataHeadroom = warn("user-data-headroom", Unworkable, "User data that leaves less than 2 KiB for what Karpenter adds")
 	externalClass    = warn("external-class", Unworkable, "A class that is managed elsewhere: on delete, nothing waits for the pool's nodes")
 
-	tooNew             = refuse("too-new", Version, "A field, value or label that a later Karpenter brings")
+	tooNew             = refuse("too-new", Version, "A field, value or label that a later Karpenter brings, or the syntax of TOML 1.1 before Karpenter 1.14")
 	imageVersion       = refuse("image-version", Version, "An alias with no image for the cluster's Kubernetes: AL2 from 1.33, Windows 2025 before 1.35")
 	kubeletUnsupported = refuse("kubelet-unsupported", Version, "From Karpenter 1.15: `podsPerCore` on Bottlerocket, several DNS servers on AL2, Bottlerocket or Windows, or a negative `evictionMaxPodGracePeriod`")
 	kubernetesVersion  = refuse("kubernetes-version", Version, "A Karpenter that does not support the cluster's Kubernetes")

@@ -8,7 +8,10 @@ import (
 	"mime/multipart"
 	"net/mail"
 	"regexp"
+	"slices"
 	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
@@ -39,11 +42,15 @@ func (c *checker) userData(text, family string) {
 	var err error
 	switch family {
 	case manifest.AL2, manifest.AL2023:
-		err = checkMIME(text)
+		if isMIME(text) {
+			err = checkMIME(text)
+		} else if family == manifest.AL2023 && size <= maxUserData {
+			c.nodeConfig(text)
+		}
 	case manifest.Bottlerocket:
 		// Karpenter writes the settings anew, so comments do not count, unless they are too many to be worth reading.
 		if size <= 4*maxUserData {
-			size, err = checkBottlerocket(text)
+			size, err = c.bottlerocket(text)
 		}
 	}
 	switch {
@@ -56,11 +63,25 @@ func (c *checker) userData(text, family string) {
 	}
 }
 
-// checkMIME reads what Karpenter takes for a MIME archive. It wraps anything else in one.
-func checkMIME(text string) error {
-	if start := strings.TrimSpace(text); !strings.HasPrefix(start, "MIME-Version:") && !strings.HasPrefix(start, "Content-Type:") {
-		return nil
+// nodeConfig follows Karpenter, which runs user data as a script only if it is no YAML map.
+func (c *checker) nodeConfig(text string) {
+	var document yaml.Node // a map would refuse repeated keys, which Karpenter takes
+	if yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
+		return
 	}
+	if !slices.ContainsFunc(document.Content[0].Content, func(n *yaml.Node) bool { return n.Value == "NodeConfig" }) {
+		c.report(notNodeConfig, userDataAt, "it reads as a YAML map, so Karpenter passes it to nodeadm as a NodeConfig, and it never runs; "+
+			"make it a part of a MIME archive, of type text/x-shellscript or text/cloud-config, or give a NodeConfig its kind")
+	}
+}
+
+// isMIME reports whether Karpenter takes the text for a MIME archive. It wraps anything else in one.
+func isMIME(text string) bool {
+	start := strings.TrimSpace(text)
+	return strings.HasPrefix(start, "MIME-Version:") || strings.HasPrefix(start, "Content-Type:")
+}
+
+func checkMIME(text string) error {
 	if err := readArchive(text); err != nil {
 		return fmt.Errorf("it starts like MIME, but is no whole multipart archive: %w", err)
 	}

@@ -74,6 +74,19 @@ func (c *checker) blockDevices(class *manifest.EC2NodeClassSpec) {
 			c.bootSize(at.Child("ebs").Child("volumeSize"), gib, class)
 		}
 	}
+	if family := class.Family(); !hasRoot && !names["/dev/xvda"] && (family == manifest.AL2 || family == manifest.AL2023) {
+		c.unmarkedRoot(at, class.BlockDeviceMappings)
+	}
+}
+
+// unmarkedRoot looks for the device that images such as Ubuntu's boot from.
+func (c *checker) unmarkedRoot(at field.Path, devices []manifest.BlockDeviceMapping) {
+	for i, device := range devices {
+		if device.DeviceName == "/dev/sda1" && device.EBS != nil && device.EBS.VolumeSize != "" && device.EBS.VolumeSize != "20Gi" {
+			c.report(rootVolume, at.Index(i), "Karpenter takes the room for pods from /dev/xvda, and so counts on 20 GiB; if the image boots from "+
+				"this device, set rootVolume on it, which replaces the nodes (a provisioner's class takes it through MergeSpec)")
+		}
+	}
 }
 
 // imageGiB is the size of each family's smallest image. For Windows it is Karpenter's default.
