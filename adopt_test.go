@@ -53,6 +53,29 @@ func TestAnAdoptedClassHasNoDefaults(t *testing.T) {
 	assertErrors(t, stack, "AmiVersion"+cause, "SubnetSelectorTerms"+cause, "SecurityGroupSelectorTerms"+cause, "InstanceProfile"+cause)
 }
 
+func TestAdoptingWarnsOfAnEmptyListUntilItIsMerged(t *testing.T) {
+	adopt := func() (awscdk.Stack, cdkkarpenter.NodePool) {
+		stack, k := install()
+		k.AddEC2NodeClass(new("c"), nil)
+		return stack, k.AddYaml(new(`{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: p}, spec: {template: {metadata: {labels: {}},
+			spec: {taints: [], nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: c}}}}}`),
+			&cdkkarpenter.YamlOptions{Adopt: new(true)}).NodePools["p"]
+	}
+	stack, _ := adopt()
+	assert.Contains(t, warnings(stack), "spec.template.spec.taints: this is empty")
+	assert.Contains(t, warnings(stack), "spec.template.metadata.labels: this is empty")
+	assert.Nil(t, synth(t, stack).NodePool("p").Get("spec", "template", "metadata"))
+
+	stack, pool := adopt()
+	pool.MergeSpec(&map[string]any{"template": map[string]any{
+		"metadata": map[string]any{"labels": map[string]string{}}, "spec": map[string]any{"taints": []string{}},
+	}})
+	assert.NotContains(t, warnings(stack), "this is empty")
+	rendered := synth(t, stack).NodePool("p")
+	assert.JSONEq(t, `[]`, jsonOf(t, rendered.Get("spec", "template", "spec", "taints")))
+	assert.JSONEq(t, `{"labels": {}}`, jsonOf(t, rendered.Get("spec", "template", "metadata")))
+}
+
 func TestEndingTheAdoptionChangesOnlyWhatIsRetained(t *testing.T) {
 	first, second := newStack(), newStack()
 	takeOver(first, importedCluster(first), "")

@@ -87,6 +87,6 @@ func (k *karpenter) checkObjects() {
 	together := validate.Together(models, func(pool *manifest.NodePool) bool { return elsewhere[pool] })
 	for i, o := range k.objects {
 		found := append(validate.Object(o.model, k.target), together[i]...)
-		k.report(o.self, append(o.problems, o.unexplained(found)...), o.locate)
+		k.report(o.self, slices.Concat(o.problems, o.unexplained(found), o.checkAdoptedEmpties()), o.locate)
 	}
 }

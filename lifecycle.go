@@ -3,10 +3,12 @@ package cdkkarpenter
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 )
 
 // lifecycle says how something comes into a stack, and how it leaves.
@@ -43,6 +45,25 @@ func (l lifecycle) apply(resource awscdk.CfnResource) {
 		resource.AddOverride(new("DeletionPolicy"), policies[0])
 		resource.AddOverride(new("UpdateReplacePolicy"), policies[1])
 	}
+}
+
+// checkAdoptedEmpties warns instead of rendering them, which would in turn replace the nodes of stacks deployed without.
+func (o *object) checkAdoptedEmpties() (problems field.Problems) {
+	if !o.lifecycle.adopt {
+		return nil
+	}
+	for _, path := range manifest.UnrenderedEmpties(o.model) {
+		var merged any = o.extraSpec
+		for name := range strings.SplitSeq(path, ".") {
+			parent, _ := merged.(map[string]any)
+			merged = parent[name]
+		}
+		if merged == nil {
+			problems.Warnf(ruleAdopt, field.Path("spec."+path), "this is empty, so it is left out; if the running object has it, "+
+				"Karpenter takes that for a change and replaces the nodes. To keep it, give it to MergeSpec")
+		}
+	}
+	return problems
 }
 
 // keepFor retains a profile or an access entry that the nodes of a retained class need. Of the classes that share

@@ -15,7 +15,8 @@ import (
 )
 
 // Decode reads v into what the pointer points to, by the json names of its fields, and reports all that does not fit.
-// A null field is an absent one, as it is to Kubernetes.
+// A null field is an absent one, as it is to Kubernetes. So is an empty string field, with a warning unless its tag
+// is empty:"ok".
 //
 // The YAML library's own decoding stops short of this: it has no paths, and it would respell 1.10 and 007.
 func (v Value) Decode(pointer any) {
@@ -59,7 +60,10 @@ func (v Value) decode(into reflect.Value) {
 	case reflect.Bool:
 		into.SetBool(v.boolean())
 	default:
-		text, _ := v.scalar("text")
+		text, ok := v.scalar("text")
+		if ok && text == "" && v.warnsIfEmpty {
+			v.report(field.Warning, "empty-text", "got empty text, which counts as leaving the field out, so its default applies; give a value, or remove the field")
+		}
 		into.SetString(text)
 	}
 }
@@ -75,6 +79,7 @@ func (v Value) decodeStruct(into reflect.Value) {
 			v.reportUnknownField(e, slices.Sorted(maps.Keys(fields)))
 		case e.value.IsSet():
 			e.value.script = e.key == v.document.file.options.ScriptField
+			e.value.warnsIfEmpty = known.Type.Kind() == reflect.String && known.Tag.Get("empty") != "ok"
 			e.value.decode(into.FieldByIndex(known.Index))
 		}
 	}

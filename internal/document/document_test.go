@@ -71,6 +71,8 @@ func TestReadsRightly(t *testing.T) {
 		"UTF-16 LE":            {utf16(unicode.LittleEndian, unicode.UseBOM, "items: [é, ${ZONE}]\r\n"), sample{Items: []string{"é", "a"}}},
 		"UTF-16 BE":            {utf16(unicode.BigEndian, unicode.UseBOM, "name: 😀"), sample{Name: "😀"}},
 		"JSON with tabs":       {"{\n\t\"name\":\"a\\u00e9\",\n\t\"count\":1e2,\"flag\":false}", sample{Name: "aé", Count: new(100.0), Flag: new(false)}},
+		"JSON's own escapes":   {`{"name": "a\/\ud83d\ude80\\/", "items": ["${ZONE}\n"]}`, sample{Name: `a/🚀\/`, Items: []string{"a\n"}}},
+		"no breaks in JSON":    {"{\"name\": \"a\u0085b \u2028 c\x7f\"}", sample{Name: "a\u0085b \u2028 c\x7f"}},
 		"tab in a script":      {"script: |\n  if\n  \tthen\n", sample{Script: "if\n\tthen\n"}},
 		"empty documents":      {"---\n# nothing\n---\nname: a\n---\n~\n...\n", sample{Name: "a"}},
 		"null fields":          {"name:\ncount: null\ntags: ~\nitems:", sample{}},
@@ -140,6 +142,9 @@ func TestRefusesByName(t *testing.T) {
 		"unknown in a key":        {"tags: {${NOPE}: a}", "${NOPE} has no value"},
 		"shell default":           {"items: [${ZONE:-b}]", "${ZONE:-b} has no value"},
 		"no braces":               {"name: x-$ZONE", "$ZONE stays as it is; write ${ZONE}"},
+		"half a surrogate pair":   {"{\n\"name\": \"\\ud83d\"}", "in.yaml:2: not valid YAML"},
+		"empty text":              {`name: ""`, "name: got empty text, which counts as leaving the field out"},
+		"empty once filled":       {"name: ${EMPTY}", "name: got empty text"},
 		"long key":                {"tags:\n  ? " + strings.Repeat("k", maxKey+1) + "\n  : v", "want at most 1024 bytes"},
 	} {
 		t.Run(name, func(t *testing.T) {

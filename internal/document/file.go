@@ -24,6 +24,8 @@ type Options struct {
 	Values map[string]string
 	// ScriptField names the field in which an unknown ${NAME} belongs to the shell, and stays.
 	ScriptField string
+	// Ambiguous names a value that a script may also have as a shell variable. Filling it there gets a warning.
+	Ambiguous string
 	// AsNumber turns a deploy-time string into a deploy-time number.
 	AsNumber func(token string) float64
 }
@@ -51,7 +53,7 @@ func Parse(name string, data []byte, o Options) *File {
 		return f
 	}
 	var size expansion
-	decoder := yaml.NewDecoder(bytes.NewReader(maskPlaceholders(text)))
+	decoder := yaml.NewDecoder(bytes.NewReader(maskPlaceholders(respellJSON(text))))
 	for {
 		var node yaml.Node
 		err := decoder.Decode(&node)

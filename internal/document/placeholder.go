@@ -57,6 +57,10 @@ func (v Value) fill(scalar string) (text string, ok bool) {
 			unknown[name] = true
 			return match
 		}
+		if v.script && name == f.options.Ambiguous {
+			v.report(field.Warning, "placeholder-in-script", "filled in "+match+"; if the script that runs now has it as a shell variable, "+
+				"this change replaces the nodes. To keep it, give "+name+" the value "+match+" in Values")
+		}
 		if f.filled += len(value); f.filled > MaxBytes {
 			f.abandon(ruleLimit, v.line, "placeholders expand to more than %d MiB, which is the limit for one input", MaxBytes>>20)
 		}

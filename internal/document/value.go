@@ -37,8 +37,9 @@ type Value struct {
 	node     *yaml.Node
 	path     field.Path
 	// line is that of the value's key, where it has one.
-	line   int
-	script bool
+	line         int
+	script       bool
+	warnsIfEmpty bool
 }
 
 // IsSet reports whether the value is there, and not null.

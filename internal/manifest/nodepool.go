@@ -35,6 +35,9 @@ type NodeMetadata struct {
 	Annotations map[string]string `json:"annotations,omitempty"`
 }
 
+// IsZero keeps empty maps from rendering as "metadata: {}".
+func (m NodeMetadata) IsZero() bool { return len(m.Labels)+len(m.Annotations) == 0 }
+
 // NodeSpec constrains each node.
 type NodeSpec struct {
 	NodeClassRef           NodeClassRef `json:"nodeClassRef"`
@@ -93,7 +96,7 @@ const (
 // Taint is a Kubernetes node taint.
 type Taint struct {
 	Key       string `json:"key"`
-	Value     string `json:"value,omitzero"`
+	Value     string `json:"value,omitzero" empty:"ok"`
 	Effect    string `json:"effect"`
 	TimeAdded string `json:"timeAdded,omitzero"`
 }

@@ -86,6 +86,15 @@ func translateNodeLabels(labels map[string]string) field.Problems {
 	return problems
 }
 
+// awsKey is the key that Labels will give a label, which for all but Azure's is its own.
+func awsKey(key string) string {
+	_, name, _ := strings.Cut(key, "/")
+	if counterpart, ok := counterparts[name]; ok && manifest.IsAzureLabel(key) {
+		return counterpart.key
+	}
+	return key
+}
+
 // fromAzure returns r in AWS's terms. It returns r itself if that is not about Azure, or has no exact counterpart.
 func fromAzure(r manifest.Requirement, at field.Path) (manifest.Requirement, field.Problems) {
 	domain, name, _ := strings.Cut(r.Key, "/")

@@ -34,6 +34,11 @@ func TestPoolsKeepTheirMeaning(t *testing.T) {
 			alpha5("requirements: [{key: beta.kubernetes.io/arch, operator: In, values: [arm64]}]"), requirements,
 			"[{key: beta.kubernetes.io/arch, operator: In, values: [arm64]}," + linux + "," + onDemand + "," + general + "]", "",
 		},
+		"Azure's priority is a capacity type": {
+			alpha5("requirements: [{key: kubernetes.azure.com/scalesetpriority, operator: In, values: [spot]}]"), requirements,
+			"[{key: kubernetes.azure.com/scalesetpriority, operator: In, values: [spot]}," + linux + "," + amd64 + "," + general + "]", "",
+		},
+		"as a label too":            {alpha5("labels: {kubernetes.azure.com/priority: spot}"), requirements, "[" + linux + "," + amd64 + "," + general + "]", ""},
 		"a label settles a default": {alpha5("labels: {node.k8s.aws/capacity-type: spot}"), requirements, "[" + linux + "," + amd64 + "," + general + "]", ""},
 		"renamed node label": {
 			alpha5("labels: {node.k8s.aws/capacity-type: spot}"), "spec.template.metadata.labels", "{karpenter.sh/capacity-type: spot}", "pods that select the old label",

@@ -55,7 +55,11 @@ func Read(fileName string, data []byte, o Options) Result {
 		values[clusterNamePlaceholder] = o.ClusterName
 	}
 	maps.Copy(values, o.Values)
-	file := document.Parse(fileName, data, document.Options{Values: values, ScriptField: "userData", AsNumber: o.AsNumber})
+	reading := document.Options{Values: values, ScriptField: "userData", AsNumber: o.AsNumber}
+	if _, given := o.Values[clusterNamePlaceholder]; o.Adopt && !given {
+		reading.Ambiguous = clusterNamePlaceholder
+	}
+	file := document.Parse(fileName, data, reading)
 	if fileName == "" && len(file.Documents) == 1 && !file.Documents[0].Root.IsMap() && pathLike.Match(data) {
 		file.Errorf("not-an-object", "got %.200q, which looks like a path; AddYaml takes the text itself, and AddYamlFile a path", data)
 		return Result{Problems: file.Problems}

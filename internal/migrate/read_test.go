@@ -57,6 +57,7 @@ func TestEachMistakeIsOneError(t *testing.T) {
 		"v1alpha3 launch template": {alpha3("labels: {node.k8s.aws/launch-template-id: a}"), `spec.labels["node.k8s.aws/launch-template-id"]: Karpenter v1 takes no launch`},
 		"v1alpha3 setting":         {alpha3("labels: {node.k8s.aws/subnet: a}"), "subnet-name"},
 		"resources":                {poolBeta("template: {spec: {resources: {requests: {cpu: 1}}}}"), "v1 has no resources"},
+		"Ubuntu as 1.0 left it":    {classV1("amiFamily: AL2, amiSelectorTerms: [{id: ami-placeholder}]"), "an Ubuntu class that selected no image"},
 		"Ubuntu without images":    {nodeTemplate("amiFamily: Ubuntu"), "spec.amiFamily: got Ubuntu without an AMI selector"},
 		"Custom without images":    {classBeta("amiFamily: Custom"), "got Custom without an AMI selector"},
 		"user data for AL2":        {nodeTemplate("userData: /etc/eks/bootstrap.sh"), "check the user data, then set amiFamily: AL2023"},
@@ -230,4 +231,23 @@ func FuzzRead(f *testing.F) {
 			require.NoError(t, err)
 		}
 	})
+}
+
+func TestAdoptingWarnsOfWhatReadingChanges(t *testing.T) {
+	const converted = `{apiVersion: karpenter.sh/v1, kind: NodePool, spec: {template: {spec: {nodeClassRef: {name: c}}}},
+  metadata: {name: p, annotations: {` + kubeletAnnotation + `: '{"maxPods":20}'}}}`
+	script := classV1(`userData: "join ${CLUSTER_NAME}"`)
+	for text, want := range map[string]string{script: "filled in ${CLUSTER_NAME}", converted: "replaces the pool's nodes"} {
+		assert.Contains(t, said(accept(t, text, Options{ClusterName: "demo", Adopt: true}), field.Warning), want)
+		assert.Empty(t, lines(accept(t, text, Options{ClusterName: "demo"}), field.Warning))
+	}
+
+	kept := accept(t, script, Options{ClusterName: "demo", Adopt: true, Values: map[string]string{"CLUSTER_NAME": "${CLUSTER_NAME}"}})
+	assert.Empty(t, lines(kept, field.Warning))
+	assertAt(t, kept.Objects[0].Object, "spec.userData", "join ${CLUSTER_NAME}")
+}
+
+func TestATaintNeedsNoValue(t *testing.T) {
+	r := accept(t, poolV1(`template: {spec: {taints: [{key: a, value: "", effect: NoSchedule}]}}`), demo)
+	assert.Empty(t, lines(r, field.Warning))
 }

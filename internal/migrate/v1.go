@@ -2,6 +2,7 @@ package migrate
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
@@ -41,13 +42,24 @@ func (r *reader) nodePoolV1(d *document.Document) {
 			i.refuse("kubelet-annotation", at, "want kubelet settings as JSON (%.200v); move them to the EC2NodeClass's spec.kubelet", err)
 		} else {
 			r.splitClass(&i, pool, kubelet, at)
+			if r.options.Adopt && !isEmpty(kubelet) {
+				i.Problems.Warnf("adopt", at, "these settings move to a new class, which replaces the pool's nodes; "+
+					"Karpenter has not read this annotation since 1.0, so remove it to adopt what runs")
+			}
 		}
 	}
 	r.add(i, pool)
 }
 
+// noImage is the id of no image at all.
+const noImage = "ami-placeholder"
+
 func (r *reader) nodeClassV1(d *document.Document) {
 	i, meta, spec := open[manifest.EC2NodeClassSpec](d)
+	if slices.ContainsFunc(spec.AMISelectorTerms, func(t manifest.AMITerm) bool { return t.ID == noImage }) {
+		i.refuse("family-needs-images", imagesPath, "got %s, which Karpenter 1.0 wrote for an Ubuntu class that selected no image; "+
+			"select the images by id, name or tags, or use AL2023", noImage)
+	}
 	r.addClass(i, meta, spec)
 }
 
@@ -64,11 +76,6 @@ func (r *reader) addClass(i Imported, meta manifest.Metadata, spec manifest.EC2N
 }
 
 func (r *reader) add(i Imported, object manifest.Object) {
-	if pool, ok := object.(*manifest.NodePool); ok {
-		// An empty map would render as "metadata: {}", which a second import would drop.
-		node := &pool.Spec.Template.Metadata
-		node.Labels, node.Annotations = nilIfEmpty(node.Labels), nilIfEmpty(node.Annotations)
-	}
 	i.Object = object
 	r.result.Objects = append(r.result.Objects, i)
 }

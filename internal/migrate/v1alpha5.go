@@ -163,9 +163,13 @@ func needsAccelerator(r manifest.Requirement) bool {
 
 // imply writes out old defaults, but for those that a node label settles.
 func imply(i *Imported, template *manifest.NodeTemplate, defaults manifest.Requirements) {
+	labelled := map[string]bool{}
+	for key := range template.Metadata.Labels {
+		labelled[awsKey(key)] = true
+	}
 	var added []string
 	for _, r := range defaults {
-		if _, labelled := template.Metadata.Labels[r.Key]; labelled {
+		if labelled[r.Key] {
 			continue
 		}
 		at := requirementsPath.Index(len(template.Spec.Requirements))
