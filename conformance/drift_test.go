@@ -22,7 +22,7 @@ func driftHash(t *testing.T, object map[string]any) (hash string) {
 	case "NodePool":
 		require.NoError(t, decodeAnd(t.Context(), object, func(_ context.Context, p *karpv1.NodePool) error { hash = p.Hash(); return nil }))
 	case "EC2NodeClass":
-		require.NoError(t, decodeAnd(t.Context(), object, func(_ context.Context, c *awsv1.EC2NodeClass) error { hash = c.Hash(); return nil }))
+		require.NoError(t, decodeAnd(t.Context(), object, func(_ context.Context, c *awsv1.EC2NodeClass) error { hash = c.Hash(nil); return nil }))
 	}
 	return hash
 }
@@ -38,10 +38,10 @@ func TestWeKnowEachEmptyFieldWhoseLossIsDrift(t *testing.T) {
 			o := fullObjects()[i]
 			var empty any = []any{}
 			if value := slotsOf(o)[j].value; value.Kind() == reflect.Map {
-				value.Clear()
+				value.Set(reflect.MakeMap(value.Type()))
 				empty = map[string]any{}
 			} else {
-				value.SetLen(0)
+				value.Set(reflect.MakeSlice(value.Type(), 0, 0))
 			}
 			running := rendered(t, o)
 			require.NoError(t, unstructured.SetNestedField(running, empty, strings.Split("spec."+path, ".")...))

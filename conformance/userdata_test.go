@@ -34,7 +34,7 @@ func TestWeWarnOfEachScriptThatAL2023WouldNotRun(t *testing.T) {
 		require.NoError(t, err)
 
 		class := plainClass()
-		class.Spec.UserData = &script
+		class.Spec.UserData, class.Spec.AMISelectorTerms[0].Alias = &script, "al2023@latest"
 		problems := validate.Object(class, release.Target{Karpenter: versionOf(release.Lines[0])})
 		warned := slices.ContainsFunc(problems, func(p field.Problem) bool { return p.Rule == "not-node-config" })
 		assert.Equal(t, !strings.Contains(string(archive), "text/x-shellscript"), warned, script)
