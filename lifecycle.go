@@ -9,6 +9,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
 // lifecycle says how something comes into a stack, and how it leaves.
@@ -53,12 +54,7 @@ func (o *object) checkAdoptedEmpties() (problems field.Problems) {
 		return nil
 	}
 	for _, path := range manifest.UnrenderedEmpties(o.model) {
-		var merged any = o.extraSpec
-		for name := range strings.SplitSeq(path, ".") {
-			parent, _ := merged.(map[string]any)
-			merged = parent[name]
-		}
-		if merged == nil {
+		if values.Get(o.extraSpec, strings.Split(path, ".")...) == nil {
 			problems.Warnf(ruleAdopt, field.Path("spec."+path), "this is empty, so it is left out; if the running object has it, "+
 				"Karpenter takes that for a change and replaces the nodes. To keep it, give it to MergeSpec")
 		}

@@ -67,7 +67,7 @@ func (k *karpenter) draftProvisioner(name string, s *ProvisionerSpecs) draft {
 	c.problems = append(c.problems, problems...)
 
 	pool := &manifest.NodePool{Metadata: manifest.Metadata{Name: name}, Spec: manifest.NodePoolSpec{
-		Template: manifest.NodeTemplate{Spec: manifest.NodeSpec{
+		Template: manifest.NodeTemplate{Metadata: manifest.NodeMetadata{Labels: labels}, Spec: manifest.NodeSpec{
 			NodeClassRef:           manifest.ClassRef(name),
 			Requirements:           c.provisionerRequirements(valueOf(s.Requirements)),
 			Taints:                 each(c, atNode.Child("taints"), s.Taints, provisionerTaint),
@@ -78,9 +78,6 @@ func (k *karpenter) draftProvisioner(name string, s *ProvisionerSpecs) draft {
 		Disruption: disruption,
 		Limits:     limits,
 	}}
-	if len(labels) > 0 {
-		pool.Spec.Template.Metadata.Labels = labels
-	}
 	return c.draft(pool, false, s.RemovalPolicy)
 }
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
 // keyCheck finds what Helm would ignore or choke on. The chart has no schema, so nothing else does.
@@ -25,8 +26,8 @@ func checkKeys(v release.Version, user map[string]any) field.Problems {
 func (c *keyCheck) resources(user map[string]any) {
 	for _, kind := range []string{"limits", "requests"} {
 		keys := []string{"controller", "resources", kind}
-		c.value(pathOf(keys), mapping, get(user, keys...))
-		amounts, _ := get(user, keys...).(map[string]any)
+		c.value(pathOf(keys), mapping, values.Get(user, keys...))
+		amounts, _ := values.Get(user, keys...).(map[string]any)
 		for _, name := range sortedKeys(amounts) {
 			if amounts[name] != nil { // null removes our default
 				c.value(pathOf(keys).Key(name), quantity, amounts[name])
@@ -111,20 +112,20 @@ func (c *keyCheck) names(group *keyNode) []string {
 
 // checkCombinations finds values that are each fine alone.
 func (s Settings) checkCombinations(merged map[string]any) (problems field.Problems) {
-	if create := get(merged, "serviceAccount", "create"); s.IRSARoleArn != "" && (create == false || isUnset(create)) {
+	if create := values.Get(merged, "serviceAccount", "create"); s.IRSARoleArn != "" && (create == false || isUnset(create)) {
 		problems.Warnf(ruleAccount, pathOf([]string{"serviceAccount", "create"}),
 			"the chart annotates only an account that it creates, so set %s on yours to the ARN of the controller's role", roleAnnotation)
 	}
-	if isOn(get(merged, "settings", "enableDRA")) {
+	if isOn(values.Get(merged, "settings", "enableDRA")) {
 		for _, keys := range [][]string{
 			{"settings", "awsFeatureGates", "draEFA"}, {"settings", "awsFeatureGates", "draNVIDIAGPU"}, {"settings", "ignoreDRARequests"},
 		} {
-			if get(merged, keys...) != nil {
+			if values.Get(merged, keys...) != nil {
 				problems.Errorf(ruleValue, pathOf(keys), "the chart refuses this beside enableDRA, which decides it; remove one of the two")
 			}
 		}
 	}
-	if isOn(get(merged, "settings", "legacyNodeRepair")) && isOn(get(merged, "settings", "featureGates", "terminateFirstRepair")) {
+	if isOn(values.Get(merged, "settings", "legacyNodeRepair")) && isOn(values.Get(merged, "settings", "featureGates", "terminateFirstRepair")) {
 		problems.Errorf(ruleValue, pathOf([]string{"settings", "legacyNodeRepair"}),
 			"the chart refuses this beside the gate terminateFirstRepair; remove one of the two")
 	}

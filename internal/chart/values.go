@@ -52,14 +52,14 @@ func Values(s Settings, user map[string]any) (map[string]any, field.Problems) {
 			set(merged, o.value, o.keys...)
 		}
 	}
-	env, envProblems := s.environment(get(merged, "controller", "env"))
+	env, envProblems := s.environment(values.Get(merged, "controller", "env"))
 	set(merged, env, "controller", "env")
 	if controller := user["controller"]; isDeferred(controller) {
 		problems.Invalid(ruleOwned, helmValues.Key("controller"), describe(controller), "a map, so that "+regionVariable+" can be added")
 	}
 	keepZeros(merged)
 	// The chart has no default here for a null to remove, and Kubernetes would read "cpu: null" as zero.
-	dropNulls(get(merged, "controller", "resources"))
+	dropNulls(values.Get(merged, "controller", "resources"))
 
 	problems = appendNew(problems, envProblems)
 	problems = appendNew(problems, checkKeys(s.Version, user))
@@ -82,14 +82,14 @@ func defaults(user map[string]any) map[string]any {
 
 	// Ours could be a limit below the user's request, or a request above their limit, which Kubernetes refuses.
 	for name, amount := range map[string]string{"cpu": "1", "memory": "1Gi"} {
-		if get(user, "controller", "resources", "requests", name) == nil && get(user, "controller", "resources", "limits", name) == nil {
+		if values.Get(user, "controller", "resources", "requests", name) == nil && values.Get(user, "controller", "resources", "limits", name) == nil {
 			set(d, amount, "controller", "resources", "requests", name)
 			set(d, amount, "controller", "resources", "limits", name)
 		}
 	}
 
 	// The chart pins a digest, which would win over the user's tag.
-	if !isUnset(get(user, "controller", "image", "tag")) {
+	if !isUnset(values.Get(user, "controller", "image", "tag")) {
 		set(d, "", "controller", "image", "digest")
 	}
 	return d
@@ -101,7 +101,7 @@ func keepZeros(merged map[string]any) {
 		{"settings", "ignoreDRARequests"}, {"settings", "vmMemoryOverheadPercent"},
 		{"settings", "batchIdleDuration"}, {"settings", "batchMaxDuration"}, {"terminationGracePeriodSeconds"},
 	} {
-		if v := get(merged, keys...); v == false || v == 0.0 {
+		if v := values.Get(merged, keys...); v == false || v == 0.0 {
 			zero, _ := scalarText(v)
 			set(merged, zero, keys...)
 		}
@@ -116,13 +116,6 @@ func dropNulls(v any) {
 		}
 		dropNulls(value)
 	}
-}
-
-func get(m map[string]any, keys ...string) any {
-	for _, key := range keys[:len(keys)-1] {
-		m, _ = m[key].(map[string]any)
-	}
-	return m[keys[len(keys)-1]]
 }
 
 func set(m map[string]any, value any, keys ...string) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
 // resolvable stands in for a jsii object.
@@ -77,7 +78,7 @@ func TestValuesOfTheUser(t *testing.T) {
 			user := parse(t, tc.user)
 			got, problems := Values(least(), user)
 			assert.Empty(t, problems)
-			assert.Equal(t, parse(t, `{"v": `+tc.want+`}`)["v"], get(got, tc.at...))
+			assert.Equal(t, parse(t, `{"v": `+tc.want+`}`)["v"], values.Get(got, tc.at...))
 			assert.Equal(t, parse(t, tc.user), user, "the caller's map is unchanged")
 		})
 	}

@@ -1,7 +1,8 @@
 // Package manifest is the plain-Go model of Karpenter's v1 objects, which every way in produces.
 //
 // Fields have the names and shapes of upstream's CRDs. A zero value means "not set"; an empty list that is not nil
-// is rendered where it means something else than none. Numbers are float64 because the CDK encodes a deploy-time number as one.
+// is rendered where it means something other than none. Numbers are float64 because the CDK encodes a deploy-time
+// number as one.
 package manifest
 
 import (

@@ -87,7 +87,7 @@ func (c *checker) bottlerocket(text string) (size int, err error) {
 		return 0, fmt.Errorf("want Bottlerocket's settings in TOML (it runs no script): %w", err)
 	}
 	if outline.newSyntax != "" && !c.target.Karpenter.Has(release.ReadsTOML11) {
-		c.tooNew(userDataAt, outline.newSyntax+" is TOML 1.1, which", release.Line{Minor: release.ReadsTOML11.Since()})
+		c.tooNew(userDataAt, outline.newSyntax+" is TOML 1.1, which", release.ReadsTOML11.Since())
 	}
 	var wrong []string
 	for _, t := range bottlerocketTypes {

@@ -35,14 +35,14 @@ func (c *checker) laterLines() []release.Line {
 	return release.Lines[len(c.target.Karpenter.Lines()):]
 }
 
-func (c *checker) tooNew(at field.Path, what string, line release.Line) {
-	c.report(tooNew, at, "%s needs Karpenter 1.%d or later, and the version is %s", what, line.Minor, c.target.Karpenter.Chart)
+func (c *checker) tooNew(at field.Path, what string, minor int) {
+	c.report(tooNew, at, "%s needs Karpenter 1.%d or later, and the version is %s", what, minor, c.target.Karpenter.Chart)
 }
 
 func (c *checker) labelHasArrived(at field.Path, key string) bool {
 	for _, line := range c.laterLines() {
 		if slices.Contains(line.Labels, key) {
-			c.tooNew(at, "the label "+quote(key), line)
+			c.tooNew(at, "the label "+quote(key), line.Minor)
 			return false
 		}
 	}
@@ -60,9 +60,9 @@ func (c *checker) laterFields(o manifest.Object) {
 			}
 			visit(reflect.ValueOf(o), "", names[1:], isValue, func(at field.Path, found reflect.Value) {
 				if !isValue {
-					c.tooNew(at, "this setting", line)
+					c.tooNew(at, "this setting", line.Minor)
 				} else if found.String() == value {
-					c.tooNew(at, quote(value), line)
+					c.tooNew(at, quote(value), line.Minor)
 				}
 			})
 		}
