@@ -30,9 +30,9 @@ func newConverter(origins field.Origins, renames map[string]string) *converter {
 // typedConverter adds what the props of pools, classes and overlays have in common.
 func (k *karpenter) typedConverter(origins field.Origins, renames map[string]string, on Karpenter, name *string) *converter {
 	c := newConverter(origins, renames)
-	c.origins["metadata"], c.origins["metadata.name"] = "Metadata", "Name"
+	c.origins["metadata"], c.origins["metadata.name"] = field.Position{Field: "Metadata"}, field.Position{Field: "Name"}
 	if name == nil {
-		c.origins["metadata.name"] = "id (the default of Name)"
+		c.origins["metadata.name"] = field.Position{Field: "id (the default of Name)"}
 	}
 	if on != nil && on.installation() != k {
 		c.problems.Invalid(ruleProps, "Karpenter", on.installation().path, "nil, or the installation that this is added to")
@@ -43,8 +43,8 @@ func (k *karpenter) typedConverter(origins field.Origins, renames map[string]str
 var pathSegment = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]|\.\w+`)
 
 func (c *converter) locate(at field.Path) string {
-	origin, rest := c.origins.Locate(at)
-	if origin == "" && !strings.HasPrefix(string(at), "spec") {
+	origin, rest := c.origins.Nearest(at)
+	if origin.Field == "" && !strings.HasPrefix(string(at), "spec") {
 		return string(at)
 	}
 	below := pathSegment.ReplaceAllStringFunc(string(rest), func(segment string) string {
@@ -56,7 +56,7 @@ func (c *converter) locate(at field.Path) string {
 		}
 		return "." + strings.ToUpper(segment[1:2]) + segment[2:]
 	})
-	return strings.TrimPrefix(strings.TrimPrefix(origin+below, "spec"), ".")
+	return strings.TrimPrefix(strings.TrimPrefix(origin.Field+below, "spec"), ".")
 }
 
 // draft hands the model over. What could not be converted stands in it as a zero value, of which the checks say no more.

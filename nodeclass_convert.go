@@ -21,13 +21,13 @@ const (
 
 var (
 	nodeClassOrigins = field.Origins{
-		atDevices:                          "BlockDevices",
-		"spec.placementGroupSelector":      "PlacementGroup",
-		"spec.placementGroupSelector.name": "PlacementGroup",
-		"spec.placementGroupSelector.id":   "PlacementGroupId",
-		"spec.cpuOptions":                  "NestedVirtualization",
-		"spec.enclaveOptions":              "Enclaves",
-		"spec.metadataOptions.httpTokens":  "MetadataOptions.RequireTokens",
+		atDevices:                          {Field: "BlockDevices"},
+		"spec.placementGroupSelector":      {Field: "PlacementGroup"},
+		"spec.placementGroupSelector.name": {Field: "PlacementGroup"},
+		"spec.placementGroupSelector.id":   {Field: "PlacementGroupId"},
+		"spec.cpuOptions":                  {Field: "NestedVirtualization"},
+		"spec.enclaveOptions":              {Field: "Enclaves"},
+		"spec.metadataOptions.httpTokens":  {Field: "MetadataOptions.RequireTokens"},
 	}
 	nodeClassRenames = map[string]string{
 		".ebs": "", ".kmsKeyID": ".KmsKey", ".snapshotID": ".SnapshotId", ".ownerID": ".OwnerId", ".clusterDNS": ".ClusterDns",
@@ -83,7 +83,7 @@ func (c *converter) images(spec *manifest.EC2NodeClassSpec, props *EC2NodeClassP
 		return
 	}
 	if props.AmiSelectorTerms == nil {
-		c.origins[atImages] = "AmiVersion"
+		c.origins[atImages] = field.Position{Field: "AmiVersion"}
 		c.alias(spec, props.AmiFamily, props.AmiVersion, "AmiSelectorTerms")
 		return
 	}
@@ -157,11 +157,11 @@ func (c *converter) securityGroupTerms(given *[]*SecurityGroupSelectorTerm, grou
 // appendByID adds a term for each construct in the Go field of that name.
 func appendByID[In, Term any](c *converter, at field.Path, terms []Term, name field.Path, list *[]In, convert func(field.Path, In) Term) []Term {
 	if list != nil && terms == nil {
-		terms, c.origins[at] = []Term{}, string(name) // an empty list must not turn into the default
+		terms, c.origins[at] = []Term{}, field.Position{Field: string(name)} // an empty list must not turn into the default
 	}
 	for i, element := range valueOf(list) {
 		termAt := at.Index(len(terms))
-		c.origins[termAt], c.origins[termAt.Child("id")] = string(name.Index(i)), string(name.Index(i))
+		c.origins[termAt], c.origins[termAt.Child("id")] = field.Position{Field: string(name.Index(i))}, field.Position{Field: string(name.Index(i))}
 		terms = append(terms, convert(termAt, element))
 	}
 	return terms

@@ -13,21 +13,21 @@ import (
 )
 
 var nodegroupOrigins = field.Origins{
-	atRequirements + "[1]":             "CapacityType",
-	atRequirements + "[2]":             "AmiType",
-	atRequirements + "[3]":             "AmiType",
-	"metadata.name":                    "id",
-	"spec.template.metadata":           "spec",
-	atNode:                             "spec",
-	atRequirements + "[0]":             "InstanceTypes",
-	atRequirements + "[0].values":      "InstanceTypes",
-	"spec.disruption.budgets[0].nodes": "MaxUnavailable (or MaxUnavailablePercentage)",
-	`spec.limits["nodes"]`:             "MaxSize",
-	"spec.replicas":                    "MaxSize",
-	atImages + "[0].alias":             "AmiType (with ReleaseVersion)",
-	atDevices + "[0].ebs.volumeSize":   "DiskSize",
-	atDevices + "[1].ebs.volumeSize":   "DiskSize",
-	"spec.role":                        "NodeRole",
+	atRequirements + "[1]":             {Field: "CapacityType"},
+	atRequirements + "[2]":             {Field: "AmiType"},
+	atRequirements + "[3]":             {Field: "AmiType"},
+	"metadata.name":                    {Field: "id"},
+	"spec.template.metadata":           {Field: "spec"},
+	atNode:                             {Field: "spec"},
+	atRequirements + "[0]":             {Field: "InstanceTypes"},
+	atRequirements + "[0].values":      {Field: "InstanceTypes"},
+	"spec.disruption.budgets[0].nodes": {Field: "MaxUnavailable (or MaxUnavailablePercentage)"},
+	`spec.limits["nodes"]`:             {Field: "MaxSize"},
+	"spec.replicas":                    {Field: "MaxSize"},
+	atImages + "[0].alias":             {Field: "AmiType (with ReleaseVersion)"},
+	atDevices + "[0].ebs.volumeSize":   {Field: "DiskSize"},
+	atDevices + "[1].ebs.volumeSize":   {Field: "DiskSize"},
+	"spec.role":                        {Field: "NodeRole"},
 }
 
 var taintEffects = map[awseks.TaintEffect]TaintEffect{

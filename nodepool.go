@@ -147,14 +147,14 @@ const (
 )
 
 var nodePoolOrigins = field.Origins{
-	"spec.template.metadata": "spec",
-	atNode:                   "spec",
-	atNode + ".nodeClassRef": "NodeClass",
-	"spec.disruption":        "spec",
-	"spec.limits":            "Limits.Resources",
-	`spec.limits["cpu"]`:     "Limits.Cpu",
-	`spec.limits["memory"]`:  "Limits.Memory",
-	`spec.limits["nodes"]`:   "Limits.Nodes",
+	"spec.template.metadata": {Field: "spec"},
+	atNode:                   {Field: "spec"},
+	atNode + ".nodeClassRef": {Field: "NodeClass"},
+	"spec.disruption":        {Field: "spec"},
+	"spec.limits":            {Field: "Limits.Resources"},
+	`spec.limits["cpu"]`:     {Field: "Limits.Cpu"},
+	`spec.limits["memory"]`:  {Field: "Limits.Memory"},
+	`spec.limits["nodes"]`:   {Field: "Limits.Nodes"},
 }
 
 func (k *karpenter) draftNodePool(id string, props *NodePoolProps) draft {
@@ -193,13 +193,13 @@ func (k *karpenter) draftNodePool(id string, props *NodePoolProps) draft {
 
 func (c *converter) className(k *karpenter, props *NodePoolProps) string {
 	at := atNode.Child("nodeClassRef")
-	c.origins[at.Child("name")] = "NodeClass"
+	c.origins[at.Child("name")] = field.Position{Field: "NodeClass"}
 	switch {
 	case (props.NodeClass == nil) == (props.ExternalNodeClass == nil):
 		c.problems.Errorf(ruleProps, at, "want exactly one of NodeClass, as from AddEC2NodeClass, and ExternalNodeClass")
 		return ""
 	case props.NodeClass == nil:
-		c.origins[at], c.origins[at.Child("name")] = "ExternalNodeClass", "ExternalNodeClass"
+		c.origins[at], c.origins[at.Child("name")] = field.Position{Field: "ExternalNodeClass"}, field.Position{Field: "ExternalNodeClass"}
 		return *props.ExternalNodeClass
 	case props.NodeClass.state().k != k:
 		c.problems.Invalid(ruleProps, at, "a class of "+props.NodeClass.state().k.path, "one of "+k.path+", which is on this pool's cluster")

@@ -14,16 +14,16 @@ import (
 
 var (
 	provisionerOrigins = field.Origins{
-		"metadata.name":                    "id",
-		"spec.template.metadata":           "spec",
-		atNode:                             "spec",
-		atNode + ".nodeClassRef.name":      "id",
-		atNode + ".expireAfter":            "TtlSecondsUntilExpired",
-		"spec.disruption.consolidateAfter": "TtlSecondsAfterEmpty",
-		`spec.limits["cpu"]`:               "Limits.Cpu",
-		`spec.limits["memory"]`:            "Limits.Mem",
+		"metadata.name":                    {Field: "id"},
+		"spec.template.metadata":           {Field: "spec"},
+		atNode:                             {Field: "spec"},
+		atNode + ".nodeClassRef.name":      {Field: "id"},
+		atNode + ".expireAfter":            {Field: "TtlSecondsUntilExpired"},
+		"spec.disruption.consolidateAfter": {Field: "TtlSecondsAfterEmpty"},
+		`spec.limits["cpu"]`:               {Field: "Limits.Cpu"},
+		`spec.limits["memory"]`:            {Field: "Limits.Mem"},
 	}
-	providerOrigins = field.Origins{"metadata.name": "id", "spec": "Provider", atImages: "Provider.AmiSelector"}
+	providerOrigins = field.Origins{"metadata.name": {Field: "id"}, "spec": {Field: "Provider"}, atImages: {Field: "Provider.AmiSelector"}}
 	providerRenames = map[string]string{".kmsKeyID": ".KmsKeyId", ".snapshotID": ".SnapshotId"}
 )
 
@@ -84,7 +84,7 @@ func (k *karpenter) draftProvisioner(name string, s *ProvisionerSpecs) draft {
 func (c *converter) provisionerRequirements(r ProvisionerReqs) (requirements manifest.Requirements) {
 	add := func(goField, key, operator string, values func(at field.Path) []string) {
 		at := atRequirements.Index(len(requirements))
-		c.origins[at], c.origins[at.Child("values")] = "Requirements."+goField, "Requirements."+goField
+		c.origins[at], c.origins[at.Child("values")] = field.Position{Field: "Requirements." + goField}, field.Position{Field: "Requirements." + goField}
 		requirements = append(requirements, manifest.Requirement{Key: key, Operator: operator, Values: values(at.Child("values"))})
 	}
 	add("CapacityTypes", manifest.LabelCapacityType, manifest.In, func(field.Path) []string {
@@ -105,7 +105,7 @@ func (c *converter) provisionerRequirements(r ProvisionerReqs) (requirements man
 	}
 	all := migrate.WithImpliedRequirements(requirements)
 	for i := len(requirements); i < len(all); i++ {
-		c.origins[atRequirements.Index(i)] = "Requirements (the default for " + all[i].Key + ")"
+		c.origins[atRequirements.Index(i)] = field.Position{Field: "Requirements (the default for " + all[i].Key + ")"}
 	}
 	return all
 }
@@ -129,15 +129,15 @@ func draftProvider(name string, s *ProvisionerSpecs) draft {
 		}
 		c.problems = append(c.problems, migrate.Images(&class.Spec, string(family), selector)...)
 		for i := range class.Spec.AMISelectorTerms {
-			c.origins[atImages.Index(i)] = "Provider.AmiSelector"
+			c.origins[atImages.Index(i)] = field.Position{Field: "Provider.AmiSelector"}
 		}
 		if provider.AmiVersion != nil {
 			c.problems.Errorf(ruleProps, "Provider.AmiVersion", "it pins EKS-optimized images, and AmiSelector picks others; keep one")
 		}
 	} else {
-		c.origins[atImages] = "Provider.AmiVersion"
+		c.origins[atImages] = field.Position{Field: "Provider.AmiVersion"}
 		if provider.AmiVersion == nil && provider.AmiFamily != "" {
-			c.origins[atImages] = "Provider.AmiFamily"
+			c.origins[atImages] = field.Position{Field: "Provider.AmiFamily"}
 		}
 		c.alias(&class.Spec, provider.AmiFamily, provider.AmiVersion, "AmiSelector")
 	}

@@ -31,6 +31,9 @@ type locator func(field.Path) string
 func asSpelled(at field.Path) string { return string(at) }
 
 func describe(p field.Problem, locate locator) string {
+	if p.Position != (field.Position{}) {
+		return token.Hide(p.String())
+	}
 	if at := locate(p.Path); at != "" {
 		return token.Hide(at + ": " + p.Message)
 	}

@@ -39,9 +39,9 @@ func (k *karpenter) addWaitingVariants(base *nodeClass) {
 func (k *karpenter) reportMissingBases() {
 	for _, v := range k.variants {
 		var problems field.Problems
-		problems.Errorf(ruleProps, field.Path(v.Origin), "kubelet settings now belong to a class, so this pool needs a copy of class %s, "+
+		problems.Errorf(ruleProps, "", "kubelet settings now belong to a class, so this pool needs a copy of class %s, "+
 			"which this app does not define; add it, or move the settings there", strconv.Quote(v.Base))
-		k.report(v.from.scope, problems, asSpelled)
+		k.report(v.from.scope, problems.Located(field.Origins{"": v.Origin}.Locate), asSpelled)
 		for _, o := range k.objects {
 			if pool, ok := o.model.(*manifest.NodePool); ok && pool.Spec.Template.Spec.NodeClassRef.Name == v.Name {
 				o.ignore(atNode.Child("nodeClassRef"))

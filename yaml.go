@@ -135,10 +135,7 @@ func (k *karpenter) addYaml(fileName string, options YamlOptions, load func() ([
 }
 
 func (y *yamlImport) draft(imported migrate.Imported) (placement, draft) {
-	locate := func(at field.Path) string {
-		origin, rest := imported.Origins.Locate(at)
-		return origin + string(rest)
-	}
+	locate := func(at field.Path) string { return imported.Origins.Locate(at).String() }
 	return y.k.child(y.scope, imported.Object.Kind(), imported.Object.Meta().Name),
 		draft{model: imported.Object, locate: locate, problems: imported.Problems, lifecycle: y.lifecycle, imported: imported}
 }

@@ -46,7 +46,7 @@ func read(text string) (sample, []string) {
 	s.Any = Value{}
 	var problems []string
 	for _, p := range f.Problems {
-		problems = append(problems, string(p.Path)+": "+p.Message)
+		problems = append(problems, p.String())
 	}
 	return s, problems
 }
@@ -160,8 +160,8 @@ func TestOriginsAndUnreadValues(t *testing.T) {
 	d := f.Documents[0]
 	d.Root.Decode(&sample{})
 	assert.Equal(t, field.Origins{
-		"": "line 2", "tags": "line 2: tags", `tags["a.b"]`: `line 3: tags["a.b"]`,
-		"items": "line 4: items", "items[0]": "line 5: items[0]", "items[1]": "line 6: items[1]",
+		"": {Line: 2}, "tags": {Line: 2, Field: "tags"}, `tags["a.b"]`: {Line: 3, Field: `tags["a.b"]`},
+		"items": {Line: 4, Field: "items"}, "items[0]": {Line: 5, Field: "items[0]"}, "items[1]": {Line: 6, Field: "items[1]"},
 	}, d.Origins)
 	assert.Equal(t, []field.Path{"items[1]"}, d.Unread)
 }

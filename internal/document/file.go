@@ -5,6 +5,7 @@ package document
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strconv"
@@ -34,7 +35,7 @@ type Options struct {
 type File struct {
 	// Documents are those that are not empty. There are none if any part of the input does not parse.
 	Documents []*Document
-	// Problems have their file, line and YAML path as their Path.
+	// Problems each have their Position.
 	Problems field.Problems
 
 	name     string
@@ -126,11 +127,17 @@ func (f *File) Abandoned() bool { return f.abandoned }
 
 // Errorf reports a mistake in the input as a whole.
 func (f *File) Errorf(rule field.Rule, format string, args ...any) {
-	f.Problems.Errorf(rule, field.Path(f.locate(0, "")), format, args...)
+	f.errorAt(rule, 0, format, args...)
+}
+
+func (f *File) errorAt(rule field.Rule, line int, format string, args ...any) {
+	f.Problems = append(f.Problems, field.Problem{
+		Severity: field.Error, Rule: rule, Position: f.locate(line, ""), Message: fmt.Sprintf(format, args...),
+	})
 }
 
 func (f *File) abandon(rule field.Rule, line int, format string, args ...any) {
-	f.Problems.Errorf(rule, field.Path(f.locate(line, "")), format, args...)
+	f.errorAt(rule, line, format, args...)
 	f.Documents, f.abandoned = nil, true
 }
 
@@ -147,23 +154,12 @@ func (f *File) report(p field.Problem) {
 	f.Problems = append(f.Problems, p)
 }
 
-// locate spells a place for users. Line 0 is the whole input.
-func (f *File) locate(line int, path field.Path) string {
-	var place string
-	switch {
-	case line == 0 && f.name == "":
-		place = "the YAML text"
-	case line == 0:
-		place = f.name
-	case f.name == "":
-		place = "line " + strconv.Itoa(line)
-	default:
-		place = f.name + ":" + strconv.Itoa(line)
+// locate returns the position of a value. Line 0 is the whole input.
+func (f *File) locate(line int, path field.Path) field.Position {
+	if line == 0 && f.name == "" {
+		return field.Position{Field: "the YAML text"}
 	}
-	if path == "" {
-		return place
-	}
-	return place + ": " + shorten(string(path))
+	return field.Position{File: f.name, Line: line, Field: shorten(string(path))}
 }
 
 // shorten keeps a message readable when the user's text in it is huge.

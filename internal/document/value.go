@@ -87,7 +87,7 @@ func (v Value) Errorf(rule field.Rule, format string, args ...any) {
 
 func (v Value) report(severity field.Severity, rule field.Rule, message string) {
 	f := v.document.file
-	f.report(field.Problem{Severity: severity, Rule: rule, Path: field.Path(f.locate(v.line, v.path)), Message: message})
+	f.report(field.Problem{Severity: severity, Rule: rule, Path: v.path, Position: f.locate(v.line, v.path), Message: message})
 }
 
 // is reports whether the value is of that kind, and says what was wanted if it is not.

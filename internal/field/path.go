@@ -27,19 +27,6 @@ func (p Path) Key(key string) Path {
 	return p + "[" + Path(strconv.Quote(key)) + "]"
 }
 
-// Origins records how the user spelled each part of a manifest: a Go field, or a file, line and YAML path.
-type Origins map[Path]string
-
-// Locate returns the origin of p, or else of its nearest ancestor that has one, and the part of p below that.
-func (o Origins) Locate(p Path) (origin string, rest Path) {
-	for end := len(p); end > 0; end = strings.LastIndexAny(string(p[:end]), ".[") {
-		if origin, ok := o[p[:end]]; ok {
-			return origin, p[end:]
-		}
-	}
-	return o[""], p
-}
-
 // IsWithin reports whether p is the other path, or lies below it.
 func (p Path) IsWithin(other Path) bool {
 	rest, found := strings.CutPrefix(string(p), string(other))

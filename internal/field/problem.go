@@ -1,6 +1,7 @@
 package field
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -25,8 +26,18 @@ type Problem struct {
 	Severity Severity
 	Rule     Rule
 	Path     Path
+	// Position is where the user wrote the value. It is zero until the problem is located.
+	Position Position
 	// Message gives the value and what would be right. It does not repeat the path.
 	Message string
+}
+
+// String reads "<position>: <message>". The path stands in for a position that is not known.
+func (p Problem) String() string {
+	if at := cmp.Or(p.Position.String(), string(p.Path)); at != "" {
+		return at + ": " + p.Message
+	}
+	return p.Message
 }
 
 // Problems is every finding of a check, in the order found.
@@ -39,17 +50,28 @@ func (ps *Problems) Invalid(rule Rule, at Path, got, want string) {
 
 // Errorf adds an error.
 func (ps *Problems) Errorf(rule Rule, at Path, format string, args ...any) {
-	*ps = append(*ps, Problem{Error, rule, at, fmt.Sprintf(format, args...)})
+	*ps = append(*ps, Problem{Severity: Error, Rule: rule, Path: at, Message: fmt.Sprintf(format, args...)})
 }
 
 // Warnf adds a warning.
 func (ps *Problems) Warnf(rule Rule, at Path, format string, args ...any) {
-	*ps = append(*ps, Problem{Warning, rule, at, fmt.Sprintf(format, args...)})
+	*ps = append(*ps, Problem{Severity: Warning, Rule: rule, Path: at, Message: fmt.Sprintf(format, args...)})
 }
 
 // Notef adds a note.
 func (ps *Problems) Notef(rule Rule, at Path, format string, args ...any) {
-	*ps = append(*ps, Problem{Note, rule, at, fmt.Sprintf(format, args...)})
+	*ps = append(*ps, Problem{Severity: Note, Rule: rule, Path: at, Message: fmt.Sprintf(format, args...)})
+}
+
+// Located returns a copy in which each problem that had no position has the one that locate gives its path.
+func (ps Problems) Located(locate func(Path) Position) Problems {
+	located := slices.Clone(ps)
+	for i, p := range located {
+		if p.Position == (Position{}) {
+			located[i].Position = locate(p.Path)
+		}
+	}
+	return located
 }
 
 // Only returns the problems of one severity.

@@ -75,9 +75,7 @@ func open[Spec any](d *document.Document) (Imported, manifest.Metadata, Spec) {
 
 	i := Imported{Origins: d.Origins, refused: slices.Clone(d.Unread)}
 	for _, part := range []field.Path{"metadata", "spec"} {
-		if _, ok := i.Origins[part]; !ok {
-			i.Origins[part] = i.Origins[""] + ": " + string(part)
-		}
+		i.Origins[part] = i.Origins.Locate(part) // a part that is missing is located at the start of the document
 	}
 	if len(dropped) > 0 {
 		slices.Sort(dropped)

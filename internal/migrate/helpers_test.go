@@ -56,12 +56,11 @@ func inputFiles(t testing.TB) map[string][]byte {
 func lines(r Result, severity field.Severity) []string {
 	var all []string
 	for _, p := range r.Problems.Only(severity) {
-		all = append(all, string(p.Path)+": "+p.Message)
+		all = append(all, p.String())
 	}
 	for _, i := range r.Objects {
-		for _, p := range i.Problems.Only(severity) {
-			origin, rest := i.Origins.Locate(p.Path)
-			all = append(all, origin+string(rest)+": "+p.Message)
+		for _, p := range i.Problems.Only(severity).Located(i.Origins.Locate) {
+			all = append(all, p.String())
 		}
 	}
 	return all

@@ -92,16 +92,15 @@ func (i *Imported) include(source Imported, from, to field.Path) {
 
 // derive makes each of paths stand for the whole of the value at source, from which it was worked out.
 func (i *Imported) derive(source field.Path, paths ...field.Path) {
-	origin, rest := i.Origins.Locate(source)
+	origin := i.Origins.Locate(source)
 	for _, path := range paths {
-		i.Origins[path] = origin + string(rest)
+		i.Origins[path] = origin
 	}
 }
 
 // part starts a second object from the same document. The value at from becomes its value at to.
 func (i Imported) part(from, to field.Path) Imported {
-	origin, rest := i.Origins.Locate(from)
-	part := Imported{Origins: field.Origins{"": i.Origins[""], "metadata": i.Origins["metadata"], "spec": origin + string(rest)}}
+	part := Imported{Origins: field.Origins{"": i.Origins[""], "metadata": i.Origins["metadata"], "spec": i.Origins.Locate(from)}}
 	part.include(i, from, to)
 	return part
 }

@@ -43,7 +43,7 @@ type Options struct {
 type Result struct {
 	Objects  []Imported
 	Variants []Variant
-	// Problems are those of the text itself. Their Path is already a file, line and YAML path.
+	// Problems are those of the text itself. Each has its Position.
 	Problems field.Problems
 }
 

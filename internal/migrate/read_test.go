@@ -104,8 +104,8 @@ func TestFindingsAreLocatedAsTheUserSpeltThem(t *testing.T) {
 		{alpha3("zones: [a,\nb]"), 0, "spec.template.spec.requirements[0].values[1]", "f:5: spec.zones[1]"},
 		{alpha3("architecture: x86"), 0, "spec.template.spec.requirements[0].values[0]", "f:4: spec.architecture"},
 	} {
-		origin, rest := Read("f", []byte(tc.text), demo).Objects[tc.object].Origins.Locate(tc.path)
-		assert.Equal(t, tc.want, origin+string(rest))
+		origin := Read("f", []byte(tc.text), demo).Objects[tc.object].Origins.Locate(tc.path)
+		assert.Equal(t, tc.want, origin.String())
 	}
 }
 
@@ -224,7 +224,7 @@ func FuzzRead(f *testing.F) {
 		}
 		for _, i := range r.Objects {
 			for _, p := range append(i.Unexplained(Labels(i.Object)), i.Problems...) {
-				origin, _ := i.Origins.Locate(p.Path)
+				origin := i.Origins.Locate(p.Path).String()
 				require.Regexp(t, `^f:\d`, origin, p.Message)
 			}
 			_, err := manifest.Render(i.Object)

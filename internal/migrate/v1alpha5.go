@@ -173,7 +173,9 @@ func imply(i *Imported, template *manifest.NodeTemplate, defaults manifest.Requi
 			continue
 		}
 		at := requirementsPath.Index(len(template.Spec.Requirements))
-		i.Origins[at] = i.Origins["spec"] + " (the old default for " + r.Key + ")"
+		origin := i.Origins["spec"]
+		origin.Field += " (the old default for " + r.Key + ")"
+		i.Origins[at] = origin
 		template.Spec.Requirements = append(template.Spec.Requirements, r)
 		added = append(added, spell(r))
 	}

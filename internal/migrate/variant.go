@@ -15,8 +15,8 @@ import (
 // Base may come from another file, or another way in.
 type Variant struct {
 	Name, Base string
-	// Origin is the file, line and YAML path of the kubelet settings.
-	Origin string
+	// Origin is where the kubelet settings were written.
+	Origin field.Position
 
 	kubelet *manifest.Kubelet
 	source  Imported
