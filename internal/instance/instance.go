@@ -1,6 +1,6 @@
-// Package instance reads what the name of an EC2 instance type says about it.
+// Package instance knows EC2's instance types: what a name says about one, and a dated table of the rest.
 //
-// It holds no list of types, since AWS ships new ones every month.
+// AWS ships new types every month, so the absence of a name from the table proves nothing.
 package instance
 
 import (

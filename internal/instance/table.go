@@ -1,0 +1,120 @@
+package instance
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Spec is what is known of one instance type. Text is spelled as EC2 spells it, and zero means none.
+type Spec struct {
+	Name string
+	// Arch is "amd64" or "arm64".
+	Arch                       string
+	VCPUs, MemoryMiB, ClockMHz int
+	CPUMaker, Hypervisor       string
+	OnDemand, Spot             bool
+
+	// DiskGB is the size of all the instance's own disks, and NVMe says whether they are NVMe devices.
+	DiskGB int
+	NVMe   bool
+	// EBSMbps is the most bandwidth to EBS, for a type that is EBS-optimized by default.
+	EBSMbps int
+
+	// CardENIs has the number of network interfaces that each network card takes.
+	CardENIs                     []int
+	DefaultCard, IPsPerENI, EFAs int
+	ENA, EncryptsInTransit       bool
+
+	GPU, Accelerator Device
+	GPUMemoryMiB     int
+	// NeuronCores counts the cores of all the accelerators, if they are Neuron devices.
+	NeuronCores int
+
+	NestedVirtualization, Enclaves bool
+
+	Compiled
+	// regions has a bit for each of the table's regions that offers the type.
+	regions uint64
+}
+
+// Device is the GPUs or other accelerators of a type. A type with a share of a GPU has a Name, and a Count of 0.
+type Device struct {
+	Name, Maker string
+	Count       int
+}
+
+// Compiled is what EC2's description lacks, and Karpenter has compiled in.
+type Compiled struct {
+	// Price is the on-demand list price of Linux in us-east-1, in US dollars an hour.
+	Price       float64
+	NetworkMbps int
+	// BranchENIs is the number of pods that can have security groups of their own.
+	BranchENIs int
+	// WindowsIPs is the number of addresses that a Windows node has for pods.
+	WindowsIPs int
+}
+
+// Table is a list of instance types. It does not change once made.
+type Table struct {
+	// Date is the month of EC2's descriptions, such as "2026-03". It is "" for a user's own list.
+	Date string
+	// PriceDate is the month of the prices.
+	PriceDate string
+	// Specs are the described types, sorted by name.
+	Specs []*Spec
+
+	// named has what Karpenter knows of each real type, whether or not it is described.
+	named   map[string]Compiled
+	regions []string
+}
+
+//go:embed table.csv
+var builtinText string
+
+// Builtin returns the table that `make instance-table` wrote. The first call parses it.
+var Builtin = sync.OnceValue(func() *Table {
+	table, err := parseCSV(builtinText)
+	if err != nil {
+		panic("the embedded table of instance types is damaged: " + err.Error())
+	}
+	return table
+})
+
+// Find returns the description of a type, or nil.
+func (t *Table) Find(name string) *Spec {
+	i, found := slices.BinarySearchFunc(t.Specs, name, func(s *Spec, name string) int { return strings.Compare(s.Name, name) })
+	if !found {
+		return nil
+	}
+	return t.Specs[i]
+}
+
+// IsReal reports whether the table describes the type, or Karpenter's lists name it.
+func (t *Table) IsReal(name string) bool {
+	_, found := t.named[name]
+	return found
+}
+
+// Names returns the name of every type that IsReal, in order.
+func (t *Table) Names() []string {
+	names := make([]string, 0, len(t.named))
+	for name := range t.named {
+		names = append(names, name)
+	}
+	slices.Sort(names)
+	return names
+}
+
+// KnowsRegion reports whether the table says which types a region offers.
+func (t *Table) KnowsRegion(region string) bool { return slices.Contains(t.regions, region) }
+
+// In returns the types that a region offers. For a region that the table does not know, it returns them all.
+func (t *Table) In(region string) []*Spec {
+	bit := slices.Index(t.regions, region)
+	if bit < 0 {
+		return t.Specs
+	}
+	return slices.DeleteFunc(slices.Clone(t.Specs), func(s *Spec) bool { return s.regions>>bit&1 == 0 })
+}
