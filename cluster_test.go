@@ -5,7 +5,6 @@ import (
 	"path"
 	"path/filepath"
 	"regexp"
-	"strings"
 	"testing"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -152,17 +151,6 @@ func TestRepositoriesFitTheHandlersParsing(t *testing.T) {
 			assert.Equal(t, chart["Chart"], path.Base(address))
 			assert.Regexp(t, `^1\.\d+\.\d+$`, chart["Version"])
 		}
-	}
-}
-
-func TestTroubleshootingListsEveryWarningId(t *testing.T) {
-	source, err := os.ReadFile("report.go")
-	require.NoError(t, err)
-	ids := regexp.MustCompile(`field.Rule = "(.+)"`).FindAllStringSubmatch(string(source), -1)
-	require.NotEmpty(t, ids)
-	page := docPage(t, "troubleshooting.md")
-	for _, id := range ids {
-		assert.True(t, id[1] == "props" || strings.Contains(page, "| `"+id[1]+"` |"), id[1]) // that one has only errors
 	}
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/nodegroup"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 var nodegroupOrigins = field.Origins{
@@ -74,23 +75,23 @@ func (k *karpenter) AddNodegroupPool(id *string, options *awseks.NodegroupOption
 // optionsLeftBehind reports the options that have no counterpart, or one that behaves otherwise.
 func optionsLeftBehind(o *awseks.NodegroupOptions, hasAccessEntries bool) (problems field.Problems) {
 	if o.LaunchTemplateSpec != nil {
-		problems.Errorf(nodegroup.Rule, "LaunchTemplateSpec", "Karpenter writes its own launch templates; put this one's settings in AddEC2NodeClass")
+		problems.Errorf(rule.Nodegroup, "LaunchTemplateSpec", "Karpenter writes its own launch templates; put this one's settings in AddEC2NodeClass")
 	}
 	if o.NodeRole != nil && hasAccessEntries {
-		problems.Warnf(nodegroup.Rule, "NodeRole", "if a deployed node group has this role, EKS owns its access entry, and the deploy "+
+		problems.Warnf(rule.Nodegroup, "NodeRole", "if a deployed node group has this role, EKS owns its access entry, and the deploy "+
 			"that removes the group fails or locks the nodes out; leave NodeRole out, or give a new role")
 	}
 	if o.RemoteAccess != nil {
-		problems.Warnf(nodegroup.Rule, "RemoteAccess", "Karpenter sets no SSH key and opens no port; use Session Manager, which the default node role allows")
+		problems.Warnf(rule.Nodegroup, "RemoteAccess", "Karpenter sets no SSH key and opens no port; use Session Manager, which the default node role allows")
 	}
 	if valueOf(o.EnableNodeAutoRepair) {
-		problems.Warnf(nodegroup.Rule, "EnableNodeAutoRepair", "Karpenter repairs the nodes of all pools or none; set settings.featureGates.nodeRepair in HelmValues")
+		problems.Warnf(rule.Nodegroup, "EnableNodeAutoRepair", "Karpenter repairs the nodes of all pools or none; set settings.featureGates.nodeRepair in HelmValues")
 	}
 	if o.NodegroupName != nil {
-		problems.Notef(nodegroup.Rule, "NodegroupName", "the pool is named by its id; pods that select on eks.amazonaws.com/nodegroup must use %s", manifest.LabelNodePool)
+		problems.Notef(rule.Nodegroup, "NodegroupName", "the pool is named by its id; pods that select on eks.amazonaws.com/nodegroup must use %s", manifest.LabelNodePool)
 	}
 	if len(valueOf(o.Tags)) > 0 {
-		problems.Notef(nodegroup.Rule, "Tags", "they go on the instances and volumes, which a node group's tags do not")
+		problems.Notef(rule.Nodegroup, "Tags", "they go on the instances and volumes, which a node group's tags do not")
 	}
 	return problems
 }

@@ -7,22 +7,23 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
-// The rules of this package. Those about one object's content are in internal/validate.
-const (
-	ruleProps              field.Rule = "props"
-	ruleAdopt              field.Rule = "adopt"
-	ruleChartRepository    field.Rule = "chart-repository"
-	ruleControllerCapacity field.Rule = "controller-capacity"
-	ruleDeleteOrder        field.Rule = "delete-order"
-	ruleImageFamily        field.Rule = "image-family"
-	ruleImportedCluster    field.Rule = "imported-cluster"
-	ruleManagedProfile     field.Rule = "managed-profile"
-	ruleNodeAccess         field.Rule = "node-access"
-	ruleProfileRole        field.Rule = "profile-role"
-	ruleStackSize          field.Rule = "stack-size"
+// The rules that this package reports.
+var (
+	ruleProps              = rule.Props
+	ruleAdopt              = rule.Adopt
+	ruleChartRepository    = rule.ChartRepository
+	ruleControllerCapacity = rule.ControllerCapacity
+	ruleDeleteOrder        = rule.DeleteOrder
+	ruleImageFamily        = rule.ImageFamily
+	ruleImportedCluster    = rule.ImportedCluster
+	ruleManagedProfile     = rule.ManagedProfile
+	ruleNodeAccess         = rule.NodeAccess
+	ruleProfileRole        = rule.ProfileRole
+	ruleStackSize          = rule.StackSize
 )
 
 // locator turns a path into the user's own spelling of it.

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
-	"slices"
 	"strings"
 	"testing"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/validate"
 )
 
@@ -48,12 +48,12 @@ func (j *judge) compare(o manifest.Object) {
 	}
 	for _, problem := range ours {
 		j.setOff[problem.Rule] = true
-		i := slices.IndexFunc(validate.Rules, func(rule *validate.Rule) bool { return rule.Name == problem.Rule })
-		require.NotEqual(j.t, -1, i, "the rule %q is not in the table", problem.Rule)
-		switch group := validate.Rules[i].Group; {
-		case group == validate.Controller && len(theirs) == 0:
+		info, ok := rule.Lookup(problem.Rule)
+		require.True(j.t, ok, "the rule %q is not registered", problem.Rule)
+		switch group := info.Group; {
+		case group == rule.GroupController && len(theirs) == 0:
 			j.disagree(document, "upstream accepts what we say that it refuses: %v", problem)
-		case group == validate.Schema && (len(theirs) == 0 || strings.HasPrefix(theirs[0], byController)):
+		case group == rule.GroupSchema && (len(theirs) == 0 || strings.HasPrefix(theirs[0], byController)):
 			j.disagree(document, "the API server accepts what we say that it refuses: %v", problem)
 		}
 	}
@@ -99,9 +99,9 @@ func TestVerdictsAgreeOnEverySingleChange(t *testing.T) {
 		j.compare(o)
 	}
 	j.finish(2000)
-	for _, rule := range validate.Rules {
-		if rule.Group <= validate.Controller {
-			assert.True(t, j.setOff[rule.Name], "no object set off the rule %q", rule.Name)
+	for _, info := range rule.All() {
+		if info.Group == rule.GroupSchema || info.Group == rule.GroupController {
+			assert.True(t, j.setOff[info.ID], "no object set off the rule %q", info.ID)
 		}
 	}
 }

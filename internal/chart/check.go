@@ -6,6 +6,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
@@ -44,7 +45,7 @@ func (c *keyCheck) group(at field.Path, group *keyNode, given map[string]any) {
 		case node == nil:
 			c.unknownKey(at, "the chart has no such key and would ignore it; "+c.advice(group, name))
 		case node.minor > c.version.Minor:
-			c.problems.Errorf(ruleVersion, at, "%s", needsLine(node.minor, c.version))
+			c.problems.Errorf(rule.HelmVersion, at, "%s", needsLine(node.minor, c.version))
 		case node.children == nil:
 			c.value(at, shapes[node.dotted], value)
 		case is[map[string]any](value):
@@ -52,7 +53,7 @@ func (c *keyCheck) group(at field.Path, group *keyNode, given map[string]any) {
 		// The templates look inside every other group without asking whether it is there.
 		case value == nil && node.dotted == "controller.securityContext":
 		case is[string](value) || !isDeferred(value):
-			c.problems.Invalid(ruleValue, at, describe(value), "a map with any of "+strings.Join(c.names(node), ", "))
+			c.problems.Invalid(rule.HelmValue, at, describe(value), "a map with any of "+strings.Join(c.names(node), ", "))
 		}
 	}
 }
@@ -61,9 +62,9 @@ func (c *keyCheck) value(at field.Path, s shape, value any) {
 	switch {
 	case s.accepts(value):
 	case s.isChoice && is[string](value) && !c.version.IsKnown():
-		c.doubt(ruleValue, at, "got "+describe(value)+", want "+s.want)
+		c.doubt(rule.HelmValue, at, "got "+describe(value)+", want "+s.want)
 	default:
-		c.problems.Invalid(ruleValue, at, describe(value), s.want)
+		c.problems.Invalid(rule.HelmValue, at, describe(value), s.want)
 	}
 }
 
@@ -72,14 +73,14 @@ const lenientSince = 15
 
 func (c *keyCheck) unknownKey(at field.Path, message string) {
 	if c.version.Minor >= lenientSince {
-		c.doubt(ruleKey, at, message)
+		c.doubt(rule.HelmKey, at, message)
 	} else {
-		c.problems.Errorf(ruleKey, at, "%s", message)
+		c.problems.Errorf(rule.HelmKey, at, "%s", message)
 	}
 }
 
-func (c *keyCheck) doubt(rule field.Rule, at field.Path, message string) {
-	c.problems.Warnf(rule, at, "unless Karpenter %s brings it: %s", c.version.Chart, message)
+func (c *keyCheck) doubt(id field.Rule, at field.Path, message string) {
+	c.problems.Warnf(id, at, "unless Karpenter %s brings it: %s", c.version.Chart, message)
 }
 
 func (c *keyCheck) advice(group *keyNode, name string) string {
@@ -113,7 +114,7 @@ func (c *keyCheck) names(group *keyNode) []string {
 // checkCombinations finds values that are each fine alone.
 func (s Settings) checkCombinations(merged map[string]any) (problems field.Problems) {
 	if create := values.Get(merged, "serviceAccount", "create"); s.IRSARoleArn != "" && (create == false || isUnset(create)) {
-		problems.Warnf(ruleAccount, pathOf([]string{"serviceAccount", "create"}),
+		problems.Warnf(rule.HelmServiceAccount, pathOf([]string{"serviceAccount", "create"}),
 			"the chart annotates only an account that it creates, so set %s on yours to the ARN of the controller's role", roleAnnotation)
 	}
 	if isOn(values.Get(merged, "settings", "enableDRA")) {
@@ -121,12 +122,12 @@ func (s Settings) checkCombinations(merged map[string]any) (problems field.Probl
 			{"settings", "awsFeatureGates", "draEFA"}, {"settings", "awsFeatureGates", "draNVIDIAGPU"}, {"settings", "ignoreDRARequests"},
 		} {
 			if values.Get(merged, keys...) != nil {
-				problems.Errorf(ruleValue, pathOf(keys), "the chart refuses this beside enableDRA, which decides it; remove one of the two")
+				problems.Errorf(rule.HelmValue, pathOf(keys), "the chart refuses this beside enableDRA, which decides it; remove one of the two")
 			}
 		}
 	}
 	if isOn(values.Get(merged, "settings", "legacyNodeRepair")) && isOn(values.Get(merged, "settings", "featureGates", "terminateFirstRepair")) {
-		problems.Errorf(ruleValue, pathOf([]string{"settings", "legacyNodeRepair"}),
+		problems.Errorf(rule.HelmValue, pathOf([]string{"settings", "legacyNodeRepair"}),
 			"the chart refuses this beside the gate terminateFirstRepair; remove one of the two")
 	}
 	return problems

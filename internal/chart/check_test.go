@@ -9,6 +9,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 func on(minor int) Settings {
@@ -24,70 +25,70 @@ func TestOneMistakeGetsOneError(t *testing.T) {
 	for _, tc := range []struct {
 		settings   Settings
 		user       string
-		rule       field.Rule
+		id         field.Rule
 		path, text string
 	}{
-		{least(), `{"settings": {"clusterName": "other"}}`, ruleOwned, `["settings"]["clusterName"]`, `got "other", but the construct sets it to "prod"; remove it, and use KarpenterProps.Cluster`},
-		{least(), `{"settings": {"clusterName": null}}`, ruleOwned, `["settings"]["clusterName"]`, "got null"},
-		{least(), `{"settings": {"interruptionQueue": "q"}}`, ruleOwned, `["settings"]["interruptionQueue"]`, "InterruptionQueue or HandleInterruptions"},
-		{most(), `{"settings": {"interruptionQueue": ""}}`, ruleOwned, `["settings"]["interruptionQueue"]`, "HandleInterruptions"},
-		{least(), `{"settings": {"isolatedVPC": true}}`, ruleOwned, `["settings"]["isolatedVPC"]`, "IsolatedVpc"},
-		{least(), `{"settings": {"enableZonalShift": true}}`, ruleOwned, `["settings"]["enableZonalShift"]`, "KarpenterProps.ZonalShift"},
-		{most(), `{"settings": {"featureGates": {"nodeOverlay": false}}}`, ruleOwned, `["settings"]["featureGates"]["nodeOverlay"]`, "needs this gate"},
-		{least(), `{"serviceAccount": {"name": "x"}}`, ruleOwned, `["serviceAccount"]["name"]`, "ServiceAccountName"},
-		{least(), `{"serviceAccount": {"annotations": {"eks.amazonaws.com/role-arn": "x"}}}`, ruleOwned, `["serviceAccount"]["annotations"]["eks.amazonaws.com/role-arn"]`, "Identity"},
-		{most(), `{"additionalAnnotations": {"eks.amazonaws.com/role-arn": "x"}}`, ruleOwned, `["additionalAnnotations"]["eks.amazonaws.com/role-arn"]`, "Identity"},
-		{most(), `{"serviceAccount": {"annotations": null}}`, ruleOwned, `["serviceAccount"]["annotations"]`, "Identity"},
-		{most(), `{"controller": {"image": {"repository": "x"}}}`, ruleOwned, `["controller"]["image"]["repository"]`, "ImageRepository"},
-		{most(), `{"settings": null}`, ruleOwned, `["settings"]`, "would remove settings.clusterName"},
-		{least(), `{"serviceAccount": "karpenter"}`, ruleOwned, `["serviceAccount"]`, "ServiceAccountName"},
+		{least(), `{"settings": {"clusterName": "other"}}`, rule.HelmOwned, `["settings"]["clusterName"]`, `got "other", but the construct sets it to "prod"; remove it, and use KarpenterProps.Cluster`},
+		{least(), `{"settings": {"clusterName": null}}`, rule.HelmOwned, `["settings"]["clusterName"]`, "got null"},
+		{least(), `{"settings": {"interruptionQueue": "q"}}`, rule.HelmOwned, `["settings"]["interruptionQueue"]`, "InterruptionQueue or HandleInterruptions"},
+		{most(), `{"settings": {"interruptionQueue": ""}}`, rule.HelmOwned, `["settings"]["interruptionQueue"]`, "HandleInterruptions"},
+		{least(), `{"settings": {"isolatedVPC": true}}`, rule.HelmOwned, `["settings"]["isolatedVPC"]`, "IsolatedVpc"},
+		{least(), `{"settings": {"enableZonalShift": true}}`, rule.HelmOwned, `["settings"]["enableZonalShift"]`, "KarpenterProps.ZonalShift"},
+		{most(), `{"settings": {"featureGates": {"nodeOverlay": false}}}`, rule.HelmOwned, `["settings"]["featureGates"]["nodeOverlay"]`, "needs this gate"},
+		{least(), `{"serviceAccount": {"name": "x"}}`, rule.HelmOwned, `["serviceAccount"]["name"]`, "ServiceAccountName"},
+		{least(), `{"serviceAccount": {"annotations": {"eks.amazonaws.com/role-arn": "x"}}}`, rule.HelmOwned, `["serviceAccount"]["annotations"]["eks.amazonaws.com/role-arn"]`, "Identity"},
+		{most(), `{"additionalAnnotations": {"eks.amazonaws.com/role-arn": "x"}}`, rule.HelmOwned, `["additionalAnnotations"]["eks.amazonaws.com/role-arn"]`, "Identity"},
+		{most(), `{"serviceAccount": {"annotations": null}}`, rule.HelmOwned, `["serviceAccount"]["annotations"]`, "Identity"},
+		{most(), `{"controller": {"image": {"repository": "x"}}}`, rule.HelmOwned, `["controller"]["image"]["repository"]`, "ImageRepository"},
+		{most(), `{"settings": null}`, rule.HelmOwned, `["settings"]`, "would remove settings.clusterName"},
+		{least(), `{"serviceAccount": "karpenter"}`, rule.HelmOwned, `["serviceAccount"]`, "ServiceAccountName"},
 
-		{least(), withVariable(`{"name": "CLUSTER_NAME", "value": "other"}`), ruleOwned, firstVariable, "KarpenterProps.Cluster"},
-		{least(), withVariable(`{"name": "AWS_REGION", "value": "us-east-1"}`), ruleOwned, firstVariable, `"eu-west-1"`},
-		{least(), withVariable(`{"name": "INTERRUPTION_QUEUE", "valueFrom": {}}`), ruleOwned, firstVariable, "InterruptionQueue"},
-		{most(), withVariable(`{"name": "FEATURE_GATES", "value": "NodeRepair=true"}`), ruleOwned, firstVariable, "(nodeOverlay)"},
-		{least(), withVariable(`{"name": "A", "value": 1}`), ruleValue, firstVariable + `["value"]`, "want a string"},
-		{least(), withVariable(`"A=1"`), ruleValue, firstVariable, `want a map with a "name"`},
-		{least(), withVariable(`"#{Token[TOKEN.1]}"`), ruleValue, firstVariable, "got a deploy-time value"},
-		{least(), `{"controller": {"env": {"A": "1"}}}`, ruleValue, `["controller"]["env"]`, "got a map, want a list"},
+		{least(), withVariable(`{"name": "CLUSTER_NAME", "value": "other"}`), rule.HelmOwned, firstVariable, "KarpenterProps.Cluster"},
+		{least(), withVariable(`{"name": "AWS_REGION", "value": "us-east-1"}`), rule.HelmOwned, firstVariable, `"eu-west-1"`},
+		{least(), withVariable(`{"name": "INTERRUPTION_QUEUE", "valueFrom": {}}`), rule.HelmOwned, firstVariable, "InterruptionQueue"},
+		{most(), withVariable(`{"name": "FEATURE_GATES", "value": "NodeRepair=true"}`), rule.HelmOwned, firstVariable, "(nodeOverlay)"},
+		{least(), withVariable(`{"name": "A", "value": 1}`), rule.HelmValue, firstVariable + `["value"]`, "want a string"},
+		{least(), withVariable(`"A=1"`), rule.HelmValue, firstVariable, `want a map with a "name"`},
+		{least(), withVariable(`"#{Token[TOKEN.1]}"`), rule.HelmValue, firstVariable, "got a deploy-time value"},
+		{least(), `{"controller": {"env": {"A": "1"}}}`, rule.HelmValue, `["controller"]["env"]`, "got a map, want a list"},
 
-		{least(), `{"replica": 1}`, ruleKey, `["replica"]`, `did you mean "replicas"?`},
-		{least(), `{"settings": {"featureGates": {"SpotToSpotConsolidation": true}}}`, ruleKey, `["settings"]["featureGates"]["SpotToSpotConsolidation"]`, `"spotToSpotConsolidation"`},
-		{least(), `{"resources": {}}`, ruleKey, `["resources"]`, `did you mean HelmValues["controller"]["resources"]?`},
-		{least(), `{"controller": {"replicas": 1}}`, ruleKey, `["controller"]["replicas"]`, `did you mean HelmValues["replicas"]?`},
-		{least(), `{"settings.clusterName": "prod"}`, ruleKey, `["settings.clusterName"]`, `write HelmValues["settings"]["clusterName"] as nested maps`},
-		{least(), `{"podDisruptionBudget": {"enabled": false}}`, ruleKey, `["podDisruptionBudget"]["enabled"]`, "want one of maxUnavailable, name"},
-		{on(12), `{"settings": {"amiRefreshInterval": "5m"}}`, ruleVersion, `["settings"]["amiRefreshInterval"]`, "needs Karpenter 1.13 or later, and Version is 1.12.0"},
-		{on(14), `{"settings": {"awsFeatureGates": {"draEFA": true}}}`, ruleVersion, `["settings"]["awsFeatureGates"]`, "needs Karpenter 1.15"},
+		{least(), `{"replica": 1}`, rule.HelmKey, `["replica"]`, `did you mean "replicas"?`},
+		{least(), `{"settings": {"featureGates": {"SpotToSpotConsolidation": true}}}`, rule.HelmKey, `["settings"]["featureGates"]["SpotToSpotConsolidation"]`, `"spotToSpotConsolidation"`},
+		{least(), `{"resources": {}}`, rule.HelmKey, `["resources"]`, `did you mean HelmValues["controller"]["resources"]?`},
+		{least(), `{"controller": {"replicas": 1}}`, rule.HelmKey, `["controller"]["replicas"]`, `did you mean HelmValues["replicas"]?`},
+		{least(), `{"settings.clusterName": "prod"}`, rule.HelmKey, `["settings.clusterName"]`, `write HelmValues["settings"]["clusterName"] as nested maps`},
+		{least(), `{"podDisruptionBudget": {"enabled": false}}`, rule.HelmKey, `["podDisruptionBudget"]["enabled"]`, "want one of maxUnavailable, name"},
+		{on(12), `{"settings": {"amiRefreshInterval": "5m"}}`, rule.HelmVersion, `["settings"]["amiRefreshInterval"]`, "needs Karpenter 1.13 or later, and Version is 1.12.0"},
+		{on(14), `{"settings": {"awsFeatureGates": {"draEFA": true}}}`, rule.HelmVersion, `["settings"]["awsFeatureGates"]`, "needs Karpenter 1.15"},
 
-		{least(), `{"replicas": 1.5}`, ruleValue, `["replicas"]`, "got 1.5, want a whole number"},
-		{least(), `{"replicas": {}}`, ruleValue, `["replicas"]`, "got a map"},
-		{least(), `{"hostNetwork": "false"}`, ruleValue, `["hostNetwork"]`, "as a boolean"},
-		{least(), `{"tolerations": {"key": "a"}}`, ruleValue, `["tolerations"]`, "want a list"},
-		{least(), `{"logLevel": "warn"}`, ruleValue, `["logLevel"]`, "debug, info, error"},
-		{least(), `{"controller": null}`, ruleValue, `["controller"]`, "got null, want a map"},
-		{least(), `{"controller": {"image": "repo:tag"}}`, ruleValue, `["controller"]["image"]`, "digest, repository, tag"},
-		{least(), `{"controller": {"image": {"tag": 1.14}}}`, ruleValue, `["controller"]["image"]["tag"]`, "want a string"},
-		{least(), `{"controller": {"image": {"repository": "repo:tag"}}}`, ruleValue, `["controller"]["image"]["repository"]`, "without tag or digest"},
-		{least(), `{"controller": {"resources": {"limits": {"memory": "1GB"}}}}`, ruleValue, `["controller"]["resources"]["limits"]["memory"]`, `got "1GB", want a quantity`},
-		{least(), `{"controller": {"resources": {"requests": {"cpu": -1}}}}`, ruleValue, `["controller"]["resources"]["requests"]["cpu"]`, "a quantity"},
-		{least(), `{"controller": {"resources": {"requests": "1Gi"}}}`, ruleValue, `["controller"]["resources"]["requests"]`, "want a map"},
-		{least(), `{"settings": {"featureGates": {"nodeRepair": null}}}`, ruleValue, `["settings"]["featureGates"]["nodeRepair"]`, "true or false"},
-		{least(), `{"settings": {"batchMaxDuration": 10}}`, ruleValue, `["settings"]["batchMaxDuration"]`, "a duration"},
-		{least(), `{"settings": {"amiRefreshInterval": "59s"}}`, ruleValue, `["settings"]["amiRefreshInterval"]`, `"1m" or more`},
-		{least(), `{"settings": {"vmMemoryOverheadPercent": "7.5%"}}`, ruleValue, `["settings"]["vmMemoryOverheadPercent"]`, "a fraction"},
-		{least(), `{"settings": {"clusterEndpoint": "example.com"}}`, ruleValue, `["settings"]["clusterEndpoint"]`, "an absolute URL"},
-		{on(15), `{"settings": {"enableDRA": true, "ignoreDRARequests": false}}`, ruleValue, `["settings"]["ignoreDRARequests"]`, "beside enableDRA"},
-		{on(15), `{"settings": {"enableDRA": "false"}}`, ruleValue, `["settings"]["enableDRA"]`, "as a boolean"},
-		{on(15), `{"settings": {"securityGroupRefreshInterval": "59s"}}`, ruleValue, `["settings"]["securityGroupRefreshInterval"]`, `"1m" or more`},
-		{on(15), `{"logLevel": "warn"}`, ruleValue, `["logLevel"]`, "debug, info, error"},
+		{least(), `{"replicas": 1.5}`, rule.HelmValue, `["replicas"]`, "got 1.5, want a whole number"},
+		{least(), `{"replicas": {}}`, rule.HelmValue, `["replicas"]`, "got a map"},
+		{least(), `{"hostNetwork": "false"}`, rule.HelmValue, `["hostNetwork"]`, "as a boolean"},
+		{least(), `{"tolerations": {"key": "a"}}`, rule.HelmValue, `["tolerations"]`, "want a list"},
+		{least(), `{"logLevel": "warn"}`, rule.HelmValue, `["logLevel"]`, "debug, info, error"},
+		{least(), `{"controller": null}`, rule.HelmValue, `["controller"]`, "got null, want a map"},
+		{least(), `{"controller": {"image": "repo:tag"}}`, rule.HelmValue, `["controller"]["image"]`, "digest, repository, tag"},
+		{least(), `{"controller": {"image": {"tag": 1.14}}}`, rule.HelmValue, `["controller"]["image"]["tag"]`, "want a string"},
+		{least(), `{"controller": {"image": {"repository": "repo:tag"}}}`, rule.HelmValue, `["controller"]["image"]["repository"]`, "without tag or digest"},
+		{least(), `{"controller": {"resources": {"limits": {"memory": "1GB"}}}}`, rule.HelmValue, `["controller"]["resources"]["limits"]["memory"]`, `got "1GB", want a quantity`},
+		{least(), `{"controller": {"resources": {"requests": {"cpu": -1}}}}`, rule.HelmValue, `["controller"]["resources"]["requests"]["cpu"]`, "a quantity"},
+		{least(), `{"controller": {"resources": {"requests": "1Gi"}}}`, rule.HelmValue, `["controller"]["resources"]["requests"]`, "want a map"},
+		{least(), `{"settings": {"featureGates": {"nodeRepair": null}}}`, rule.HelmValue, `["settings"]["featureGates"]["nodeRepair"]`, "true or false"},
+		{least(), `{"settings": {"batchMaxDuration": 10}}`, rule.HelmValue, `["settings"]["batchMaxDuration"]`, "a duration"},
+		{least(), `{"settings": {"amiRefreshInterval": "59s"}}`, rule.HelmValue, `["settings"]["amiRefreshInterval"]`, `"1m" or more`},
+		{least(), `{"settings": {"vmMemoryOverheadPercent": "7.5%"}}`, rule.HelmValue, `["settings"]["vmMemoryOverheadPercent"]`, "a fraction"},
+		{least(), `{"settings": {"clusterEndpoint": "example.com"}}`, rule.HelmValue, `["settings"]["clusterEndpoint"]`, "an absolute URL"},
+		{on(15), `{"settings": {"enableDRA": true, "ignoreDRARequests": false}}`, rule.HelmValue, `["settings"]["ignoreDRARequests"]`, "beside enableDRA"},
+		{on(15), `{"settings": {"enableDRA": "false"}}`, rule.HelmValue, `["settings"]["enableDRA"]`, "as a boolean"},
+		{on(15), `{"settings": {"securityGroupRefreshInterval": "59s"}}`, rule.HelmValue, `["settings"]["securityGroupRefreshInterval"]`, `"1m" or more`},
+		{on(15), `{"logLevel": "warn"}`, rule.HelmValue, `["logLevel"]`, "debug, info, error"},
 	} {
 		t.Run(tc.user, func(t *testing.T) {
 			_, problems := Values(tc.settings, parse(t, tc.user))
 			require.Len(t, problems, 1)
 			assert.Contains(t, problems[0].Message, tc.text)
 			problems[0].Message = ""
-			assert.Equal(t, field.Problem{Severity: field.Error, Rule: tc.rule, Path: field.Path("HelmValues" + tc.path)}, problems[0])
+			assert.Equal(t, field.Problem{Severity: field.Error, Rule: tc.id, Path: field.Path("HelmValues" + tc.path)}, problems[0])
 		})
 	}
 }
@@ -128,23 +129,23 @@ func TestDeployTimeValues(t *testing.T) {
 func TestRisksAreWarnings(t *testing.T) {
 	for user, tc := range map[string]struct {
 		settings Settings
-		rule     field.Rule
+		id       field.Rule
 	}{
-		`{"settings": {"schedulerConfig": {}}}`:      {on(15), ruleKey},
-		`{"novelty": true}`:                          {on(99), ruleKey},
-		`{"settings": {"minValuesPolicy": "Loose"}}`: {on(99), ruleValue},
-		`{"serviceAccount": {"create": false}}`:      {most(), ruleAccount},
+		`{"settings": {"schedulerConfig": {}}}`:      {on(15), rule.HelmKey},
+		`{"novelty": true}`:                          {on(99), rule.HelmKey},
+		`{"settings": {"minValuesPolicy": "Loose"}}`: {on(99), rule.HelmValue},
+		`{"serviceAccount": {"create": false}}`:      {most(), rule.HelmServiceAccount},
 	} {
 		_, problems := Values(tc.settings, parse(t, user))
 		require.Len(t, problems, 1, user)
 		assert.Equal(t, field.Warning, problems[0].Severity, user)
-		assert.Equal(t, tc.rule, problems[0].Rule, user)
+		assert.Equal(t, tc.id, problems[0].Rule, user)
 	}
 }
 
 func TestZonalShiftNeedsItsVersion(t *testing.T) {
 	for minor, want := range map[int]field.Problems{
-		11: {{Rule: ruleVersion, Path: "ZonalShift", Message: "needs Karpenter 1.12 or later, and Version is 1.11.0"}},
+		11: {{Rule: rule.HelmVersion, Path: "ZonalShift", Message: "needs Karpenter 1.12 or later, and Version is 1.11.0"}},
 		12: nil,
 	} {
 		s := on(minor)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 const roleAnnotation = "eks.amazonaws.com/role-arn"
@@ -73,7 +74,7 @@ func (o owned) check(user map[string]any) (problems field.Problems) {
 		case o.isOff():
 			return nil
 		default:
-			problems.Errorf(ruleOwned, at, "got %s, which would remove %s; want a map, or %s", describe(value), strings.Join(o.keys, "."), o.advice)
+			problems.Errorf(rule.HelmOwned, at, "got %s, which would remove %s; want a map, or %s", describe(value), strings.Join(o.keys, "."), o.advice)
 			return problems
 		}
 	}
@@ -85,7 +86,7 @@ func (o owned) clash(problems *field.Problems, at field.Path, got any) {
 	if o.isOff() {
 		ours = "leaves it unset"
 	}
-	problems.Errorf(ruleOwned, at, "got %s, but the construct %s; %s", describe(got), ours, o.advice)
+	problems.Errorf(rule.HelmOwned, at, "got %s, but the construct %s; %s", describe(got), ours, o.advice)
 }
 
 const regionVariable = "AWS_REGION"
@@ -96,7 +97,7 @@ func (s Settings) environment(user any) (env []any, problems field.Problems) {
 	at := pathOf([]string{"controller", "env"})
 	env = []any{map[string]any{"name": regionVariable, "value": s.Region}}
 	if isDeferred(user) {
-		problems.Invalid(ruleOwned, at, describe(user), "a list that is known at synthesis, so that "+regionVariable+" can be added")
+		problems.Invalid(rule.HelmOwned, at, describe(user), "a list that is known at synthesis, so that "+regionVariable+" can be added")
 	}
 	entries, _ := user.([]any)
 	all := s.owned()
@@ -107,13 +108,13 @@ func (s Settings) environment(user any) (env []any, problems field.Problems) {
 		index := slices.IndexFunc(all, func(o owned) bool { return o.env == name })
 		switch {
 		case name == "" && (is[string](entry) || !isDeferred(entry)):
-			problems.Invalid(ruleValue, at.Index(i), describe(entry), `a map with a "name" and a "value" or "valueFrom"`)
+			problems.Invalid(rule.HelmValue, at.Index(i), describe(entry), `a map with a "name" and a "value" or "valueFrom"`)
 		case value != nil && !is[string](value) && (is[float64](value) || !isDeferred(value)):
-			problems.Invalid(ruleValue, at.Index(i).Key("value"), describe(value), "a string, as Kubernetes does")
+			problems.Invalid(rule.HelmValue, at.Index(i).Key("value"), describe(value), "a string, as Kubernetes does")
 		case name == "" || index < 0:
 			env = append(env, entry)
 		case variable["valueFrom"] != nil:
-			problems.Errorf(ruleOwned, at.Index(i), "the construct decides %s; %s", name, all[index].advice)
+			problems.Errorf(rule.HelmOwned, at.Index(i), "the construct decides %s; %s", name, all[index].advice)
 		case !all[index].agrees(value):
 			all[index].clash(&problems, at.Index(i), value)
 		}

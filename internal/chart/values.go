@@ -8,19 +8,12 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
-const (
-	helmValues field.Path = "HelmValues"
-
-	ruleKey     field.Rule = "helm-key"
-	ruleValue   field.Rule = "helm-value"
-	ruleOwned   field.Rule = "helm-owned"
-	ruleVersion field.Rule = "helm-version"
-	ruleAccount field.Rule = "helm-service-account"
-)
+const helmValues field.Path = "HelmValues"
 
 // Settings is what the rest of the stack decides for the controller. Its strings may be tokens.
 type Settings struct {
@@ -39,10 +32,10 @@ type Settings struct {
 func Values(s Settings, user map[string]any) (map[string]any, field.Problems) {
 	var problems field.Problems
 	if s.ZonalShift && !s.Version.HasZonalShift() {
-		problems.Errorf(ruleVersion, "ZonalShift", "%s", needsLine(keyMinors()["settings.enableZonalShift"], s.Version))
+		problems.Errorf(rule.HelmVersion, "ZonalShift", "%s", needsLine(keyMinors()["settings.enableZonalShift"], s.Version))
 	}
 	if !isRepository(s.ImageRepository) {
-		problems.Invalid(ruleValue, "ImageRepository", strconv.Quote(token.Hide(s.ImageRepository)), wantRepository)
+		problems.Invalid(rule.HelmValue, "ImageRepository", strconv.Quote(token.Hide(s.ImageRepository)), wantRepository)
 	}
 
 	merged := values.Merge(defaults(user), user)
@@ -55,7 +48,7 @@ func Values(s Settings, user map[string]any) (map[string]any, field.Problems) {
 	env, envProblems := s.environment(values.Get(merged, "controller", "env"))
 	set(merged, env, "controller", "env")
 	if controller := user["controller"]; isDeferred(controller) {
-		problems.Invalid(ruleOwned, helmValues.Key("controller"), describe(controller), "a map, so that "+regionVariable+" can be added")
+		problems.Invalid(rule.HelmOwned, helmValues.Key("controller"), describe(controller), "a map, so that "+regionVariable+" can be added")
 	}
 	keepZeros(merged)
 	// The chart has no default here for a null to remove, and Kubernetes would read "cpu: null" as zero.

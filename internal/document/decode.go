@@ -12,6 +12,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // Decode reads v into what the pointer points to, by the json names of its fields, and reports all that does not fit.
@@ -62,7 +63,7 @@ func (v Value) decode(into reflect.Value) {
 	default:
 		text, ok := v.scalar("text")
 		if ok && text == "" && v.warnsIfEmpty {
-			v.report(field.Warning, "empty-text", "got empty text, which counts as leaving the field out, so its default applies; give a value, or remove the field")
+			v.report(field.Warning, rule.EmptyText, "got empty text, which counts as leaving the field out, so its default applies; give a value, or remove the field")
 		}
 		into.SetString(text)
 	}
@@ -97,7 +98,7 @@ func (v Value) reportUnknownField(e entry, names []string) {
 	if advice == "" {
 		advice = "want one of " + strings.Join(names, ", ") + "; set a field that is newer than this library with the construct's MergeSpec"
 	}
-	e.value.report(field.Error, "unknown-field", "unknown field "+quote(e.key)+": "+advice)
+	e.value.report(field.Error, rule.UnknownField, "unknown field "+quote(e.key)+": "+advice)
 }
 
 func (v Value) decodeMap(into reflect.Value) {

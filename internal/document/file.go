@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // Options say how placeholders are filled.
@@ -63,11 +64,11 @@ func Parse(name string, data []byte, o Options) *File {
 		}
 		if err != nil {
 			line, cause := splitLine(err)
-			f.abandon("yaml-syntax", line, "not valid YAML: %s; %s", cause, excerpt(text, line))
+			f.abandon(rule.YAMLSyntax, line, "not valid YAML: %s; %s", cause, excerpt(text, line))
 			return f
 		}
 		if err := size.add(&node, 0, false); err != nil {
-			f.abandon(ruleLimit, size.line, "%v", err)
+			f.abandon(rule.YAMLLimit, size.line, "%v", err)
 			return f
 		}
 		if root := node.Content[0]; !isNull(root) {
@@ -79,16 +80,16 @@ func Parse(name string, data []byte, o Options) *File {
 // decodeText returns the input as UTF-8, if it is text of a size that is safe to parse.
 func (f *File) decodeText(data []byte) ([]byte, bool) {
 	if len(data) > MaxBytes {
-		f.abandon(ruleLimit, 0, "got more than %d MiB, which is the limit for one input; split it", MaxBytes>>20)
+		f.abandon(rule.YAMLLimit, 0, "got more than %d MiB, which is the limit for one input; split it", MaxBytes>>20)
 		return nil, false
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		f.abandon("yaml-encoding", 0, "got bytes that are not UTF-8, nor UTF-16 with a byte order mark; save the text as UTF-8")
+		f.abandon(rule.YAMLEncoding, 0, "got bytes that are not UTF-8, nor UTF-16 with a byte order mark; save the text as UTF-8")
 		return nil, false
 	}
 	if err := checkDensity(text); err != nil {
-		f.abandon(ruleLimit, 0, "%v", err)
+		f.abandon(rule.YAMLLimit, 0, "%v", err)
 		return nil, false
 	}
 	// Files that were joined keep their byte order marks.
@@ -126,18 +127,18 @@ func excerpt(text []byte, line int) string {
 func (f *File) Abandoned() bool { return f.abandoned }
 
 // Errorf reports a mistake in the input as a whole.
-func (f *File) Errorf(rule field.Rule, format string, args ...any) {
-	f.errorAt(rule, 0, format, args...)
+func (f *File) Errorf(id field.Rule, format string, args ...any) {
+	f.errorAt(id, 0, format, args...)
 }
 
-func (f *File) errorAt(rule field.Rule, line int, format string, args ...any) {
+func (f *File) errorAt(id field.Rule, line int, format string, args ...any) {
 	f.Problems = append(f.Problems, field.Problem{
-		Severity: field.Error, Rule: rule, Position: f.locate(line, ""), Message: fmt.Sprintf(format, args...),
+		Severity: field.Error, Rule: id, Position: f.locate(line, ""), Message: fmt.Sprintf(format, args...),
 	})
 }
 
-func (f *File) abandon(rule field.Rule, line int, format string, args ...any) {
-	f.errorAt(rule, line, format, args...)
+func (f *File) abandon(id field.Rule, line int, format string, args ...any) {
+	f.errorAt(id, line, format, args...)
 	f.Documents, f.abandoned = nil, true
 }
 
@@ -147,7 +148,7 @@ func (f *File) report(p field.Problem) {
 		return
 	}
 	if len(f.Problems) == maxProblems {
-		f.abandon(ruleLimit, 0, "stopped reading after %d problems", maxProblems)
+		f.abandon(rule.YAMLLimit, 0, "stopped reading after %d problems", maxProblems)
 		return
 	}
 	f.reported[p] = true

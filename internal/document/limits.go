@@ -6,8 +6,6 @@ import (
 	"fmt"
 
 	"go.yaml.in/yaml/v3"
-
-	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 )
 
 const (
@@ -20,8 +18,6 @@ const (
 	maxKey      = 1024
 	maxDepth    = 64
 	maxProblems = 1000
-
-	ruleLimit field.Rule = "yaml-limit"
 )
 
 // checkDensity refuses, without parsing it, a text that would cost the parser too much.

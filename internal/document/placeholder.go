@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -58,11 +59,11 @@ func (v Value) fill(scalar string) (text string, ok bool) {
 			return match
 		}
 		if v.script && name == f.options.Ambiguous {
-			v.report(field.Warning, "placeholder-in-script", "filled in "+match+"; if the script that runs now has it as a shell variable, "+
+			v.report(field.Warning, rule.PlaceholderInScript, "filled in "+match+"; if the script that runs now has it as a shell variable, "+
 				"this change replaces the nodes. To keep it, give "+name+" the value "+match+" in Values")
 		}
 		if f.filled += len(value); f.filled > MaxBytes {
-			f.abandon(ruleLimit, v.line, "placeholders expand to more than %d MiB, which is the limit for one input", MaxBytes>>20)
+			f.abandon(rule.YAMLLimit, v.line, "placeholders expand to more than %d MiB, which is the limit for one input", MaxBytes>>20)
 		}
 		return value
 	})
@@ -74,7 +75,7 @@ func (v Value) reportUnknown(name string) {
 	if near := field.Nearest(name, slices.Sorted(maps.Keys(v.document.file.options.Values))); near != "" {
 		advice += ", or did you mean ${" + near + "}?"
 	}
-	v.Errorf("unknown-placeholder", "the placeholder ${%s} has no value; %s", shorten(name), advice)
+	v.Errorf(rule.UnknownPlaceholder, "the placeholder ${%s} has no value; %s", shorten(name), advice)
 }
 
 // warnOfUnbraced spots the $NAME that envsubst would have filled.
@@ -82,7 +83,7 @@ func (v Value) warnOfUnbraced(text string) {
 	for at := unbraced.FindStringIndex(text); at != nil; at = unbraced.FindStringIndex(text) {
 		name := text[at[0]+1 : at[1]]
 		if _, known := v.document.file.options.Values[name]; known {
-			v.report(field.Warning, "placeholder-braces", "$"+name+" stays as it is; write ${"+name+"} to have it filled")
+			v.report(field.Warning, rule.PlaceholderBraces, "$"+name+" stays as it is; write ${"+name+"} to have it filled")
 			return
 		}
 		text = text[at[1]:]

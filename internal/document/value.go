@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -78,23 +79,23 @@ func (v Value) Field(name string) Value {
 }
 
 // Errorf reports that the value, which must be there, cannot be read.
-func (v Value) Errorf(rule field.Rule, format string, args ...any) {
+func (v Value) Errorf(id field.Rule, format string, args ...any) {
 	if unread := v.document.Unread; len(unread) == 0 || unread[len(unread)-1] != v.path {
 		v.document.Unread = append(unread, v.path)
 	}
-	v.report(field.Error, rule, fmt.Sprintf(format, args...))
+	v.report(field.Error, id, fmt.Sprintf(format, args...))
 }
 
-func (v Value) report(severity field.Severity, rule field.Rule, message string) {
+func (v Value) report(severity field.Severity, id field.Rule, message string) {
 	f := v.document.file
-	f.report(field.Problem{Severity: severity, Rule: rule, Path: v.path, Position: f.locate(v.line, v.path), Message: message})
+	f.report(field.Problem{Severity: severity, Rule: id, Path: v.path, Position: f.locate(v.line, v.path), Message: message})
 }
 
 // is reports whether the value is of that kind, and says what was wanted if it is not.
 func (v Value) is(kind yaml.Kind, want string) bool {
 	switch {
 	case v.node.Style&yaml.TaggedStyle != 0 && !slices.Contains(plainTags, v.node.Tag):
-		v.Errorf("yaml-tag", "got the YAML tag %s, want %s without one; quote text that starts with \"!\"", shorten(v.node.Tag), want)
+		v.Errorf(rule.YAMLTag, "got the YAML tag %s, want %s without one; quote text that starts with \"!\"", shorten(v.node.Tag), want)
 	case isNull(v.node) && want == "text":
 		v.mismatch(describe(v.node), `text; quote it, as in "" or "null"`)
 	case v.node.Kind != kind || isNull(v.node):
@@ -105,7 +106,7 @@ func (v Value) is(kind yaml.Kind, want string) bool {
 	return false
 }
 
-func (v Value) mismatch(got, want string) { v.Errorf("yaml-type", "got %s, want %s", got, want) }
+func (v Value) mismatch(got, want string) { v.Errorf(rule.YAMLType, "got %s, want %s", got, want) }
 
 // plainTags are the tags that do not change what a value's text means.
 var plainTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!timestamp", "!!map", "!!seq"}
@@ -177,7 +178,7 @@ func (v Value) ownEntries(pathOf func(field.Path, string) field.Path) (own []ent
 		key.path = pathOf(v.path, unmasked(key.node.Value))
 		name, _ := key.fill(key.node.Value)
 		if len(name) > maxKey {
-			v.child(pair[0], v.path, key.line).Errorf(ruleLimit, "got the key %s, want at most %d bytes", quote(name), maxKey)
+			v.child(pair[0], v.path, key.line).Errorf(rule.YAMLLimit, "got the key %s, want at most %d bytes", quote(name), maxKey)
 			continue
 		}
 		value := v.child(pair[1], pathOf(v.path, name), key.line)
@@ -187,7 +188,7 @@ func (v Value) ownEntries(pathOf func(field.Path, string) field.Path) (own []ent
 				advice += `, or if another object starts here, put a line "---" before it`
 			}
 			if !joined {
-				key.report(field.Error, "duplicate-key", fmt.Sprintf("the key %s is already on line %d; %s", quote(name), first, advice))
+				key.report(field.Error, rule.DuplicateKey, fmt.Sprintf("the key %s is already on line %d; %s", quote(name), first, advice))
 			}
 			joined = v.path == "" // a second object repeats every key of the first
 			continue

@@ -18,7 +18,12 @@ const (
 	Note
 )
 
-// Rule is the lasting name of a check, such as "budget-schedule".
+// String returns "error", "warning" or "note".
+func (s Severity) String() string {
+	return [...]string{Error: "error", Warning: "warning", Note: "note"}[s]
+}
+
+// Rule is the lasting id of a check, such as "budget-schedule". Package rule declares them all.
 type Rule string
 
 // Problem is one finding about one value.

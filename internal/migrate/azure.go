@@ -11,10 +11,9 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
-
-const ruleAzure field.Rule = "azure-label"
 
 // counterparts are the Azure labels that AWS has too. convert, if set, changes the operator and values to suit.
 var counterparts = map[string]struct {
@@ -78,7 +77,7 @@ func translateNodeLabels(labels map[string]string) field.Problems {
 		case r.Key == key:
 			problems = append(problems, found...)
 		case r.Operator != manifest.In:
-			problems.Errorf(ruleAzure, at, "got the Azure label %s: %q, which no AWS label can say; use the requirement %s", key, labels[key], spell(r))
+			problems.Errorf(rule.AzureLabel, at, "got the Azure label %s: %q, which no AWS label can say; use the requirement %s", key, labels[key], spell(r))
 		default:
 			problems = append(append(problems, found...), replaceEntry(labels, key, r.Key, r.Values[0], nodeLabelsPath)...)
 		}
@@ -105,9 +104,9 @@ func fromAzure(r manifest.Requirement, at field.Path) (manifest.Requirement, fie
 	counterpart, ok := counterparts[name]
 	if !ok {
 		if instead, ok := closest[name]; ok {
-			problems.Errorf(ruleAzure, at, "got %.300s, but the values of this Azure label do not exist on AWS; use %s", spell(r), instead)
+			problems.Errorf(rule.AzureLabel, at, "got %.300s, but the values of this Azure label do not exist on AWS; use %s", spell(r), instead)
 		} else {
-			problems.Errorf(ruleAzure, at, "got %.300s, but AWS has no counterpart of this Azure label; remove it", spell(r))
+			problems.Errorf(rule.AzureLabel, at, "got %.300s, but AWS has no counterpart of this Azure label; remove it", spell(r))
 		}
 		return r, problems
 	}
@@ -119,13 +118,13 @@ func fromAzure(r manifest.Requirement, at field.Path) (manifest.Requirement, fie
 	translated.Key, translated.Values = counterpart.key, slices.Clone(r.Values)
 	if counterpart.convert != nil {
 		if err := counterpart.convert(&translated); err != nil {
-			problems.Errorf(ruleAzure, at, "got the Azure label %.300s: %v; use %s", spell(r), err, counterpart.key)
+			problems.Errorf(rule.AzureLabel, at, "got the Azure label %.300s: %v; use %s", spell(r), err, counterpart.key)
 			return r, problems
 		}
 	}
-	problems.Notef(ruleAzure, at, "Azure's %s is now %s; pods that select the old label need the same change", spell(r), spell(translated))
+	problems.Notef(rule.AzureLabel, at, "Azure's %s is now %s; pods that select the old label need the same change", spell(r), spell(translated))
 	if inGiB {
-		problems.Warnf("azure-memory-unit", at, "took the values as GiB, as the early Azure provider documents them; if they are MiB, use %s", counterpart.key)
+		problems.Warnf(rule.AzureMemoryUnit, at, "took the values as GiB, as the early Azure provider documents them; if they are MiB, use %s", counterpart.key)
 	}
 	return translated, problems
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -31,7 +32,7 @@ func bind(spec *manifest.EC2NodeClassSpec, clusters []string) field.Problems {
 	unset := func(value *string, prefix string, at field.Path) {
 		if slices.ContainsFunc(clusters, func(name string) bool { return *value == prefix+name }) {
 			*value = ""
-			problems.Notef("bound-to-construct", at, "%s<cluster> stands for the construct's own node role and instance profile", prefix)
+			problems.Notef(rule.BoundToConstruct, at, "%s<cluster> stands for the construct's own node role and instance profile", prefix)
 		}
 	}
 	if spec.InstanceProfile == "" {
@@ -58,11 +59,11 @@ func binds(terms []manifest.SecurityGroupTerm, clusters []string, at field.Path,
 		return false
 	}
 	if len(terms) > 1 || len(terms[0].Tags) > 1 || terms[0].ID != "" || terms[0].Name != "" {
-		problems.Warnf("discovery-not-bound", at,
+		problems.Warnf(rule.DiscoveryNotBound, at,
 			"the tag %s stands for %s only where it is the whole selector; this selector stays, and matches only what you have tagged",
 			discoveryTag, own)
 		return false
 	}
-	problems.Notef("bound-to-construct", at, "the tag %s: <cluster> stands for %s", discoveryTag, own)
+	problems.Notef(rule.BoundToConstruct, at, "the tag %s: <cluster> stands for %s", discoveryTag, own)
 	return true
 }

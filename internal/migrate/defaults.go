@@ -6,6 +6,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // WithImpliedRequirements returns rs and, for each key that it leaves open, what the v1alpha5 webhook added.
@@ -47,7 +48,7 @@ func Disruption(consolidate bool, afterEmpty string) (*manifest.Disruption, fiel
 	switch {
 	case consolidate:
 		if afterEmpty != "" {
-			problems.Errorf("consolidation-beside-ttl", "spec.disruption.consolidateAfter",
+			problems.Errorf(rule.ConsolidationBesideTTL, "spec.disruption.consolidateAfter",
 				"consolidation and ttlSecondsAfterEmpty are mutually exclusive; consolidation removes empty nodes too, so keep one of them")
 		}
 		return &manifest.Disruption{ConsolidationPolicy: manifest.WhenEmptyOrUnderutilized, ConsolidateAfter: "0s"}, problems

@@ -8,6 +8,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 type header struct {
@@ -79,7 +80,7 @@ func open[Spec any](d *document.Document) (Imported, manifest.Metadata, Spec) {
 	}
 	if len(dropped) > 0 {
 		slices.Sort(dropped)
-		i.Problems.Notef("dropped-metadata", "", "dropped what the cluster sets or ignores: %s", strings.Join(dropped, ", "))
+		i.Problems.Notef(rule.DroppedMetadata, "", "dropped what the cluster sets or ignores: %s", strings.Join(dropped, ", "))
 	}
 	return i, meta, e.Spec
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 const (
@@ -25,12 +26,12 @@ func Images(spec *manifest.EC2NodeClassSpec, family string, selector map[string]
 		spec.AMISelectorTerms = append(spec.AMISelectorTerms, image)
 	}
 	if slices.ContainsFunc(spec.AMISelectorTerms, func(t manifest.AMITerm) bool { return t.ID+t.Name+t.Owner == "" }) {
-		problems.Notef("image-owners", imagesPath,
+		problems.Notef(rule.ImageOwners, imagesPath,
 			"tags now select images of any owner, not only your own and Amazon's; add %s to narrow that", keyOwners)
 	}
 	if family == "" && len(terms) > 0 {
 		family = manifest.AL2
-		problems.Notef("implied-family", familyPath, "wrote out the old default, AL2: name the family if the selected images are of another")
+		problems.Notef(rule.ImpliedFamily, familyPath, "wrote out the old default, AL2: name the family if the selected images are of another")
 	}
 	return append(problems, setFamily(spec, family)...)
 }
@@ -41,11 +42,11 @@ func setFamily(spec *manifest.EC2NodeClassSpec, family string) field.Problems {
 	selected := len(spec.AMISelectorTerms) > 0
 	switch {
 	case !selected && (family == ubuntu || family == manifest.Custom):
-		problems.Errorf("family-needs-images", familyPath,
+		problems.Errorf(rule.FamilyNeedsImages, familyPath,
 			"got %s without an AMI selector, but Karpenter v1 cannot look up such images; select them by id, name or tags, or use AL2023", family)
 	case family == ubuntu:
 		spec.AMIFamily = manifest.AL2
-		problems.Notef("ubuntu", familyPath,
+		problems.Notef(rule.Ubuntu, familyPath,
 			"Karpenter v1 has no Ubuntu family: the selected images boot as AL2 does, through bootstrap.sh, with the root volume at /dev/sda1")
 		if len(spec.BlockDeviceMappings) == 0 {
 			spec.BlockDeviceMappings = []manifest.BlockDeviceMapping{{

@@ -59,8 +59,8 @@ func lineage(p field.Path) []field.Path {
 }
 
 // refuse reports what has no equivalent in v1.
-func (i *Imported) refuse(rule field.Rule, at field.Path, format string, args ...any) {
-	i.Problems.Errorf(rule, at, format, args...)
+func (i *Imported) refuse(id field.Rule, at field.Path, format string, args ...any) {
+	i.Problems.Errorf(id, at, format, args...)
 	i.refused = append(i.refused, at)
 }
 

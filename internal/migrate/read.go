@@ -10,6 +10,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // MaxInput is the size in bytes of the largest input that Read takes.
@@ -61,7 +62,7 @@ func Read(fileName string, data []byte, o Options) Result {
 	}
 	file := document.Parse(fileName, data, reading)
 	if fileName == "" && len(file.Documents) == 1 && !file.Documents[0].Root.IsMap() && pathLike.Match(data) {
-		file.Errorf("not-an-object", "got %.200q, which looks like a path; AddYaml takes the text itself, and AddYamlFile a path", data)
+		file.Errorf(rule.NotAnObject, "got %.200q, which looks like a path; AddYaml takes the text itself, and AddYamlFile a path", data)
 		return Result{Problems: file.Problems}
 	}
 	r := reader{options: o}
@@ -69,13 +70,13 @@ func Read(fileName string, data []byte, o Options) Result {
 		r.read(d)
 	}
 	if r.isFull() {
-		file.Errorf("yaml-limit", "got more than %d objects, which is the limit for one input; split it", maxObjects)
+		file.Errorf(rule.YAMLLimit, "got more than %d objects, which is the limit for one input; split it", maxObjects)
 	}
 	if file.Abandoned() || r.isFull() {
 		return Result{Problems: file.Problems}
 	}
 	if len(r.result.Objects) == 0 && len(file.Problems.Only(field.Error)) == 0 {
-		file.Errorf("no-objects", "got no objects, want at least one Karpenter manifest")
+		file.Errorf(rule.NoObjects, "got no objects, want at least one Karpenter manifest")
 	}
 	r.result.Problems = file.Problems
 	return r.result
@@ -110,7 +111,7 @@ func (r *reader) read(d *document.Document) {
 		return
 	}
 	if !d.Root.IsMap() {
-		d.Root.Errorf("not-an-object", "got text or a list, want an object with apiVersion and kind")
+		d.Root.Errorf(rule.NotAnObject, "got text or a list, want an object with apiVersion and kind")
 		return
 	}
 	apiVersion, kind := d.Root.Field("apiVersion").Text(), d.Root.Field("kind").Text()
@@ -168,5 +169,5 @@ func refuseObject(object document.Value, apiVersion, kind string) {
 		advice = "did you mean kind " + near + "?"
 	}
 	name := object.Field("metadata").Field("name").Text()
-	object.Errorf("other-kind", "got kind %.100q of apiVersion %.100q, named %.253q: %s", kind, apiVersion, name, advice)
+	object.Errorf(rule.OtherKind, "got kind %.100q of apiVersion %.100q, named %.253q: %s", kind, apiVersion, name, advice)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 const (
@@ -46,7 +47,7 @@ func renameAll(i *Imported, template *manifest.NodeTemplate) {
 					r.Values = append(r.Values, chip)
 				}
 			}
-			i.Problems.Notef("renamed-label", at, "inferentia stood for every Neuron chip, so this now names inferentia2 and trainium too; pods that select it need the same change")
+			i.Problems.Notef(rule.RenamedLabel, at, "inferentia stood for every Neuron chip, so this now names inferentia2 and trainium too; pods that select it need the same change")
 		}
 	}
 	labels := template.Metadata.Labels
@@ -59,7 +60,7 @@ func renameAll(i *Imported, template *manifest.NodeTemplate) {
 	annotations := template.Metadata.Annotations
 	for _, key := range renamedAnnotations {
 		if value, ok := annotations[key]; ok {
-			i.Problems.Notef("renamed-annotation", nodeAnnotationsPath.Key(key), "is now %s, which also keeps drifted nodes from being replaced", doNotDisrupt)
+			i.Problems.Notef(rule.RenamedAnnotation, nodeAnnotationsPath.Key(key), "is now %s, which also keeps drifted nodes from being replaced", doNotDisrupt)
 			i.Problems = append(i.Problems, replaceEntry(annotations, key, doNotDisrupt, value, nodeAnnotationsPath)...)
 		}
 	}
@@ -67,7 +68,7 @@ func renameAll(i *Imported, template *manifest.NodeTemplate) {
 
 func renameLabel(i *Imported, key string, at field.Path) string {
 	if instead, ok := retiredLabels[key]; ok {
-		i.refuse("no-equivalent", at, "Karpenter v1 has no label %s; %s", key, instead)
+		i.refuse(rule.NoEquivalent, at, "Karpenter v1 has no label %s; %s", key, instead)
 	}
 	name, ok := renamedLabels[key]
 	if !ok {
@@ -78,14 +79,14 @@ func renameLabel(i *Imported, key string, at field.Path) string {
 }
 
 func noteRename(i *Imported, at field.Path, from, to string) {
-	i.Problems.Notef("renamed-label", at, "%s is now %s; pods that select the old label need the same change", from, to)
+	i.Problems.Notef(rule.RenamedLabel, at, "%s is now %s; pods that select the old label need the same change", from, to)
 }
 
 // replaceEntry puts key and value in the place of the entry old, in the map at a path.
 func replaceEntry(entries map[string]string, old, key, value string, at field.Path) field.Problems {
 	var problems field.Problems
 	if other, taken := entries[key]; taken && other != value {
-		problems.Errorf("renamed-twice", at.Key(old), "this means %s: %q, which is also set to %q; keep one", key, value, other)
+		problems.Errorf(rule.RenamedTwice, at.Key(old), "this means %s: %q, which is also set to %q; keep one", key, value, other)
 	}
 	delete(entries, old)
 	entries[key] = value

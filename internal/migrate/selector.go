@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // The CRD's limits for the terms of a selector, and for the tags of a term.
@@ -32,20 +33,20 @@ func expand(selector map[string]string, at field.Path) ([]map[string]string, fie
 	keys := slices.Sorted(maps.Keys(selector))
 	if i := slices.IndexFunc(keys, func(key string) bool { return key == keyIDs || key == keyOldIDs }); i >= 0 {
 		if len(keys) > 1 {
-			problems.Errorf("selector-ids-beside-others", at, "got %s beside %q, want ids alone: a term with an id takes nothing else",
+			problems.Errorf(rule.SelectorIDsBesideOthers, at, "got %s beside %q, want ids alone: a term with an id takes nothing else",
 				keys[i], slices.Delete(slices.Clone(keys), i, i+1))
 		}
 		selector, keys = map[string]string{keyIDs: selector[keys[i]]}, []string{keyIDs}
 	}
 	if len(keys) > maxTags+2 { // an image's name and owners are no tags
-		problems.Errorf("selector-too-wide", at, "got %d keys, want at most %d tags", len(keys), maxTags)
+		problems.Errorf(rule.SelectorTooWide, at, "got %d keys, want at most %d tags", len(keys), maxTags)
 		keys = keys[:maxTags]
 	}
 	terms := []map[string]string{{}}
 	for _, key := range keys {
 		choices := strings.SplitN(selector[key], ",", maxTerms+1)
 		if len(terms)*len(choices) > maxTerms {
-			problems.Errorf("selector-too-wide", at,
+			problems.Errorf(rule.SelectorTooWide, at,
 				"the comma-separated values need more than %d terms, one for each combination; use a wildcard or a common tag", maxTerms)
 			choices = choices[:1]
 		}
@@ -53,7 +54,7 @@ func expand(selector map[string]string, at field.Path) ([]map[string]string, fie
 			choices[i] = strings.TrimSpace(choices[i])
 		}
 		if slices.Contains(choices, "") {
-			problems.Errorf("selector-empty-value", at, `got %q for %q, want values that are not empty; "*" matches any`, selector[key], key)
+			problems.Errorf(rule.SelectorEmptyValue, at, `got %q for %q, want values that are not empty; "*" matches any`, selector[key], key)
 			choices = []string{"*"}
 		}
 		terms = combine(terms, key, choices)

@@ -9,6 +9,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // provider holds the AWS settings that a Provisioner could have inline.
@@ -35,7 +36,7 @@ type templateSpec struct {
 
 func (r *reader) nodeTemplate(d *document.Document) {
 	i, meta, old := open[templateSpec](d)
-	i.Problems.Notef("migrated", "", "migrated from an AWSNodeTemplate to an EC2NodeClass of v1")
+	i.Problems.Notef(rule.Migrated, "", "migrated from an AWSNodeTemplate to an EC2NodeClass of v1")
 	spec := r.classSpec(&i, old)
 	r.addClass(i, meta, spec)
 }
@@ -51,11 +52,11 @@ func (r *reader) classSpec(i *Imported, old templateSpec) manifest.EC2NodeClassS
 		Context:             old.Context,
 	}
 	if old.LaunchTemplate.IsSet() {
-		i.refuse("no-equivalent", "spec.launchTemplate",
+		i.refuse(rule.NoEquivalent, "spec.launchTemplate",
 			"Karpenter v1 takes no launch template; give its image, user data, volumes and security groups as fields of the class")
 	}
 	if old.InstanceProfile == "" && !r.options.Adopt {
-		i.Problems.Notef("bound-to-construct", "spec", "with no instanceProfile, nodes get the construct's own in place of aws.defaultInstanceProfile")
+		i.Problems.Notef(rule.BoundToConstruct, "spec", "with no instanceProfile, nodes get the construct's own in place of aws.defaultInstanceProfile")
 	}
 	roundVolumeSizes(i, spec.BlockDeviceMappings)
 
@@ -82,10 +83,10 @@ func (r *reader) classSpec(i *Imported, old templateSpec) manifest.EC2NodeClassS
 		keepHopLimit(i, &spec)
 		if r.options.IPv6 {
 			spec.MetadataOptions.HTTPProtocolIPv6 = "enabled"
-			i.Problems.Notef("metadata-ipv6", metadataOptionsPath, "kept the old httpProtocolIPv6 of an IPv6 cluster, enabled; v1's default is disabled")
+			i.Problems.Notef(rule.MetadataIPv6, metadataOptionsPath, "kept the old httpProtocolIPv6 of an IPv6 cluster, enabled; v1's default is disabled")
 		}
 	} else if options.HTTPTokens == "" || options.HTTPPutResponseHopLimit == nil {
-		i.Problems.Warnf("metadata-defaults", metadataOptionsPath,
+		i.Problems.Warnf(rule.MetadataDefaults, metadataOptionsPath,
 			"what is left out here was up to EC2; v1 requires tokens and allows one hop, so set httpTokens and httpPutResponseHopLimit if pods need more")
 	}
 	return spec
@@ -110,30 +111,30 @@ func traceAlias(i *Imported, spec *manifest.EC2NodeClassSpec, selectorName strin
 		return
 	}
 	i.derive(familyPath, imagesPath, imagesPath.Index(0), imagesPath.Index(0).Child("alias"))
-	i.Problems.Notef("family-alias", familyPath, "with no %s, the image is the alias %s: each new image release replaces the nodes",
+	i.Problems.Notef(rule.FamilyAlias, familyPath, "with no %s, the image is the alias %s: each new image release replaces the nodes",
 		selectorName, spec.AMISelectorTerms[0].Alias)
 }
 
 // impliedFamily is the family of a class that says nothing of its image. That meant AL2, which EKS has retired.
 func (r *reader) impliedFamily(i *Imported, userData *string) string {
-	const rule = "implied-family"
+	const id = "implied-family"
 	kubernetes := r.options.Kubernetes
 	scripted := userData != nil && strings.TrimSpace(*userData) != ""
 	switch {
 	case scripted && !kubernetes.HasAL2():
-		i.Problems.Errorf(rule, familyPath,
+		i.Problems.Errorf(id, familyPath,
 			"no amiFamily meant AL2, which Kubernetes %s lacks, and user data for AL2 may break on its successor; check the user data, then set amiFamily: AL2023",
 			kubernetes)
 	case kubernetes == 0 && scripted:
-		i.Problems.Notef(rule, familyPath, "wrote out the old default, AL2, for which the user data was written; Kubernetes 1.33 and later lack it")
+		i.Problems.Notef(id, familyPath, "wrote out the old default, AL2, for which the user data was written; Kubernetes 1.33 and later lack it")
 		return manifest.AL2
 	case kubernetes == 0:
-		i.Problems.Notef(rule, familyPath, "no amiFamily meant AL2, which Kubernetes 1.33 and later lack; the cluster's version is unknown, so the class gets AL2023")
+		i.Problems.Notef(id, familyPath, "no amiFamily meant AL2, which Kubernetes 1.33 and later lack; the cluster's version is unknown, so the class gets AL2023")
 	case kubernetes.HasAL2():
-		i.Problems.Notef(rule, familyPath, "wrote out the old default, AL2; Kubernetes 1.33 and later lack it")
+		i.Problems.Notef(id, familyPath, "wrote out the old default, AL2; Kubernetes 1.33 and later lack it")
 		return manifest.AL2
 	default:
-		i.Problems.Notef(rule, familyPath, "no amiFamily meant AL2, which Kubernetes %s lacks; the class gets AL2023", kubernetes)
+		i.Problems.Notef(id, familyPath, "no amiFamily meant AL2, which Kubernetes %s lacks; the class gets AL2023", kubernetes)
 	}
 	return manifest.AL2023
 }
@@ -145,7 +146,7 @@ func keepHopLimit(i *Imported, spec *manifest.EC2NodeClassSpec) {
 	}
 	if spec.MetadataOptions.HTTPPutResponseHopLimit == nil {
 		spec.MetadataOptions.HTTPPutResponseHopLimit = new(2.0)
-		i.Problems.Notef("hop-limit", metadataOptionsPath, "kept the old httpPutResponseHopLimit, 2, which lets pods reach instance metadata; v1's default is 1")
+		i.Problems.Notef(rule.HopLimit, metadataOptionsPath, "kept the old httpPutResponseHopLimit, 2, which lets pods reach instance metadata; v1's default is 1")
 	}
 }
 
@@ -161,7 +162,7 @@ func roundVolumeSizes(i *Imported, mappings []manifest.BlockDeviceMapping) {
 		bytes, _ := manifest.ParseQuantity(size)
 		if gib := bytes / (1 << 30); gib >= 1 && gib <= math.MaxInt32 {
 			mapping.EBS.VolumeSize = fmt.Sprintf("%.0fGi", math.Ceil(gib))
-			i.Problems.Notef("volume-size", field.Path("spec.blockDeviceMappings").Index(n).Child("ebs.volumeSize"),
+			i.Problems.Notef(rule.VolumeSize, field.Path("spec.blockDeviceMappings").Index(n).Child("ebs.volumeSize"),
 				"%s is now %s", size, mapping.EBS.VolumeSize)
 		}
 	}

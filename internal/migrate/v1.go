@@ -8,6 +8,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // The paths of v1 that more than one conversion names.
@@ -39,11 +40,11 @@ func (r *reader) nodePoolV1(d *document.Document) {
 		decoder := json.NewDecoder(strings.NewReader(text))
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(&kubelet); err != nil {
-			i.refuse("kubelet-annotation", at, "want kubelet settings as JSON (%.200v); move them to the EC2NodeClass's spec.kubelet", err)
+			i.refuse(rule.KubeletAnnotation, at, "want kubelet settings as JSON (%.200v); move them to the EC2NodeClass's spec.kubelet", err)
 		} else {
 			r.splitClass(&i, pool, kubelet, at)
 			if r.options.Adopt && !isEmpty(kubelet) {
-				i.Problems.Warnf("adopt", at, "these settings move to a new class, which replaces the pool's nodes; "+
+				i.Problems.Warnf(rule.Adopt, at, "these settings move to a new class, which replaces the pool's nodes; "+
 					"Karpenter has not read this annotation since 1.0, so remove it to adopt what runs")
 			}
 		}
@@ -57,7 +58,7 @@ const noImage = "ami-placeholder"
 func (r *reader) nodeClassV1(d *document.Document) {
 	i, meta, spec := open[manifest.EC2NodeClassSpec](d)
 	if slices.ContainsFunc(spec.AMISelectorTerms, func(t manifest.AMITerm) bool { return t.ID == noImage }) {
-		i.refuse("family-needs-images", imagesPath, "got %s, which Karpenter 1.0 wrote for an Ubuntu class that selected no image; "+
+		i.refuse(rule.FamilyNeedsImages, imagesPath, "got %s, which Karpenter 1.0 wrote for an Ubuntu class that selected no image; "+
 			"select the images by id, name or tags, or use AL2023", noImage)
 	}
 	r.addClass(i, meta, spec)

@@ -9,6 +9,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -73,10 +74,10 @@ func (r *reader) alpha3ClusterName(i *Imported, cluster *alpha3Cluster) string {
 	if cluster == nil {
 		return own
 	}
-	i.Problems.Notef("cluster-dropped", "spec.cluster", "dropped: nodes join the cluster that Karpenter is installed on")
+	i.Problems.Notef(rule.ClusterDropped, "spec.cluster", "dropped: nodes join the cluster that Karpenter is installed on")
 	name := cmp.Or(cluster.Name, own)
 	if name != own && !token.InString(name+own) && !i.isRefused("spec.cluster.name") {
-		i.Problems.Warnf("other-cluster", "spec.cluster.name", "got %.100q, but the nodes will join %q", name, own)
+		i.Problems.Warnf(rule.OtherCluster, "spec.cluster.name", "got %.100q, but the nodes will join %q", name, own)
 	}
 	return name
 }
@@ -84,7 +85,7 @@ func (r *reader) alpha3ClusterName(i *Imported, cluster *alpha3Cluster) string {
 // alpha3Class takes the AWS settings out of a Provisioner's labels.
 func (r *reader) alpha3Class(class *Imported, labels map[string]string, cluster string) manifest.EC2NodeClassSpec {
 	spec := manifest.EC2NodeClassSpec{AMISelectorTerms: []manifest.AMITerm{manifest.Alias(manifest.Bottlerocket, "latest")}}
-	class.Problems.Notef("implied-family", "", "wrote out the image of v1alpha3, bottlerocket@latest: each new image release replaces the nodes")
+	class.Problems.Notef(rule.ImpliedFamily, "", "wrote out the image of v1alpha3, bottlerocket@latest: each new image release replaces the nodes")
 	if r.options.Adopt {
 		spec.InstanceProfile = guideProfilePrefix + cluster
 	}
@@ -102,7 +103,7 @@ func (r *reader) alpha3Class(class *Imported, labels map[string]string, cluster 
 		}
 		tags["kubernetes.io/cluster/"+cluster] = "*"
 		traceTerms(class, "spec.labels", terms, 1, nil)
-		class.Problems.Notef("implied-tag", terms, "as before, a %s must have the tag kubernetes.io/cluster/<cluster>", resource)
+		class.Problems.Notef(rule.ImpliedTag, terms, "as before, a %s must have the tag kubernetes.io/cluster/<cluster>", resource)
 		return tags
 	}
 	if tags := tagsFor("subnet", subnetsPath); tags != nil {
@@ -119,9 +120,9 @@ func (r *reader) alpha3Class(class *Imported, labels map[string]string, cluster 
 		}
 		delete(labels, key)
 		if at := field.Path("spec.labels").Key(key); strings.HasPrefix(setting, "launch-template-") {
-			class.Problems.Errorf("no-equivalent", at, "Karpenter v1 takes no launch template; write a NodePool, and an EC2NodeClass with its image, user data and volumes")
+			class.Problems.Errorf(rule.NoEquivalent, at, "Karpenter v1 takes no launch template; write a NodePool, and an EC2NodeClass with its image, user data and volumes")
 		} else {
-			class.Problems.Errorf("unknown-field", at,
+			class.Problems.Errorf(rule.UnknownField, at,
 				"unknown setting, want %s and one of capacity-type, subnet-name, subnet-tag-key, security-group-name, security-group-tag-key", settingPrefix)
 		}
 	}

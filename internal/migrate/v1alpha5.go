@@ -9,6 +9,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // provisionerBase is what a Provisioner has in every version.
@@ -60,9 +61,9 @@ func (r *reader) provisionerV1alpha5(d *document.Document) {
 
 	switch at, runtime := oldKubeletPath.Child("containerRuntime"), old.KubeletConfiguration.ContainerRuntime; {
 	case runtime == "containerd":
-		i.Problems.Notef("container-runtime", at, "dropped: nodes always run containerd")
+		i.Problems.Notef(rule.ContainerRuntime, at, "dropped: nodes always run containerd")
 	case runtime != "" && !i.isRefused(at):
-		i.refuse("no-equivalent", at, "got %.100q, but nodes always run containerd; remove this once your workloads do without Docker", runtime)
+		i.refuse(rule.NoEquivalent, at, "got %.100q, but nodes always run containerd; remove this once your workloads do without Docker", runtime)
 	}
 
 	kubelet := &old.KubeletConfiguration.Kubelet
@@ -71,7 +72,7 @@ func (r *reader) provisionerV1alpha5(d *document.Document) {
 		return
 	}
 	if old.Provider != nil {
-		i.refuse("provider-beside-ref", "spec.provider", "got both provider and providerRef, want one of them")
+		i.refuse(rule.ProviderBesideRef, "spec.provider", "got both provider and providerRef, want one of them")
 	}
 	template.Spec.NodeClassRef = old.ProviderRef.v1()
 	r.splitClass(&i, pool, kubelet, oldKubeletPath)
@@ -92,7 +93,7 @@ func (r *reader) addInlineClass(i Imported, pool *manifest.NodePool, inline *pro
 // addPair adds a pool and a class of the same name.
 func (r *reader) addPair(i Imported, pool *manifest.NodePool, class Imported, spec manifest.EC2NodeClassSpec) {
 	name := pool.Metadata.Name
-	i.Problems.Notef("class-added", "", "the pool's AWS settings are in an EC2NodeClass of the same name")
+	i.Problems.Notef(rule.ClassAdded, "", "the pool's AWS settings are in an EC2NodeClass of the same name")
 	class.include(i, namePath, namePath)
 	i.include(i, namePath, classRefPath.Child("name"))
 	pool.Spec.Template.Spec.NodeClassRef = manifest.ClassRef(name)
@@ -106,14 +107,14 @@ func (old provisionerBase) pool(i *Imported, meta manifest.Metadata, consolidate
 	i.derive("spec.ttlSecondsUntilExpired", expireAfterPath)
 	i.derive("spec.ttlSecondsAfterEmpty", disruptionPath.Child("consolidateAfter"))
 	i.derive("spec", disruptionPath)
-	i.Problems.Notef("migrated", "",
+	i.Problems.Notef(rule.Migrated, "",
 		"migrated from a Provisioner to a NodePool of v1: pods that select karpenter.sh/provisioner-name must select %s, "+
 			"and nodes that drift from their pool or class are replaced, 10%% at a time", manifest.LabelNodePool)
 
 	disruption, problems := Disruption(consolidate, duration(old.TTLSecondsAfterEmpty))
 	i.Problems = append(i.Problems, problems...)
 	expireAfter := cmp.Or(duration(old.TTLSecondsUntilExpired), manifest.Never)
-	i.Problems.Notef("disruption", disruptionPath, "nodes are removed as before: consolidationPolicy: %s, consolidateAfter: %s, expireAfter: %s",
+	i.Problems.Notef(rule.Disruption, disruptionPath, "nodes are removed as before: consolidationPolicy: %s, consolidateAfter: %s, expireAfter: %s",
 		disruption.ConsolidationPolicy, disruption.ConsolidateAfter, expireAfter)
 	noteExpiry(i, expireAfter)
 	return &manifest.NodePool{Metadata: meta, Spec: manifest.NodePoolSpec{
@@ -137,7 +138,7 @@ func duration(ttl document.Value) string {
 	ttl.Decode(&seconds)
 	const most = math.MaxInt64 / 1_000_000_000 // of a Go duration
 	if seconds < 0 || seconds > most || seconds != math.Trunc(seconds) {
-		ttl.Errorf("ttl-seconds", "got %v, want a whole number of seconds from 0 to %d", seconds, int64(most))
+		ttl.Errorf(rule.TTLSeconds, "got %v, want a whole number of seconds from 0 to %d", seconds, int64(most))
 		return ""
 	}
 	return manifest.Duration(int64(seconds))
@@ -183,7 +184,7 @@ func imply(i *Imported, template *manifest.NodeTemplate, defaults manifest.Requi
 		i.derive("spec", requirementsPath)
 	}
 	if len(added) > 0 {
-		i.Problems.Notef("implied-requirements", requirementsPath, "wrote out the old defaults, which v1 lacks: %s", strings.Join(added, "; "))
+		i.Problems.Notef(rule.ImpliedRequirements, requirementsPath, "wrote out the old defaults, which v1 lacks: %s", strings.Join(added, "; "))
 	}
 }
 

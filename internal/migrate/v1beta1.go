@@ -6,6 +6,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // betaPoolSpec and its parts are v1's, but for the fields that they declare.
@@ -64,20 +65,20 @@ func (r *reader) nodePoolV1beta1(d *document.Document) {
 			ExpireAfter:   cmp.Or(old.Disruption.ExpireAfter, "720h"),
 		},
 	}
-	i.Problems.Notef("migrated", "", "migrated from v1beta1 to v1")
+	i.Problems.Notef(rule.Migrated, "", "migrated from v1beta1 to v1")
 	noteExpiry(&i, pool.Spec.Template.Spec.ExpireAfter)
 
 	disruption := old.Disruption.Disruption
 	if policy := disruption.ConsolidationPolicy; policy == "" || policy == manifest.WhenUnderutilized {
 		disruption.ConsolidationPolicy = manifest.WhenEmptyOrUnderutilized
 		disruption.ConsolidateAfter = cmp.Or(disruption.ConsolidateAfter, "0s")
-		i.Problems.Notef("disruption", disruptionPath, "WhenUnderutilized is now %s, with consolidateAfter: %s",
+		i.Problems.Notef(rule.Disruption, disruptionPath, "WhenUnderutilized is now %s, with consolidateAfter: %s",
 			disruption.ConsolidationPolicy, disruption.ConsolidateAfter)
 	}
 	pool.Spec.Disruption = &disruption
 
 	if !node.Resources.IsEmpty() {
-		i.refuse("no-equivalent", "spec.template.spec.resources",
+		i.refuse(rule.NoEquivalent, "spec.template.spec.resources",
 			"v1 has no resources on a pool; require %s or %s instead", manifest.LabelInstanceCPU, manifest.LabelInstanceMemory)
 	}
 	renameAll(&i, &pool.Spec.Template)
@@ -87,7 +88,7 @@ func (r *reader) nodePoolV1beta1(d *document.Document) {
 
 func noteExpiry(i *Imported, expireAfter string) {
 	if expireAfter != manifest.Never {
-		i.Problems.Notef("expiry", expireAfterPath,
+		i.Problems.Notef(rule.Expiry, expireAfterPath,
 			"is now %s: %s; an expired node is drained at once, with no replacement launched first and whatever the disruption budgets",
 			expireAfterPath, expireAfter)
 	}
@@ -95,7 +96,7 @@ func noteExpiry(i *Imported, expireAfter string) {
 
 func (r *reader) nodeClassV1beta1(d *document.Document) {
 	i, meta, spec := open[manifest.EC2NodeClassSpec](d)
-	i.Problems.Notef("migrated", "", "migrated from v1beta1 to v1")
+	i.Problems.Notef(rule.Migrated, "", "migrated from v1beta1 to v1")
 	family := spec.AMIFamily
 	spec.AMIFamily = ""
 	if family == "" && len(spec.AMISelectorTerms) == 0 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // Variant is a class that is the class Base with one pool's kubelet settings, which v1 keeps on the class.
@@ -34,10 +35,10 @@ func (v Variant) Of(base *manifest.EC2NodeClass) Imported {
 		err = json.Unmarshal(text, class)
 	}
 	if err != nil {
-		i.Problems.Errorf("class-copy", kubeletPath, "cannot copy the class %q: %v", v.Base, err)
+		i.Problems.Errorf(rule.ClassCopy, kubeletPath, "cannot copy the class %q: %v", v.Base, err)
 	}
 	if base.Spec.Kubelet != nil {
-		i.Problems.Notef("kubelet-replaced", kubeletPath, "in the class %q, these settings replace all of spec.kubelet of %q", v.Name, v.Base)
+		i.Problems.Notef(rule.KubeletReplaced, kubeletPath, "in the class %q, these settings replace all of spec.kubelet of %q", v.Name, v.Base)
 	}
 	return i
 }
@@ -55,7 +56,7 @@ func (r *reader) splitClass(i *Imported, pool *manifest.NodePool, kubelet *manif
 	v.Origin = v.source.Origins[kubeletPath]
 	r.result.Variants = append(r.result.Variants, v)
 	ref.Name = v.Name
-	i.Problems.Notef("kubelet-moved", from, "v1 keeps kubelet settings on the class, so this pool uses %q, a copy of %q that has them", v.Name, v.Base)
+	i.Problems.Notef(rule.KubeletMoved, from, "v1 keeps kubelet settings on the class, so this pool uses %q, a copy of %q that has them", v.Name, v.Base)
 }
 
 func isEmpty(kubelet *manifest.Kubelet) bool {

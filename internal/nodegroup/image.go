@@ -7,6 +7,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // image is what an AMI type says. Karpenter picks the GPU and Neuron variants by itself.
@@ -23,10 +24,10 @@ func readImage(o Options, problems *field.Problems) image {
 	parts := amiType.FindStringSubmatch(o.AmiType)
 	switch {
 	case o.AmiType == "":
-		problems.Notef(Rule, "AmiType", "the nodes run Amazon Linux 2023")
+		problems.Notef(rule.Nodegroup, "AmiType", "the nodes run Amazon Linux 2023")
 		return image{family: manifest.AL2023}
 	case parts == nil:
-		problems.Errorf(Rule, "AmiType", "Karpenter has no alias for %s; use AddEC2NodeClass with the image's SsmParameter in AmiSelectorTerms", o.AmiType)
+		problems.Errorf(rule.Nodegroup, "AmiType", "Karpenter has no alias for %s; use AddEC2NodeClass with the image's SsmParameter in AmiSelectorTerms", o.AmiType)
 		return image{family: manifest.AL2023}
 	}
 	i := image{family: parts[1], arch: map[string]string{"X86": manifest.AMD64, "ARM": manifest.ARM64}[parts[3]], nvidia: parts[4] == "_NVIDIA"}
@@ -61,13 +62,13 @@ func (i image) terms(o Options, problems *field.Problems) []manifest.AMITerm {
 	switch parts := pattern.FindStringSubmatch(o.ReleaseVersion); {
 	case o.ReleaseVersion == "":
 	case manifest.IsWindows(i.family):
-		problems.Warnf(Rule, "ReleaseVersion", "Karpenter's Windows aliases have only the latest release; to pin one, use AddEC2NodeClass with its image id")
+		problems.Warnf(rule.Nodegroup, "ReleaseVersion", "Karpenter's Windows aliases have only the latest release; to pin one, use AddEC2NodeClass with its image id")
 	case parts == nil:
-		problems.Invalid(Rule, "ReleaseVersion", strconv.Quote(o.ReleaseVersion), "a literal "+i.family+" release, such as "+example)
+		problems.Invalid(rule.Nodegroup, "ReleaseVersion", strconv.Quote(o.ReleaseVersion), "a literal "+i.family+" release, such as "+example)
 	default:
 		version = "v" + parts[1]
 		if i.family != manifest.Bottlerocket && o.Kubernetes != 0 && !strings.HasPrefix(o.ReleaseVersion, o.Kubernetes.String()+".") {
-			problems.Warnf(Rule, "ReleaseVersion", "got %q, but the cluster has Kubernetes %s; Karpenter takes that version's "+
+			problems.Warnf(rule.Nodegroup, "ReleaseVersion", "got %q, but the cluster has Kubernetes %s; Karpenter takes that version's "+
 				"image of the same date, and launches nothing if there is none", o.ReleaseVersion, o.Kubernetes)
 		}
 	}

@@ -8,11 +8,9 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
-
-// Rule marks every problem of this package.
-const Rule field.Rule = "nodegroup"
 
 // Options are those that need thought. Enums have the names of the CDK's Go constants, such as "AL2023_ARM_64_STANDARD".
 // Problems are at the paths of these fields.
@@ -34,7 +32,7 @@ type Options struct {
 func Convert(o Options) (pool manifest.NodePoolSpec, class manifest.EC2NodeClassSpec, problems field.Problems) {
 	if len(o.InstanceTypes) == 0 {
 		o.InstanceTypes = []string{"t3.medium"}
-		problems.Notef(Rule, "InstanceTypes", "a node group's default, t3.medium, is the only type allowed; list more to give Karpenter a choice")
+		problems.Notef(rule.Nodegroup, "InstanceTypes", "a node group's default, t3.medium, is the only type allowed; list more to give Karpenter a choice")
 	}
 	image := readImage(o, &problems)
 	class = manifest.EC2NodeClassSpec{AMISelectorTerms: image.terms(o, &problems), BlockDeviceMappings: image.volumes(o)}
@@ -47,11 +45,11 @@ func Convert(o Options) (pool manifest.NodePoolSpec, class manifest.EC2NodeClass
 		ExpireAfter: manifest.Never,
 	}
 	if o.ForceUpdate == nil {
-		problems.Notef(Rule, "ForceUpdate", "a node group forces its updates by default, but this pool waits for as long as a pod "+
+		problems.Notef(rule.Nodegroup, "ForceUpdate", "a node group forces its updates by default, but this pool waits for as long as a pod "+
 			"blocks a drain; set it to true for a limit of 15 minutes")
 	} else if *o.ForceUpdate {
 		pool.Template.Spec.TerminationGracePeriod = "15m"
-		problems.Notef(Rule, "ForceUpdate", "it became a termination grace period of 15 minutes, which applies to every drain")
+		problems.Notef(rule.Nodegroup, "ForceUpdate", "it became a termination grace period of 15 minutes, which applies to every drain")
 	}
 	pool.Disruption = &manifest.Disruption{
 		ConsolidationPolicy: manifest.WhenEmpty, ConsolidateAfter: "5m", Budgets: []manifest.Budget{budget(o, &problems)},
@@ -66,10 +64,10 @@ func capacityType(name string, problems *field.Problems) string {
 		return manifest.Spot
 	case "", "ON_DEMAND":
 	case "CAPACITY_BLOCK":
-		problems.Errorf(Rule, "CapacityType", "a capacity block is named in a launch template, which cannot be read; use AddNodePool "+
+		problems.Errorf(rule.Nodegroup, "CapacityType", "a capacity block is named in a launch template, which cannot be read; use AddNodePool "+
 			"with CapacityType_RESERVED and a class with CapacityReservationSelectorTerms")
 	default:
-		problems.Invalid(Rule, "CapacityType", strconv.Quote(name), "SPOT or ON_DEMAND")
+		problems.Invalid(rule.Nodegroup, "CapacityType", strconv.Quote(name), "SPOT or ON_DEMAND")
 	}
 	return manifest.OnDemand
 }
@@ -77,7 +75,7 @@ func capacityType(name string, problems *field.Problems) string {
 func budget(o Options, problems *field.Problems) manifest.Budget {
 	switch {
 	case o.MaxUnavailable != nil && o.MaxUnavailablePercentage != nil:
-		problems.Errorf(Rule, "MaxUnavailablePercentage", "MaxUnavailable is set too; keep one")
+		problems.Errorf(rule.Nodegroup, "MaxUnavailablePercentage", "MaxUnavailable is set too; keep one")
 	case o.MaxUnavailable != nil:
 		return manifest.Budget{Nodes: o.NumberText(*o.MaxUnavailable)}
 	case o.MaxUnavailablePercentage != nil:
@@ -93,15 +91,15 @@ func setSize(pool *manifest.NodePoolSpec, o Options, problems *field.Problems) {
 	least, most := *cmp.Or(o.MinSize, new(1.0)), *cmp.Or(o.MaxSize, &desired)
 	literal := !token.IsNumber(least) && !token.IsNumber(most) && !token.IsNumber(desired)
 	if literal && (desired < least || desired > most) {
-		problems.Errorf(Rule, "DesiredSize", "got %g, want a size from MinSize, %g, to MaxSize, %g", desired, least, most)
+		problems.Errorf(rule.Nodegroup, "DesiredSize", "got %g, want a size from MinSize, %g, to MaxSize, %g", desired, least, most)
 	}
 	if least == most {
 		pool.Replicas = &most
 		pool.Disruption.ConsolidationPolicy, pool.Disruption.ConsolidateAfter = "", manifest.Never
-		problems.Notef(Rule, "MinSize", "it equals MaxSize, so this is a static pool; once deployed it cannot become a dynamic one")
+		problems.Notef(rule.Nodegroup, "MinSize", "it equals MaxSize, so this is a static pool; once deployed it cannot become a dynamic one")
 		return
 	}
 	pool.Limits = map[string]string{"nodes": o.NumberText(most)}
-	problems.Notef(Rule, "MaxSize", "it became a limit of %s nodes; MinSize and DesiredSize have no counterpart, as the pool "+
+	problems.Notef(rule.Nodegroup, "MaxSize", "it became a limit of %s nodes; MinSize and DesiredSize have no counterpart, as the pool "+
 		"launches nodes for pending pods and removes those that are empty for 5 minutes", o.NumberText(most))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // choices holds, for each label that is constrained, what is left to choose from.
@@ -47,7 +48,7 @@ func (c *checker) choose(constraints []constraint) choices {
 	}
 	for _, k := range constraints {
 		if ch := cs[k.Key]; k.MinValues != nil && ch.isListed && len(ch.listed) < int(*k.MinValues) {
-			c.report(minValues, k.at.Child("minValues"), "got %s, want at most %d, the number of values that are left for %s",
+			c.report(rule.MinValues, k.at.Child("minValues"), "got %s, want at most %d, the number of values that are left for %s",
 				number(*k.MinValues), len(ch.listed), quote(k.Key))
 		}
 	}
@@ -60,9 +61,9 @@ func (c *checker) emptyChoice(k constraint, isFurther bool) {
 		condition += " " + or(k.Values)
 	}
 	if isFurther {
-		c.report(noChoice, k.at, "%s contradicts the other requirements and labels on that key; all must hold at once, so list alternatives in one In", condition)
+		c.report(rule.NoChoice, k.at, "%s contradicts the other requirements and labels on that key; all must hold at once, so list alternatives in one In", condition)
 	} else {
-		c.report(noChoice, k.at, "no node meets %s; widen it or leave it out", condition)
+		c.report(rule.NoChoice, k.at, "no node meets %s; widen it or leave it out", condition)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 func (c *checker) class(class *manifest.EC2NodeClassSpec) {
@@ -34,22 +35,22 @@ func (c *checker) class(class *manifest.EC2NodeClassSpec) {
 		c.enum("spec.cpuOptions.nestedVirtualization", class.CPUOptions.NestedVirtualization, "enabled", "disabled")
 	}
 	if class.EnclaveOptions != nil && class.EnclaveOptions.Enabled == nil {
-		c.report(required, "spec.enclaveOptions.enabled", "needed: true or false")
+		c.report(rule.Required, "spec.enclaveOptions.enabled", "needed: true or false")
 	}
 }
 
 func (c *checker) identity(class *manifest.EC2NodeClassSpec) {
 	switch at := spec.Child("instanceProfile"); {
 	case class.Role == "" && class.InstanceProfile == "":
-		c.report(required, spec.Child("role"), "the nodes need a role or an instance profile")
+		c.report(rule.Required, spec.Child("role"), "the nodes need a role or an instance profile")
 	case class.Role != "" && class.InstanceProfile != "":
-		c.report(exclusive, at, "got a role and an instance profile, want only one")
+		c.report(rule.Exclusive, at, "got a role and an instance profile, want only one")
 	case strings.Contains(class.Role, "/"):
 		// Karpenter drops all up to the last slash to attach the role, but not to see whether it has done so.
-		c.expect(false, roleName, spec.Child("role"), class.Role,
+		c.expect(false, rule.RoleName, spec.Child("role"), class.Role,
 			"the role's name alone, without ARN or path; otherwise Karpenter takes the role for a changed one, and keeps making new instance profiles")
 	default:
-		c.expect(!strings.ContainsAny(class.InstanceProfile, ":/"), profileName, at, class.InstanceProfile, "the profile's name alone, not its ARN or path")
+		c.expect(!strings.ContainsAny(class.InstanceProfile, ":/"), rule.ProfileName, at, class.InstanceProfile, "the profile's name alone, not its ARN or path")
 	}
 }
 
@@ -58,22 +59,22 @@ var karpenterTags = []string{"eks:eks-cluster-name", manifest.LabelNodePool, man
 func (c *checker) tags(tags map[string]string) {
 	const maxTags, addedAtLaunch, maxKey, maxValue = 50, 4, 128, 256
 	if len(tags) > maxTags-addedAtLaunch {
-		c.report(ec2Tag, spec.Child("tags"), "got %d tags, want at most %d: EC2 takes %d, and Karpenter adds %d", len(tags), maxTags-addedAtLaunch, maxTags, addedAtLaunch)
+		c.report(rule.EC2Tag, spec.Child("tags"), "got %d tags, want at most %d: EC2 takes %d, and Karpenter adds %d", len(tags), maxTags-addedAtLaunch, maxTags, addedAtLaunch)
 	}
 	for _, key := range sortedKeys(tags) {
 		at := spec.Child("tags").Key(key)
 		// A prefix is reserved whatever a deploy-time value adds to it.
 		switch {
 		case key == "":
-			c.report(reservedTag, at, "got an empty key, want a name for the tag")
+			c.report(rule.ReservedTag, at, "got an empty key, want a name for the tag")
 		case slices.Contains(karpenterTags, key) || strings.HasPrefix(key, "kubernetes.io/cluster"):
-			c.report(reservedTag, at, "Karpenter reserves the tag %s and sets it itself; leave it out", quote(key))
+			c.report(rule.ReservedTag, at, "Karpenter reserves the tag %s and sets it itself; leave it out", quote(key))
 		case strings.HasPrefix(key, "aws:"):
-			c.report(ec2Tag, at, `got %s, want a key without the prefix "aws:", which AWS reserves`, quote(key))
+			c.report(rule.EC2Tag, at, `got %s, want a key without the prefix "aws:", which AWS reserves`, quote(key))
 		default:
-			c.expect(utf8.RuneCountInString(key) <= maxKey, ec2Tag, at, key, "a key of at most 128 characters")
+			c.expect(utf8.RuneCountInString(key) <= maxKey, rule.EC2Tag, at, key, "a key of at most 128 characters")
 		}
-		c.expect(utf8.RuneCountInString(tags[key]) <= maxValue, ec2Tag, at, tags[key], "a value of at most 256 characters")
+		c.expect(utf8.RuneCountInString(tags[key]) <= maxValue, rule.EC2Tag, at, tags[key], "a value of at most 256 characters")
 	}
 }
 
@@ -94,7 +95,7 @@ func (c *checker) connectionTracking(timeouts *manifest.ConnectionTracking) {
 	}
 	at := spec.Child("connectionTracking")
 	if *timeouts == (manifest.ConnectionTracking{}) {
-		c.report(required, at, "got no timeout, want at least one")
+		c.report(rule.Required, at, "got no timeout, want at least one")
 	}
 	c.whole(at.Child("tcpEstablishedTimeout"), timeouts.TCPEstablishedTimeout, 60, 432000)
 	c.whole(at.Child("udpStreamTimeout"), timeouts.UDPStreamTimeout, 60, 180)
@@ -111,28 +112,28 @@ func (c *checker) networkInterfaces(interfaces []manifest.NetworkInterface) {
 		at := at.Index(i)
 		hasCard := c.index(at.Child("networkCardIndex"), nic.NetworkCardIndex)
 		hasDevice := c.index(at.Child("deviceIndex"), nic.DeviceIndex)
-		if !c.oneOf(enum, at.Child("interfaceType"), nic.InterfaceType, standard, efaOnly) || !hasCard || !hasDevice {
+		if !c.oneOf(rule.Enum, at.Child("interfaceType"), nic.InterfaceType, standard, efaOnly) || !hasCard || !hasDevice {
 			allKnown = false
 			continue
 		}
 		switch s := (slot{*nic.NetworkCardIndex, *nic.DeviceIndex}); {
 		case types[s] != "":
-			c.report(interfaceLayout, at, "got card %s, device %s again, want each pair once", number(s.card), number(s.device))
+			c.report(rule.NetworkInterfaces, at, "got card %s, device %s again, want each pair once", number(s.card), number(s.device))
 		case nic.InterfaceType == efaOnly && efaCards[s.card]:
-			c.report(interfaceLayout, at, "got a second EFA-only interface on card %s, want at most one", number(s.card))
+			c.report(rule.NetworkInterfaces, at, "got a second EFA-only interface on card %s, want at most one", number(s.card))
 		default:
 			types[s] = nic.InterfaceType
 			efaCards[s.card] = efaCards[s.card] || nic.InterfaceType == efaOnly
 		}
 	}
 	if len(interfaces) > 0 && allKnown && types[slot{}] != standard {
-		c.report(interfaceLayout, at, "got no primary interface, want one of type %q on card 0, device 0", standard)
+		c.report(rule.NetworkInterfaces, at, "got no primary interface, want one of type %q on card 0, device 0", standard)
 	}
 }
 
 func (c *checker) index(at field.Path, n *float64) bool {
 	if n == nil {
-		c.report(required, at, "needed: a whole number, counted from 0")
+		c.report(rule.Required, at, "needed: a whole number, counted from 0")
 	}
 	return c.whole(at, n, 0, math.MaxInt32)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 var (
@@ -22,12 +23,12 @@ var (
 
 func (c *checker) disruption(at field.Path, d *manifest.Disruption) {
 	if at := at.Child("consolidationPolicy"); d.ConsolidationPolicy == manifest.WhenUnderutilized {
-		c.expect(false, enum, at, d.ConsolidationPolicy, quote(manifest.WhenEmptyOrUnderutilized)+", which is its name in v1")
+		c.expect(false, rule.Enum, at, d.ConsolidationPolicy, quote(manifest.WhenEmptyOrUnderutilized)+", which is its name in v1")
 	} else {
 		c.enum(at, d.ConsolidationPolicy, manifest.WhenEmpty, manifest.WhenEmptyOrUnderutilized, manifest.Balanced)
 	}
 	if d.ConsolidateAfter == "" {
-		c.report(required, at.Child("consolidateAfter"), `needed beside any other disruption setting: a duration such as "0s", or "Never"`)
+		c.report(rule.Required, at.Child("consolidateAfter"), `needed beside any other disruption setting: a duration such as "0s", or "Never"`)
 	}
 	c.duration(at.Child("consolidateAfter"), d.ConsolidateAfter, durationOrNever)
 
@@ -39,31 +40,31 @@ func (c *checker) disruption(at field.Path, d *manifest.Disruption) {
 		c.budgetWindow(at.Index(i), budget)
 	}
 	if d.Budgets != nil && len(d.Budgets) == 0 {
-		c.report(noBudget, at, `with an empty list, all nodes may be disrupted at once; leave it out for the default of 10%%, or say so with a budget of "100%%"`)
+		c.report(rule.NoBudget, at, `with an empty list, all nodes may be disrupted at once; leave it out for the default of 10%%, or say so with a budget of "100%%"`)
 	}
 	if every(d.Budgets, func(b manifest.Budget) bool { return b.Schedule != "" }) {
-		c.report(scheduledBudgets, at, `every budget has a schedule, so outside those windows (in UTC) all nodes may be disrupted at once; add one without a schedule, such as "10%%"`)
+		c.report(rule.ScheduledBudgets, at, `every budget has a schedule, so outside those windows (in UTC) all nodes may be disrupted at once; add one without a schedule, such as "10%%"`)
 	}
 }
 
 func (c *checker) budgetNodes(at field.Path, nodes string) {
-	if nodes != "" && c.expect(budgetNodesPattern.MatchString(nodes), budgetFormat, at, nodes, `a count such as "5", or a whole percentage up to "100%"`) {
+	if nodes != "" && c.expect(budgetNodesPattern.MatchString(nodes), rule.Budget, at, nodes, `a count such as "5", or a whole percentage up to "100%"`) {
 		_, err := strconv.ParseInt(strings.TrimSuffix(nodes, "%"), 10, 32)
-		c.expect(err == nil, quantityRange, at, nodes, `at most 2147483647; "100%" sets no limit`)
+		c.expect(err == nil, rule.QuantityRange, at, nodes, `at most 2147483647; "100%" sets no limit`)
 	}
 }
 
 func (c *checker) budgetReasons(at field.Path, reasons []string) {
 	if reasons != nil && len(reasons) == 0 {
-		c.report(ignoredSetting, at, "a budget with an empty list of reasons applies to none; leave the list out to cover all")
+		c.report(rule.IgnoredSetting, at, "a budget with an empty list of reasons applies to none; leave the list out to cover all")
 	}
 	if !c.atMost(at, len(reasons), 50) {
 		return
 	}
 	for i, reason := range reasons {
-		if c.oneOf(enum, at.Index(i), reason, "Underutilized", "Empty", "Drifted", "Unhealthy") &&
+		if c.oneOf(rule.Enum, at.Index(i), reason, "Underutilized", "Empty", "Drifted", "Unhealthy") &&
 			slices.Contains(reasons[:i], reason) && c.target.Karpenter.Has(release.RefusesRepeatedReasons) {
-			c.report(budgetFormat, at.Index(i), "got %s again, want each reason once", quote(reason))
+			c.report(rule.Budget, at.Index(i), "got %s again, want each reason once", quote(reason))
 		}
 	}
 }
@@ -71,12 +72,12 @@ func (c *checker) budgetReasons(at field.Path, reasons []string) {
 func (c *checker) budgetWindow(at field.Path, budget manifest.Budget) {
 	switch {
 	case budget.Schedule != "" && budget.Duration == "":
-		c.report(budgetFormat, at.Child("duration"), `a budget with a schedule needs a duration, such as "8h"`)
+		c.report(rule.Budget, at.Child("duration"), `a budget with a schedule needs a duration, such as "8h"`)
 	case budget.Schedule == "" && budget.Duration != "":
-		c.report(budgetFormat, at.Child("schedule"), `a budget with a duration needs a schedule, such as "0 9 * * mon-fri"`)
+		c.report(rule.Budget, at.Child("schedule"), `a budget with a duration needs a schedule, such as "0 9 * * mon-fri"`)
 	}
 	if c.duration(at.Child("duration"), budget.Duration, budgetDuration) {
-		c.report(ignoredSetting, at.Child("duration"), "a budget that lasts %s never applies", quote(budget.Duration))
+		c.report(rule.IgnoredSetting, at.Child("duration"), "a budget that lasts %s never applies", quote(budget.Duration))
 	}
 	if budget.Schedule == "" || slices.Contains(scheduleMacros, budget.Schedule) {
 		return
@@ -87,5 +88,5 @@ func (c *checker) budgetWindow(at field.Path, budget manifest.Budget) {
 		want += ": " + err.Error()
 	}
 	isPaddedMacro := slices.Contains(scheduleMacros, strings.TrimRight(budget.Schedule, " \t\r\n"))
-	c.expect(err == nil && (isPaddedMacro || scheduleFieldsPattern.MatchString(budget.Schedule)), budgetSchedule, at.Child("schedule"), budget.Schedule, want)
+	c.expect(err == nil && (isPaddedMacro || scheduleFieldsPattern.MatchString(budget.Schedule)), rule.BudgetSchedule, at.Child("schedule"), budget.Schedule, want)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 var (
@@ -22,7 +23,7 @@ func (c *checker) images(class *manifest.EC2NodeClassSpec) {
 	hasFamily := c.enum(spec.Child("amiFamily"), class.AMIFamily, imageFamilies...)
 	c.termCount(at, len(terms))
 	if class.AMIFamily == "" && every(terms, func(t manifest.AMITerm) bool { return t.Alias == "" }) {
-		c.report(required, spec.Child("amiFamily"), "needed where no alias selects the image: %s", or(imageFamilies))
+		c.report(rule.Required, spec.Child("amiFamily"), "needed where no alias selects the image: %s", or(imageFamilies))
 	}
 	for i, term := range terms {
 		at := at.Index(i)
@@ -32,7 +33,7 @@ func (c *checker) images(class *manifest.EC2NodeClassSpec) {
 		}
 		family := c.alias(at.Child("alias"), term.Alias, class.UserData != nil && *class.UserData != "")
 		if family != "" && hasFamily && class.AMIFamily != family && class.AMIFamily != manifest.Custom {
-			c.report(aliasFormat, spec.Child("amiFamily"), "got %q beside the alias %s, want %q, %q or none", class.AMIFamily, quote(term.Alias), family, manifest.Custom)
+			c.report(rule.Alias, spec.Child("amiFamily"), "got %q beside the alias %s, want %q, %q or none", class.AMIFamily, quote(term.Alias), family, manifest.Custom)
 		}
 	}
 }
@@ -41,13 +42,13 @@ func (c *checker) imageTerm(at field.Path, term manifest.AMITerm, termCount int)
 	hasFilter := len(term.Tags) > 0 || term.Name != "" || term.Owner != ""
 	switch {
 	case term.Alias == "" && term.ID == "" && term.Name == "" && term.SSMParameter == "" && len(term.Tags) == 0:
-		c.report(selectorTerm, at, "got a term that selects nothing, want an alias, an id, a name, an SSM parameter or tags")
+		c.report(rule.SelectorTerm, at, "got a term that selects nothing, want an alias, an id, a name, an SSM parameter or tags")
 	case term.Alias != "" && (hasFilter || term.ID != "" || termCount > 1):
-		c.report(selectorTerm, at, "got an alias beside other fields or terms, want it alone")
+		c.report(rule.SelectorTerm, at, "got an alias beside other fields or terms, want it alone")
 	case term.ID != "" && hasFilter:
 		c.mixedTerm(at, "an id", true)
 	case term.SSMParameter != "" && (term.Alias != "" || term.ID != ""):
-		c.report(ignoredSetting, at.Child("ssmParameter"), "it is not read beside an alias or an id; keep only one")
+		c.report(rule.IgnoredSetting, at.Child("ssmParameter"), "it is not read beside an alias or an id; keep only one")
 	case term.SSMParameter != "" && hasFilter:
 		c.mixedTerm(at, "an SSM parameter", false)
 	}
@@ -60,20 +61,20 @@ func (c *checker) alias(at field.Path, alias string, hasUserData bool) string {
 	const longestAlias = 30
 	name, version, _ := strings.Cut(alias, "@")
 	if strings.HasPrefix(version, "ami-") {
-		c.report(aliasVersion, at, "got %s, but an alias takes no image id; select the image by a term with the id %s, and set the image family", quote(alias), quote(version))
+		c.report(rule.AliasVersion, at, "got %s, but an alias takes no image id; select the image by a term with the id %s, and set the image family", quote(alias), quote(version))
 		return ""
 	}
 	names := make([]string, len(manifest.AliasFamilies))
 	for i, family := range manifest.AliasFamilies {
 		names[i] = strings.ToLower(family)
 	}
-	if !c.expect(version != "" && len(alias) <= longestAlias, aliasFormat, at, alias, `a family and a version such as "al2023@latest", in at most 30 characters`) ||
-		!c.oneOf(aliasFormat, at, name, names...) {
+	if !c.expect(version != "" && len(alias) <= longestAlias, rule.Alias, at, alias, `a family and a version such as "al2023@latest", in at most 30 characters`) ||
+		!c.oneOf(rule.Alias, at, name, names...) {
 		return ""
 	}
 	family := manifest.AliasFamilies[slices.Index(names, name)]
 	if c.aliasVersion(at, alias, family, version) && c.imageExists(at, alias, family, hasUserData) && version == "latest" && !manifest.IsWindows(family) {
-		c.report(unpinnedImage, at, "%s replaces every node whenever AWS releases an image; for production, pin it to a version that you have tested", quote(alias))
+		c.report(rule.UnpinnedImage, at, "%s replaces every node whenever AWS releases an image; for production, pin it to a version that you have tested", quote(alias))
 	}
 	return family
 }
@@ -83,14 +84,14 @@ func (c *checker) aliasVersion(at field.Path, alias, family, version string) boo
 	case version == "latest":
 		return true
 	case manifest.IsWindows(family):
-		rule := aliasFormat
+		id := rule.Alias
 		if strings.HasPrefix(version, "latest@") {
-			rule = aliasVersion // The CRD reads no further than the second "@".
+			id = rule.AliasVersion // The CRD reads no further than the second "@".
 		}
-		return c.expect(false, rule, at, alias, `the version "latest": Windows images cannot be pinned by alias`)
+		return c.expect(false, id, at, alias, `the version "latest": Windows images cannot be pinned by alias`)
 	case family == manifest.Bottlerocket:
-		return c.expect(bottlerocketVersion.MatchString(version), aliasVersion, at, alias, `the version "latest", or a release in the form "v1.50.0"`)
+		return c.expect(bottlerocketVersion.MatchString(version), rule.AliasVersion, at, alias, `the version "latest", or a release in the form "v1.50.0"`)
 	default:
-		return c.expect(amazonLinuxVersion.MatchString(version), aliasVersion, at, alias, `the version "latest", or the date of a release in the form "vYYYYMMDD"`)
+		return c.expect(amazonLinuxVersion.MatchString(version), rule.AliasVersion, at, alias, `the version "latest", or the date of a release in the form "vYYYYMMDD"`)
 	}
 }

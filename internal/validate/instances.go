@@ -8,6 +8,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // smallestNodeMiB is the memory of a nano instance.
@@ -92,7 +93,7 @@ func (c *checker) instancesExist(cs choices) bool {
 		return false
 	}
 	if noAMD, noARM := cs.againstArch(manifest.AMD64), cs.againstArch(manifest.ARM64); noAMD != "" && noARM != "" {
-		c.report(archMismatch, cs[noARM].at, "no architecture is left: the requirement on %s rules out amd64, and the one on %s rules out arm64", quote(noAMD), quote(noARM))
+		c.report(rule.Architecture, cs[noARM].at, "no architecture is left: the requirement on %s rules out amd64, and the one on %s rules out arm64", quote(noAMD), quote(noARM))
 		return false
 	}
 	all, at := cs.candidates()
@@ -100,15 +101,15 @@ func (c *checker) instancesExist(cs choices) bool {
 	i := slices.IndexFunc(all, func(k candidate) bool { return k.wrongArch })
 	switch {
 	case i >= 0 && len(left) == 0:
-		c.report(archMismatch, at, "%s is %s, but the requirement on %s needs %s, and nothing else listed fits; allow %[2]s, or list %[4]s instances",
+		c.report(rule.Architecture, at, "%s is %s, but the requirement on %s needs %s, and nothing else listed fits; allow %[2]s, or list %[4]s instances",
 			quote(all[i].name), all[i].Arch(), quote(all[i].ruledOutBy), otherArch[all[i].Arch()])
 		return false
 	case len(all) > 0 && len(left) == 0:
-		c.report(noChoice, at, "%s does not meet the requirement on %s, and nothing else listed fits; all requirements must hold at once",
+		c.report(rule.NoChoice, at, "%s does not meet the requirement on %s, and nothing else listed fits; all requirements must hold at once",
 			quote(all[0].name), quote(all[0].ruledOutBy))
 		return false
 	case i >= 0:
-		c.report(unusedType, at, "%s is never chosen: it is %s, but the requirement on %s needs %s",
+		c.report(rule.UnusedInstanceType, at, "%s is never chosen: it is %s, but the requirement on %s needs %s",
 			quote(all[i].name), all[i].Arch(), quote(all[i].ruledOutBy), otherArch[all[i].Arch()])
 	}
 	c.gpusExist(cs, left)
@@ -122,10 +123,10 @@ func (c *checker) memoryExists(ch *choice) bool {
 	switch {
 	case ch == nil:
 	case ch.highest != nil && *ch.highest < smallestNodeMiB || every(ch.only(), tooSmall):
-		c.report(noChoice, ch.at, "no instance has less than %d MiB of memory; %s", smallestNodeMiB, unit)
+		c.report(rule.NoChoice, ch.at, "no instance has less than %d MiB of memory; %s", smallestNodeMiB, unit)
 		return false
 	case ch.lowest != nil && *ch.lowest > 1 && *ch.lowest < smallestNodeMiB:
-		c.report(ignoredSetting, ch.at, "every instance has %d MiB of memory or more, so the lower bound rules none out; %s", smallestNodeMiB, unit)
+		c.report(rule.IgnoredSetting, ch.at, "every instance has %d MiB of memory or more, so the lower bound rules none out; %s", smallestNodeMiB, unit)
 	}
 	return true
 }
@@ -141,12 +142,12 @@ func (c *checker) inRegion(ch *choice) bool {
 	}
 	isForeign := func(name string) bool { there := regionPrefix.FindString(name); return there != "" && there != here }
 	if every(ch.only(), isForeign) {
-		c.report(noChoice, ch.at, "no node is in %s, since the cluster is in %s; name that region or its zones, such as %q", or(ch.only()), here, here+"a")
+		c.report(rule.NoChoice, ch.at, "no node is in %s, since the cluster is in %s; name that region or its zones, such as %q", or(ch.only()), here, here+"a")
 		return false
 	}
 	named := slices.Concat(ch.only(), sortedKeys(ch.excluded))
 	if i := slices.IndexFunc(named, isForeign); i >= 0 {
-		c.report(foreignZone, ch.at, "%s is outside the cluster's region, %s, so naming it has no effect", quote(named[i]), here)
+		c.report(rule.ForeignZone, ch.at, "%s is outside the cluster's region, %s, so naming it has no effect", quote(named[i]), here)
 	}
 	return true
 }
@@ -159,7 +160,7 @@ func (c *checker) gpusExist(cs choices, left []candidate) {
 	}
 	for _, key := range []string{manifest.LabelGPUCount, manifest.LabelGPUManufacturer, manifest.LabelGPUName, labelGPUMemory} {
 		if cs[key].isNeeded() {
-			c.report(noGPU, cs[key].at, `only instances with a GPU have %s, and the other requirements allow none; allow category "g" or "p"`, quote(key))
+			c.report(rule.NoGPU, cs[key].at, `only instances with a GPU have %s, and the other requirements allow none; allow category "g" or "p"`, quote(key))
 			return
 		}
 	}

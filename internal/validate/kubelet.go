@@ -11,6 +11,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 const kubeletAt field.Path = "spec.kubelet"
@@ -24,7 +25,7 @@ var (
 
 func (c *checker) kubelet(k *manifest.Kubelet, family string) {
 	for i, address := range k.ClusterDNS {
-		c.expect(net.ParseIP(address) != nil, kubeletValue, kubeletAt.Child("clusterDNS").Index(i), address, `an IP address such as "10.100.0.10"`)
+		c.expect(net.ParseIP(address) != nil, rule.KubeletValue, kubeletAt.Child("clusterDNS").Index(i), address, `an IP address such as "10.100.0.10"`)
 	}
 	if len(k.ClusterDNS) > 1 && (family == manifest.AL2 || family == manifest.Bottlerocket || manifest.IsWindows(family)) {
 		c.unsupportedKubelet(kubeletAt.Child("clusterDNS"), family+" takes only one DNS server")
@@ -46,24 +47,24 @@ func (c *checker) kubelet(k *manifest.Kubelet, family string) {
 	}
 	grace, at := k.EvictionMaxPodGracePeriod, kubeletAt.Child("evictionMaxPodGracePeriod")
 	if c.whole(at, grace, math.MinInt32, math.MaxInt32) && strict && *grace < 0 {
-		c.report(kubeletUnsupported, at, "got %s, want zero or more: from 1.%d Karpenter refuses a negative one", number(*grace), release.ChecksKubelet.Since())
+		c.report(rule.KubeletUnsupported, at, "got %s, want zero or more: from 1.%d Karpenter refuses a negative one", number(*grace), release.ChecksKubelet.Since())
 	}
 
 	high, low, highAt := k.ImageGCHighThresholdPercent, k.ImageGCLowThresholdPercent, kubeletAt.Child("imageGCHighThresholdPercent")
 	hasHigh := c.whole(highAt, high, 0, 100)
 	if c.whole(kubeletAt.Child("imageGCLowThresholdPercent"), low, 0, 100) && hasHigh && *high <= *low {
-		c.report(kubeletSetting, highAt, "got %s, want more than the low threshold, %s", number(*high), number(*low))
+		c.report(rule.Kubelet, highAt, "got %s, want more than the low threshold, %s", number(*high), number(*low))
 	}
 }
 
 func (c *checker) reserved(at field.Path, reserved map[string]string) {
 	for _, name := range sortedKeys(reserved) {
 		at, value := at.Key(name), reserved[name]
-		c.oneOf(kubeletSetting, at, name, "cpu", "memory", "ephemeral-storage", "pid")
+		c.oneOf(rule.Kubelet, at, name, "cpu", "memory", "ephemeral-storage", "pid")
 		switch {
 		case c.target.Karpenter.Has(release.ChecksKubelet) && !unresolved(value) && expressionPattern.MatchString(value):
-			c.report(kubeletExpression, at, "%s is not checked, and needs the Helm value settings.awsFeatureGates.nodeClassCEL", quote(value))
-		case c.expect(!strings.HasPrefix(value, "-"), kubeletSetting, at, value, "zero or more"):
+			c.report(rule.KubeletExpression, at, "%s is not checked, and needs the Helm value settings.awsFeatureGates.nodeClassCEL", quote(value))
+		case c.expect(!strings.HasPrefix(value, "-"), rule.Kubelet, at, value, "zero or more"):
 			if amount, ok := c.quantity(at, value, wantQuantity); ok {
 				c.reservedUnit(at, name, value, amount)
 			}
@@ -75,9 +76,9 @@ func (c *checker) reservedUnit(at field.Path, name, value string, amount float64
 	const mostCores, fewestBytes = 32, 1 << 20
 	switch {
 	case name == "cpu" && amount > mostCores:
-		c.report(limitUnit, at, `%s is %s whole cores, more than most nodes have; for thousandths of a core, write it as in "200m"`, quote(value), number(amount))
+		c.report(rule.LimitUnit, at, `%s is %s whole cores, more than most nodes have; for thousandths of a core, write it as in "200m"`, quote(value), number(amount))
 	case (name == "memory" || name == "ephemeral-storage") && amount > 0 && amount < fewestBytes:
-		c.report(limitUnit, at, `%s is %s bytes, which reserves next to nothing; want a unit of bytes, as in "512Mi"`, quote(value), number(amount))
+		c.report(rule.LimitUnit, at, `%s is %s bytes, which reserves next to nothing; want a unit of bytes, as in "512Mi"`, quote(value), number(amount))
 	}
 }
 
@@ -85,7 +86,7 @@ func (c *checker) reservedUnit(at field.Path, name, value string, amount float64
 func (c *checker) signals(at field.Path, m map[string]string, checkValue func(field.Path, string)) bool {
 	ok := true
 	for _, signal := range sortedKeys(m) {
-		ok = c.oneOf(kubeletSetting, at.Key(signal), signal, evictionSignals...) && ok
+		ok = c.oneOf(rule.Kubelet, at.Key(signal), signal, evictionSignals...) && ok
 		checkValue(at.Key(signal), m[signal])
 	}
 	return ok
@@ -93,18 +94,18 @@ func (c *checker) signals(at field.Path, m map[string]string, checkValue func(fi
 
 func (c *checker) threshold(at field.Path, value string) {
 	const want = `a quantity such as "500Mi", or a percentage with at most two decimals such as "7.5%"`
-	if !percentPattern.MatchString(value) && c.expect(value != "", quantityRange, at, value, want) {
+	if !percentPattern.MatchString(value) && c.expect(value != "", rule.QuantityRange, at, value, want) {
 		c.quantity(at, value, want)
 	}
 }
 
 func (c *checker) gracePeriod(at field.Path, value string) {
 	d, err := time.ParseDuration(value)
-	c.expect(err == nil && d >= 0, kubeletValue, at, value, `a duration such as "1m30s"`)
+	c.expect(err == nil && d >= 0, rule.KubeletValue, at, value, `a duration such as "1m30s"`)
 }
 
 func (c *checker) paired(at field.Path, these, those map[string]string, partner string) {
 	for _, signal := range slices.DeleteFunc(sortedKeys(these), func(s string) bool { _, ok := those[s]; return ok }) {
-		c.report(kubeletSetting, at.Key(signal), "%s needs %s too", quote(signal), partner)
+		c.report(rule.Kubelet, at.Key(signal), "%s needs %s too", quote(signal), partner)
 	}
 }

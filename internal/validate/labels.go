@@ -6,6 +6,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 const (
@@ -112,11 +113,11 @@ func (c *checker) nodeLabelKey(at field.Path, key string, kind manifest.Kind) (s
 	known, isKnown := wellKnown[key]
 	domain, _, _ := strings.Cut(key, "/")
 	switch {
-	case !isKnown && !c.expect(isLabelKey(key) && len(key) <= longestRequirementKey, labelSyntax, at, key, "a key of "+wantLabelKey):
+	case !isKnown && !c.expect(isLabelKey(key) && len(key) <= longestRequirementKey, rule.LabelSyntax, at, key, "a key of "+wantLabelKey):
 	case key == labelNodeClass || key == "kubernetes.io/hostname" || key == manifest.LabelNodePool && kind == manifest.KindNodePool:
-		c.report(restrictedLabel, at, "%s is set on each node as it launches; a %s cannot use it", quote(key), kind)
+		c.report(rule.RestrictedLabel, at, "%s is set on each node as it launches; a %s cannot use it", quote(key), kind)
 	case known.poolOnly && kind == manifest.KindNodeOverlay:
-		c.report(restrictedLabel, at, "only a NodePool can use %s", quote(key))
+		c.report(rule.RestrictedLabel, at, "only a NodePool can use %s", quote(key))
 	case isKnown:
 		return key, c.labelHasArrived(at, key)
 	case strings.HasSuffix(domain, manifest.CoreGroup) || strings.HasSuffix(domain, manifest.AWSGroup):
@@ -130,10 +131,10 @@ func (c *checker) nodeLabelKey(at field.Path, key string, kind manifest.Kind) (s
 func (c *checker) unknownKarpenterLabel(at field.Path, key string) {
 	hint := didYouMean(key, WellKnownLabels)
 	if hint == "" && strings.HasPrefix(key, aws) && !c.target.Karpenter.IsKnown() {
-		c.report(unknownLabel, at, "%s is not known to this library; check that Karpenter %s has it", quote(key), c.target.Karpenter.Chart)
+		c.report(rule.UnknownLabel, at, "%s is not known to this library; check that Karpenter %s has it", quote(key), c.target.Karpenter.Chart)
 		return
 	}
-	c.report(restrictedLabel, at, "got %s, want a well-known label, or a key outside Karpenter's own domains%s", quote(key), hint)
+	c.report(rule.RestrictedLabel, at, "got %s, want a well-known label, or a key outside Karpenter's own domains%s", quote(key), hint)
 }
 
 // lookalike warns of a requirement on a custom label that was probably meant to be a well-known one.
@@ -152,6 +153,6 @@ func (c *checker) lookalike(at field.Path, key string) {
 		name = field.Nearest(name, names)
 	}
 	if i := slices.Index(names, name); i >= 0 {
-		c.report(unknownLabel, at, "%s is a custom label to Karpenter, and does not narrow the choice of instances; did you mean %s?", quote(key), quote(WellKnownLabels[i]))
+		c.report(rule.UnknownLabel, at, "%s is a custom label to Karpenter, and does not narrow the choice of instances; did you mean %s?", quote(key), quote(WellKnownLabels[i]))
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 const (
@@ -27,7 +28,7 @@ var (
 func like(pattern, want string) func(*checker, field.Path, string) bool {
 	right := regexp.MustCompile(pattern)
 	return func(c *checker, at field.Path, value string) bool {
-		return c.expect(right.MatchString(value), labelValue, at, value, want)
+		return c.expect(right.MatchString(value), rule.LabelValue, at, value, want)
 	}
 }
 
@@ -35,7 +36,7 @@ func like(pattern, want string) func(*checker, field.Path, string) bool {
 func unlike(pattern, want string) func(*checker, field.Path, string) bool {
 	wrong := regexp.MustCompile(pattern)
 	return func(c *checker, at field.Path, value string) bool {
-		return c.expect(value != "" && !wrong.MatchString(value), labelValue, at, value, want)
+		return c.expect(value != "" && !wrong.MatchString(value), rule.LabelValue, at, value, want)
 	}
 }
 
@@ -46,7 +47,7 @@ var compassPoints = []string{"north", "south", "east", "west", "central", "north
 func place(pattern, want string) func(*checker, field.Path, string) bool {
 	wrong := regexp.MustCompile(pattern + `|^$|[A-Z_]|^[a-z]{2}-[a-z]+[0-9]|^[a-z]{6,}-[0-9][a-z]?$`)
 	return func(c *checker, at field.Path, value string) bool {
-		if !c.expect(!wrong.MatchString(value), labelValue, at, value, fmt.Sprintf(want, cmp.Or(c.target.Region, "us-east-1"))) {
+		if !c.expect(!wrong.MatchString(value), rule.LabelValue, at, value, fmt.Sprintf(want, cmp.Or(c.target.Region, "us-east-1"))) {
 			return false
 		}
 		words := strings.Split(value, "-")
@@ -56,7 +57,7 @@ func place(pattern, want string) func(*checker, field.Path, string) bool {
 		}
 		words[digits-1] = cmp.Or(field.Nearest(words[digits-1], compassPoints), words[digits-1])
 		respelled := strings.Join(words, "-")
-		return c.expect(respelled == value, labelValue, at, value, quote(respelled))
+		return c.expect(respelled == value, rule.LabelValue, at, value, quote(respelled))
 	}
 }
 
@@ -65,18 +66,18 @@ func (c *checker) nodeLabelValue(at field.Path, key, value string) bool {
 	known := wellKnown[key]
 	switch {
 	case known.values != nil:
-		return c.oneOf(labelValue, at, value, known.values...)
+		return c.oneOf(rule.LabelValue, at, value, known.values...)
 	case !c.labelValueSyntax(at, value):
 		return false
 	case known.unit != "":
-		return c.expect(countPattern.MatchString(value), labelValue, at, value, "a plain whole number, which counts "+known.unit)
+		return c.expect(countPattern.MatchString(value), rule.LabelValue, at, value, "a plain whole number, which counts "+known.unit)
 	case known.check != nil:
 		return known.check(c, at, value)
 	case known.usual != nil && !slices.Contains(known.usual, value):
 		if field.Nearest(value, known.usual) != "" {
-			return c.oneOf(labelValue, at, value, known.usual...)
+			return c.oneOf(rule.LabelValue, at, value, known.usual...)
 		}
-		c.report(unknownValue, at, "got %s; unless that is new, it should be %s", quote(value), or(known.usual))
+		c.report(rule.UnknownValue, at, "got %s; unless that is new, it should be %s", quote(value), or(known.usual))
 		return false
 	}
 	return true
@@ -84,18 +85,18 @@ func (c *checker) nodeLabelValue(at field.Path, key, value string) bool {
 
 func (c *checker) instanceType(at field.Path, value string) bool {
 	_, size, _ := strings.Cut(value, ".")
-	return c.expect(instanceTypePattern.MatchString(value), labelValue, at, value, `a family and a size in lower case, such as "m7g.large"`) &&
+	return c.expect(instanceTypePattern.MatchString(value), rule.LabelValue, at, value, `a family and a size in lower case, such as "m7g.large"`) &&
 		c.sizeSpelling(at, value, size)
 }
 
 func (c *checker) gpuName(at field.Path, value string) bool {
-	return c.expect(value != "" && value == strings.ToLower(value), labelValue, at, value, `a name in lower case, such as "a10g"`) &&
-		c.expect(!gpuBrand.MatchString(value), unknownValue, at, value,
+	return c.expect(value != "" && value == strings.ToLower(value), rule.LabelValue, at, value, `a name in lower case, such as "a10g"`) &&
+		c.expect(!gpuBrand.MatchString(value), rule.UnknownValue, at, value,
 			"the model without its maker, such as "+quote(cmp.Or(gpuBrand.ReplaceAllString(value, ""), "a10g")))
 }
 
 func (c *checker) instanceSize(at field.Path, value string) bool {
-	return c.expect(sizePattern.MatchString(value), labelValue, at, value, `a size in lower case and without a family, such as "2xlarge"`) &&
+	return c.expect(sizePattern.MatchString(value), rule.LabelValue, at, value, `a size in lower case and without a family, such as "2xlarge"`) &&
 		c.sizeSpelling(at, value, value)
 }
 
@@ -110,8 +111,8 @@ func (c *checker) sizeSpelling(at field.Path, value, size string) bool {
 		words = []string{"xlarge"}
 	}
 	if nearest := field.Nearest(word, words); nearest != "" {
-		return c.expect(false, labelValue, at, value, quote(strings.TrimSuffix(value, word)+nearest))
+		return c.expect(false, rule.LabelValue, at, value, quote(strings.TrimSuffix(value, word)+nearest))
 	}
-	c.report(unknownValue, at, `got %s; unless its size is new, it should be one like "large", "2xlarge" or "metal"`, quote(value))
+	c.report(rule.UnknownValue, at, `got %s; unless its size is new, it should be one like "large", "2xlarge" or "metal"`, quote(value))
 	return true
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -42,15 +43,15 @@ func (c *checker) metadata(o manifest.Object) {
 	meta := o.Meta()
 	switch name := meta.Name; {
 	case token.InString(name):
-		c.report(objectName, nameAt, "got a value that is only known at deploy time, want a literal name")
+		c.report(rule.ObjectName, nameAt, "got a value that is only known at deploy time, want a literal name")
 	case o.Kind() != manifest.KindNodeOverlay && len(name) > maxLabelValue:
 		c.nameTooLong(nameAt, name)
 	case !isSubdomain(name):
-		c.report(objectName, nameAt, "got %s, want a name of at most %d %s", quote(name), longestName(o.Kind()), wantSubdomain)
+		c.report(rule.ObjectName, nameAt, "got %s, want a name of at most %d %s", quote(name), longestName(o.Kind()), wantSubdomain)
 	}
 	for _, key := range sortedKeys(meta.Labels) {
 		at := field.Path("metadata.labels").Key(key)
-		c.expect(isLabelKey(key), labelSyntax, at, key, "a key of "+wantLabelKey)
+		c.expect(isLabelKey(key), rule.LabelSyntax, at, key, "a key of "+wantLabelKey)
 		c.labelValueSyntax(at, meta.Labels[key])
 	}
 	c.annotations("metadata.annotations", meta.Annotations)
@@ -64,20 +65,20 @@ func longestName(kind manifest.Kind) int {
 }
 
 func (c *checker) nameTooLong(at field.Path, name string) {
-	c.report(nameLength, at, "got %s, want a name of at most %d characters, since Karpenter puts it in a node label", quote(name), maxLabelValue)
+	c.report(rule.NameLength, at, "got %s, want a name of at most %d characters, since Karpenter puts it in a node label", quote(name), maxLabelValue)
 }
 
 func (c *checker) labelValueSyntax(at field.Path, value string) bool {
-	return c.expect(isLabelValue(value), labelSyntax, at, value, "a value of "+wantLabelValue)
+	return c.expect(isLabelValue(value), rule.LabelSyntax, at, value, "a value of "+wantLabelValue)
 }
 
 func (c *checker) annotations(at field.Path, annotations map[string]string) {
 	size := 0
 	for _, key := range sortedKeys(annotations) {
-		c.expect(isLabelKey(strings.ToLower(key)), annotationSyntax, at.Key(key), key, "a key of "+wantLabelKey)
+		c.expect(isLabelKey(strings.ToLower(key)), rule.Annotation, at.Key(key), key, "a key of "+wantLabelKey)
 		size += len(key) + len(annotations[key])
 	}
 	if size > maxAnnotations {
-		c.report(annotationSyntax, at, "got %d bytes of annotations, want at most %d", size, maxAnnotations)
+		c.report(rule.Annotation, at, "got %d bytes of annotations, want at most %d", size, maxAnnotations)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -22,19 +23,19 @@ func (c *checker) overlay(overlay *manifest.NodeOverlaySpec) {
 		c.choose(constraints)
 	}
 	if overlay.Price != "" {
-		c.expect(pricePattern.MatchString(overlay.Price), overlayFormat, spec.Child("price"), overlay.Price, `an hourly price such as "0.25"`)
+		c.expect(pricePattern.MatchString(overlay.Price), rule.Overlay, spec.Child("price"), overlay.Price, `an hourly price such as "0.25"`)
 	}
 	switch at := spec.Child("priceAdjustment"); {
 	case overlay.PriceAdjustment == "":
 	case overlay.Price != "":
-		c.report(exclusive, at, "got a price and an adjustment, want only one")
+		c.report(rule.Exclusive, at, "got a price and an adjustment, want only one")
 	default:
-		c.expect(adjustmentPattern.MatchString(overlay.PriceAdjustment), overlayFormat, at, overlay.PriceAdjustment,
+		c.expect(adjustmentPattern.MatchString(overlay.PriceAdjustment), rule.Overlay, at, overlay.PriceAdjustment,
 			`a signed amount or percentage such as "+0.1" or "-20%", down to "-100%"`)
 	}
 	for _, name := range sortedKeys(overlay.Capacity) {
 		at := spec.Child("capacity").Key(name)
-		c.expect(!slices.Contains(nodeResources, name) && !slices.Contains(deviceResources, name), overlayCapacity, at, name,
+		c.expect(!slices.Contains(nodeResources, name) && !slices.Contains(deviceResources, name), rule.OverlayCapacity, at, name,
 			`a resource that Karpenter does not work out itself, such as "hugepages-2Mi"`)
 		c.quantity(at, overlay.Capacity[name], wantQuantity)
 	}
@@ -74,7 +75,7 @@ func (claims overlayClaims) add(c *checker, overlay *manifest.NodeOverlay) {
 	claim := func(what, at field.Path) {
 		for _, scope := range rivals {
 			if rival, ok := claims[overlayClaim{weight, what, scope}]; ok {
-				c.report(overlayConflict, at, "overlay %s changes this too, for the same instances and at the same weight, so Karpenter drops one; give them different weights", quote(rival))
+				c.report(rule.OverlayConflict, at, "overlay %s changes this too, for the same instances and at the same weight, so Karpenter drops one; give them different weights", quote(rival))
 				return
 			}
 		}

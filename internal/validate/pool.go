@@ -10,6 +10,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -29,10 +30,10 @@ func (c *checker) pool(pool *manifest.NodePoolSpec) {
 	c.taints(nodeAt.Child("startupTaints"), node.StartupTaints, seen)
 
 	if at := nodeAt.Child("expireAfter"); c.duration(at, node.ExpireAfter, durationOrNever) {
-		c.report(instantExpiry, at, `got %s, so each node is removed as soon as it launches; "Never" turns expiry off`, quote(node.ExpireAfter))
+		c.report(rule.InstantExpiry, at, `got %s, so each node is removed as soon as it launches; "Never" turns expiry off`, quote(node.ExpireAfter))
 	}
 	if at := nodeAt.Child("terminationGracePeriod"); strings.EqualFold(node.TerminationGracePeriod, manifest.Never) {
-		c.expect(false, durationFormat, at, node.TerminationGracePeriod, "a duration; to let a drain take as long as it needs, leave it out")
+		c.expect(false, rule.Duration, at, node.TerminationGracePeriod, "a duration; to let a drain take as long as it needs, leave it out")
 	} else {
 		c.duration(at, node.TerminationGracePeriod, plainDuration)
 	}
@@ -42,7 +43,7 @@ func (c *checker) pool(pool *manifest.NodePoolSpec) {
 
 	c.limits(pool, c.whole(spec.Child("replicas"), pool.Replicas, 0, math.MaxInt32))
 	if pool.Replicas != nil && pool.Weight != nil {
-		c.report(staticPool, spec.Child("weight"), "a pool with replicas takes no weight; leave one of them out")
+		c.report(rule.StaticPool, spec.Child("weight"), "a pool with replicas takes no weight; leave one of them out")
 	} else {
 		c.whole(spec.Child("weight"), pool.Weight, 1, 100)
 	}
@@ -52,23 +53,23 @@ func (c *checker) pool(pool *manifest.NodePoolSpec) {
 func (c *checker) classRef(ref manifest.NodeClassRef) {
 	want := manifest.ClassRef(ref.Name)
 	if isAutoMode(ref) {
-		c.report(autoMode, classRefAt, "the class (group %s) belongs to EKS Auto Mode, which runs a Karpenter of its own; want group %q and kind %q",
+		c.report(rule.AutoMode, classRefAt, "the class (group %s) belongs to EKS Auto Mode, which runs a Karpenter of its own; want group %q and kind %q",
 			quote(ref.Group), want.Group, want.Kind)
 		return
 	}
-	groupRule, kindRule := classKind, classKind
+	groupRule, kindRule := rule.ClassKind, rule.ClassKind
 	if ref.Group == "" || strings.Contains(ref.Group, "/") {
-		groupRule = classRef
+		groupRule = rule.ClassRef
 	}
 	if ref.Kind == "" {
-		kindRule = classRef
+		kindRule = rule.ClassRef
 	}
 	c.oneOf(groupRule, classRefAt.Child("group"), ref.Group, want.Group)
 	c.oneOf(kindRule, classRefAt.Child("kind"), ref.Kind, want.Kind)
 	if token.InString(ref.Name) {
-		c.report(classRef, classRefAt.Child("name"), "got a value that is only known at deploy time, want the literal name of an EC2NodeClass")
+		c.report(rule.ClassRef, classRefAt.Child("name"), "got a value that is only known at deploy time, want the literal name of an EC2NodeClass")
 	} else if ref.Name == "" {
-		c.report(classRef, classRefAt.Child("name"), "got no name, want that of an EC2NodeClass")
+		c.report(rule.ClassRef, classRefAt.Child("name"), "got no name, want that of an EC2NodeClass")
 	}
 }
 
@@ -80,19 +81,19 @@ func isAutoMode(ref manifest.NodeClassRef) bool {
 func (c *checker) taints(at field.Path, taints []manifest.Taint, seen map[manifest.Taint]bool) {
 	for i, taint := range taints {
 		at := at.Index(i)
-		hasKey := c.expect(isLabelKey(taint.Key), taintSyntax, at.Child("key"), taint.Key, wantLabelKey)
-		valueRule := taintSyntax
+		hasKey := c.expect(isLabelKey(taint.Key), rule.Taint, at.Child("key"), taint.Key, wantLabelKey)
+		valueRule := rule.Taint
 		if isLabelKey(taint.Value) {
-			valueRule = taintValue // Karpenter holds the value to the syntax of a key; a Node does not.
+			valueRule = rule.TaintValue // Karpenter holds the value to the syntax of a key; a Node does not.
 		}
 		c.expect(isLabelValue(taint.Value), valueRule, at.Child("value"), taint.Value, wantLabelValue)
-		hasEffect := c.oneOf(enum, at.Child("effect"), taint.Effect, "NoSchedule", "PreferNoSchedule", "NoExecute")
+		hasEffect := c.oneOf(rule.Enum, at.Child("effect"), taint.Effect, "NoSchedule", "PreferNoSchedule", "NoExecute")
 		if taint.TimeAdded != "" {
-			c.expect(isTimestamp(taint.TimeAdded), taintSyntax, at.Child("timeAdded"), taint.TimeAdded, `a time such as "2026-01-31T12:00:00Z"`)
+			c.expect(isTimestamp(taint.TimeAdded), rule.Taint, at.Child("timeAdded"), taint.TimeAdded, `a time such as "2026-01-31T12:00:00Z"`)
 		}
 		id := manifest.Taint{Key: taint.Key, Effect: taint.Effect}
 		if hasKey && hasEffect && seen[id] {
-			c.report(duplicateTaint, at, "got %s with effect %s again, want each pair once among taints and startup taints", quote(taint.Key), taint.Effect)
+			c.report(rule.DuplicateTaint, at, "got %s with effect %s again, want each pair once among taints and startup taints", quote(taint.Key), taint.Effect)
 		}
 		seen[id] = true
 	}
@@ -119,19 +120,19 @@ func (c *checker) limits(pool *manifest.NodePoolSpec, knowsReplicas bool) {
 		switch {
 		case unresolved(name):
 		case pool.Replicas != nil && name != "nodes":
-			c.report(staticPool, at, `a pool with replicas can only limit "nodes"; leave out the limit on %s, or the replicas`, quote(name))
+			c.report(rule.StaticPool, at, `a pool with replicas can only limit "nodes"; leave out the limit on %s, or the replicas`, quote(name))
 		case name == "memory" && ok && amount > 0 && amount < smallestNodeMiB<<20:
-			c.report(limitUnit, at, `%s is %s bytes, less than any node has; add a unit, as in "64Gi"`, quote(pool.Limits[name]), number(amount))
+			c.report(rule.LimitUnit, at, `%s is %s bytes, less than any node has; add a unit, as in "64Gi"`, quote(pool.Limits[name]), number(amount))
 		case name == "cpu" && ok && byteUnit.MatchString(pool.Limits[name]):
-			c.report(limitUnit, at, `%s has a unit of bytes, so it limits nothing; want a number of cores, such as "1000"`, quote(pool.Limits[name]))
+			c.report(rule.LimitUnit, at, `%s has a unit of bytes, so it limits nothing; want a number of cores, such as "1000"`, quote(pool.Limits[name]))
 		case name == "nodes" && ok && (pool.Replicas == nil || knowsReplicas):
 			c.nodeLimit(at, amount, pool.Replicas)
 		case strings.Contains(strings.ToLower(name), "gpu") && !strings.Contains(name, "/"):
-			c.report(unknownLimit, at, `no node reports a resource %s, so this limits nothing; did you mean "nvidia.com/gpu"?`, quote(name))
+			c.report(rule.UnknownLimit, at, `no node reports a resource %s, so this limits nothing; did you mean "nvidia.com/gpu"?`, quote(name))
 		case !slices.Contains(limitNames, name) && !strings.HasPrefix(name, "hugepages-"):
 			// Device plugins and overlays add resources under domains of their own.
 			if hint := didYouMean(name, limitNames); hint != "" || !strings.Contains(name, "/") {
-				c.report(unknownLimit, at, `no node reports a resource %s, so this limits nothing; want one such as "cpu", "memory", "nodes" or "nvidia.com/gpu"%s`, quote(name), hint)
+				c.report(rule.UnknownLimit, at, `no node reports a resource %s, so this limits nothing; want one such as "cpu", "memory", "nodes" or "nvidia.com/gpu"%s`, quote(name), hint)
 			}
 		}
 	}
@@ -140,9 +141,9 @@ func (c *checker) limits(pool *manifest.NodePoolSpec, knowsReplicas bool) {
 func (c *checker) nodeLimit(at field.Path, limit float64, replicas *float64) {
 	switch {
 	case replicas == nil && !c.target.Karpenter.Has(release.LimitsNodes):
-		c.report(ignoredSetting, at, "Karpenter %s ignores a limit on the number of nodes of a pool without replicas; 1.%d honours it",
+		c.report(rule.IgnoredSetting, at, "Karpenter %s ignores a limit on the number of nodes of a pool without replicas; 1.%d honours it",
 			c.target.Karpenter.Chart, release.LimitsNodes.Since())
 	case replicas != nil && *replicas > limit:
-		c.report(cappedReplicas, at, "got %s, so the pool never reaches its %s replicas; raise the limit, or lower the replicas", number(limit), number(*replicas))
+		c.report(rule.CappedReplicas, at, "got %s, so the pool never reaches its %s replicas; raise the limit, or lower the replicas", number(limit), number(*replicas))
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -69,17 +70,17 @@ func (c *checker) requirements(at field.Path, requirements manifest.Requirements
 // operands checks a requirement's operator and values.
 func (c *checker) operands(requirementAt field.Path, r manifest.Requirement, kind manifest.Kind) bool {
 	at := requirementAt.Child("values")
-	ok := c.oneOf(enum, requirementAt.Child("operator"), r.Operator, operators...)
+	ok := c.oneOf(rule.Enum, requirementAt.Child("operator"), r.Operator, operators...)
 	switch r.Operator {
 	case manifest.Gt, manifest.Lt, manifest.Gte, manifest.Lte:
 		return c.comparison(requirementAt, r)
 	case manifest.In, manifest.NotIn:
 		if len(r.Values) == 0 && (r.Operator == manifest.In || kind == manifest.KindNodeOverlay) {
-			c.report(requirementValues, at, "got no value, want at least one for %s on %s", r.Operator, quote(r.Key))
+			c.report(rule.RequirementValues, at, "got no value, want at least one for %s on %s", r.Operator, quote(r.Key))
 			return false
 		}
 		for i, value := range r.Values {
-			ok = c.expect(!strings.Contains(value, ","), labelSyntax, at.Index(i), value, "separate values, not one with commas") &&
+			ok = c.expect(!strings.Contains(value, ","), rule.LabelSyntax, at.Index(i), value, "separate values, not one with commas") &&
 				c.nodeLabelValue(at.Index(i), r.Key, value) && ok
 		}
 	default:
@@ -87,7 +88,7 @@ func (c *checker) operands(requirementAt field.Path, r manifest.Requirement, kin
 			ok = c.labelValueSyntax(at.Index(i), value) && ok
 		}
 		if ok && len(r.Values) > 0 {
-			c.report(ignoredSetting, at, "%s ignores its values; to choose by value, use In or NotIn", r.Operator)
+			c.report(rule.IgnoredSetting, at, "%s ignores its values; to choose by value, use In or NotIn", r.Operator)
 		}
 	}
 	return ok
@@ -95,7 +96,7 @@ func (c *checker) operands(requirementAt field.Path, r manifest.Requirement, kin
 
 func (c *checker) comparison(at field.Path, r manifest.Requirement) bool {
 	if len(r.Values) != 1 {
-		c.report(requirementValues, at.Child("values"), "got %d values, want exactly one for %s on %s", len(r.Values), r.Operator, quote(r.Key))
+		c.report(rule.RequirementValues, at.Child("values"), "got %d values, want exactly one for %s on %s", len(r.Values), r.Operator, quote(r.Key))
 		return false
 	}
 	known, isKnown := wellKnown[r.Key]
@@ -105,11 +106,11 @@ func (c *checker) comparison(at field.Path, r manifest.Requirement) bool {
 	}
 	value, valueAt := r.Values[0], at.Child("values").Index(0)
 	n, err := strconv.Atoi(value)
-	if !c.expect(err == nil && n >= 0, requirementValues, valueAt, value, want) || !c.labelValueSyntax(valueAt, value) {
+	if !c.expect(err == nil && n >= 0, rule.RequirementValues, valueAt, value, want) || !c.labelValueSyntax(valueAt, value) {
 		return false
 	}
 	if isKnown && known.unit == "" && r.Key != manifest.LabelNodePool {
-		c.report(labelValue, at.Child("operator"), "got %s, want In or NotIn: the values of %s are no numbers", r.Operator, quote(r.Key))
+		c.report(rule.LabelValue, at.Child("operator"), "got %s, want In or NotIn: the values of %s are no numbers", r.Operator, quote(r.Key))
 		return false
 	}
 	return true
@@ -117,14 +118,14 @@ func (c *checker) comparison(at field.Path, r manifest.Requirement) bool {
 
 func (c *checker) minValues(at field.Path, r manifest.Requirement, kind manifest.Kind) bool {
 	if r.MinValues != nil && kind == manifest.KindNodeOverlay {
-		c.report(overlayFormat, at, "only a NodePool's requirements can ask for a number of values; leave it out")
+		c.report(rule.Overlay, at, "only a NodePool's requirements can ask for a number of values; leave it out")
 		return false
 	}
 	if !c.whole(at, r.MinValues, 1, 50) {
 		return false
 	}
 	if n := len(r.Values); r.Operator == manifest.In && n > 0 && n < int(*r.MinValues) && !slices.ContainsFunc(r.Values, token.IsList) {
-		c.report(requirementValues, at, "got %s, want at most %d, the number of values listed", number(*r.MinValues), n)
+		c.report(rule.RequirementValues, at, "got %s, want at most %d, the number of values listed", number(*r.MinValues), n)
 		return false
 	}
 	return true
@@ -144,6 +145,6 @@ func (c *checker) requirementCount(cs choices, isStatic bool) {
 		}
 	}
 	if count > maxRequirements {
-		c.report(requirementCount, requirementsAt, "requirements and labels come to %d with those that Karpenter adds, want at most %d", count, maxRequirements)
+		c.report(rule.RequirementCount, requirementsAt, "requirements and labels come to %d with those that Karpenter adds, want at most %d", count, maxRequirements)
 	}
 }

@@ -15,11 +15,12 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // ruleCase is one mistake and its nearest right neighbour.
 type ruleCase struct {
-	rule *Rule
+	id field.Rule
 	// edits changes the plain setup. It is YAML that maps dotted paths to values; «wrong|right» marks where the two differ.
 	edits string
 	// at is the end of the problem's path, and says is a part of its message.
@@ -94,7 +95,9 @@ func (s *setup) objects() []manifest.Object {
 	return []manifest.Object{&s.Pool, &s.Class, &s.Overlay, &s.Rival}
 }
 
-// problems runs every check, and holds each problem to the table of rules.
+var objectGroups = []rule.Group{rule.GroupSchema, rule.GroupController, rule.GroupUnworkable, rule.GroupVersion}
+
+// problems runs every check, and holds each problem to the registry of rules.
 func (s *setup) problems(t *testing.T) field.Problems {
 	t.Helper()
 	version, err := release.Parse(s.Karpenter)
@@ -109,7 +112,8 @@ func (s *setup) problems(t *testing.T) field.Problems {
 		problems = slices.Concat(problems, Object(s.objects()[i], target), shared)
 	}
 	for _, p := range problems {
-		assert.True(t, slices.ContainsFunc(Rules, func(r *Rule) bool { return r.Name == p.Rule && r.Severity == p.Severity }), "not in the table: %v", p)
+		info, _ := rule.Lookup(p.Rule)
+		assert.Contains(t, objectGroups, info.Group, p)
 		assert.NotContains(t, p.Message, string(p.Path))
 		assert.NotContains(t, p.Message, "%!")
 	}
@@ -123,14 +127,14 @@ func allCases() []ruleCase {
 func TestEachMistakeIsOneProblemAndItsNeighbourNone(t *testing.T) {
 	alternatives := regexp.MustCompile(`«([^|]*)\|([^»]*)»`)
 	for _, tc := range allCases() {
-		t.Run(string(tc.rule.Name), func(t *testing.T) {
+		t.Run(string(tc.id), func(t *testing.T) {
 			wrong, right := alternatives.ReplaceAllString(tc.edits, "$1"), alternatives.ReplaceAllString(tc.edits, "$2")
 			assert.Empty(t, newSetup(t, right).problems(t), "%.300s", right)
 
 			s := newSetup(t, wrong)
 			problems := s.problems(t)
 			require.Len(t, problems, 1, "%.300s", wrong)
-			assert.Equal(t, tc.rule.Name, problems[0].Rule, "%.300s", wrong)
+			assert.Equal(t, tc.id, problems[0].Rule, "%.300s", wrong)
 			assert.True(t, strings.HasSuffix(string(problems[0].Path), tc.at), "got the path %s, want one that ends in %s", problems[0].Path, tc.at)
 			assert.Contains(t, problems[0].Message, tc.says)
 			assert.Equal(t, newSetup(t, wrong), s, "a check changed its object")
@@ -139,12 +143,11 @@ func TestEachMistakeIsOneProblemAndItsNeighbourNone(t *testing.T) {
 	}
 }
 
-func TestEveryRuleHasACaseAndANameOfItsOwn(t *testing.T) {
-	names := map[field.Rule]bool{}
-	for _, rule := range Rules {
-		assert.True(t, slices.ContainsFunc(allCases(), func(tc ruleCase) bool { return tc.rule == rule }), "no case sets off %s", rule.Name)
-		assert.False(t, names[rule.Name], rule.Name)
-		names[rule.Name] = true
+func TestEveryRuleAboutObjectsHasACase(t *testing.T) {
+	for _, info := range rule.All() {
+		if slices.Contains(objectGroups, info.Group) {
+			assert.True(t, slices.ContainsFunc(allCases(), func(tc ruleCase) bool { return tc.id == info.ID }), "no case sets off %s", info.ID)
+		}
 	}
 }
 

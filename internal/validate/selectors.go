@@ -7,6 +7,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // idForm is a kind of AWS id. Most of the CRD's patterns match anywhere in the text.
@@ -35,8 +36,8 @@ func (c *checker) id(at field.Path, id string, form idForm) {
 		return
 	}
 	want := `one id, such as "` + form.prefix + `0123456789abcdef0"`
-	if form.crdPattern == nil || c.expect(form.crdPattern.MatchString(id), idFormat, at, id, want) {
-		c.expect(strings.HasPrefix(id, form.prefix) && id != form.prefix && !strings.ContainsAny(id, ", \t\r\n"), idPrefix, at, id, want)
+	if form.crdPattern == nil || c.expect(form.crdPattern.MatchString(id), rule.IDFormat, at, id, want) {
+		c.expect(strings.HasPrefix(id, form.prefix) && id != form.prefix && !strings.ContainsAny(id, ", \t\r\n"), rule.IDPrefix, at, id, want)
 	}
 }
 
@@ -44,7 +45,7 @@ const maxTerms = 30
 
 func (c *checker) termCount(at field.Path, count int) {
 	if count == 0 {
-		c.report(required, at, "got no selector term, want at least one")
+		c.report(rule.Required, at, "got no selector term, want at least one")
 	}
 	c.atMost(at, count, maxTerms)
 }
@@ -54,7 +55,7 @@ func (c *checker) termTags(termAt field.Path, tags map[string]string) {
 	c.atMost(at, len(tags), 20)
 	for _, key := range sortedKeys(tags) {
 		if key == "" || tags[key] == "" {
-			c.report(selectorTerm, at.Key(key), `got %s: %s, want a key and a value; "*" matches any value`, quote(key), quote(tags[key]))
+			c.report(rule.SelectorTerm, at.Key(key), `got %s: %s, want a key and a value; "*" matches any value`, quote(key), quote(tags[key]))
 		}
 	}
 }
@@ -63,9 +64,9 @@ func (c *checker) termTags(termAt field.Path, tags map[string]string) {
 // mistake; otherwise the class works, and the term selects by that field whatever the others say.
 func (c *checker) mixedTerm(at field.Path, alone string, inEveryTerm bool) {
 	if inEveryTerm {
-		c.report(selectorTerm, at, "got %s beside other fields, want it in a term of its own", alone)
+		c.report(rule.SelectorTerm, at, "got %s beside other fields, want it in a term of its own", alone)
 	} else {
-		c.report(ignoredSetting, at, "the fields beside %s do not narrow what it selects; give it a term of its own", alone)
+		c.report(rule.IgnoredSetting, at, "the fields beside %s do not narrow what it selects; give it a term of its own", alone)
 	}
 }
 
@@ -77,7 +78,7 @@ func (c *checker) subnets(terms []manifest.SubnetTerm) {
 	for i, term := range terms {
 		at := at.Index(i)
 		if term.ID == "" && len(term.Tags) == 0 {
-			c.report(selectorTerm, at, "got an empty term, want an id or tags")
+			c.report(rule.SelectorTerm, at, "got an empty term, want an id or tags")
 		} else if isMixed(term) {
 			c.mixedTerm(at, "an id", allMixed)
 		}
@@ -98,7 +99,7 @@ func (c *checker) securityGroups(terms []manifest.SecurityGroupTerm) {
 		at := at.Index(i)
 		switch {
 		case term.ID == "" && term.Name == "" && len(term.Tags) == 0:
-			c.report(selectorTerm, at, "got an empty term, want an id, a name or tags")
+			c.report(rule.SelectorTerm, at, "got an empty term, want an id, a name or tags")
 		case mixesID(term):
 			c.mixedTerm(at, "an id", allMixed)
 		case mixesName(term):
@@ -119,13 +120,13 @@ func (c *checker) reservations(terms []manifest.CapacityReservationTerm) {
 	for i, term := range terms {
 		at := at.Index(i)
 		if term.ID == "" && len(term.Tags) == 0 && term.InstanceMatchCriteria == "" {
-			c.report(selectorTerm, at, "got a term that selects nothing, want an id, tags or match criteria")
+			c.report(rule.SelectorTerm, at, "got a term that selects nothing, want an id, tags or match criteria")
 		} else if isMixed(term) {
 			c.mixedTerm(at, "an id", allMixed)
 		}
 		c.id(at.Child("id"), term.ID, reservationID)
 		if term.OwnerID != "" {
-			c.expect(accountPattern.MatchString(term.OwnerID), idFormat, at.Child("ownerID"), term.OwnerID, "an account number of 12 digits")
+			c.expect(accountPattern.MatchString(term.OwnerID), rule.IDFormat, at.Child("ownerID"), term.OwnerID, "an account number of 12 digits")
 		}
 		c.enum(at.Child("instanceMatchCriteria"), term.InstanceMatchCriteria, "open", "targeted")
 		c.termTags(at, term.Tags)
@@ -138,7 +139,7 @@ func (c *checker) placementGroup(selector *manifest.PlacementGroupSelector) {
 	}
 	at := spec.Child("placementGroupSelector")
 	if (selector.ID == "") == (selector.Name == "") {
-		c.report(selectorTerm, at, "got id %s and name %s, want exactly one of them", quote(selector.ID), quote(selector.Name))
+		c.report(rule.SelectorTerm, at, "got id %s and name %s, want exactly one of them", quote(selector.ID), quote(selector.Name))
 	}
 	c.id(at.Child("id"), selector.ID, placementID)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -24,7 +25,7 @@ func Together(objects []manifest.Object, classIsElsewhere func(*manifest.NodePoo
 	for i, o := range objects {
 		id := identity{o.Kind(), o.Meta().Name}
 		if seen[id] && id.name != "" {
-			checkers[i].report(duplicateName, nameAt, "another %s is named %s, and one would overwrite the other; want a name of its own", id.kind, quote(id.name))
+			checkers[i].report(rule.DuplicateName, nameAt, "another %s is named %s, and one would overwrite the other; want a name of its own", id.kind, quote(id.name))
 			continue
 		}
 		seen[id] = true
@@ -50,7 +51,7 @@ func Together(objects []manifest.Object, classIsElsewhere func(*manifest.NodePoo
 				if missing++; missing > maxSuggestions {
 					suggestible = nil
 				}
-				c.report(missingClass, classRefAt.Child("name"),
+				c.report(rule.MissingClass, classRefAt.Child("name"),
 					"no EC2NodeClass is named %s; add it, or if it is managed elsewhere, say so with ExternalNodeClass or YamlOptions.ExternalNodeClasses%s",
 					quote(name), didYouMean(name, suggestible))
 			}
@@ -72,9 +73,9 @@ func (c *checker) externalClass(name string) {
 	case len(name) > maxLabelValue:
 		c.nameTooLong(at, name)
 	case !isSubdomain(name):
-		c.report(missingClass, at, "no class can be named %s; want %s", quote(name), wantSubdomain)
+		c.report(rule.MissingClass, at, "no class can be named %s; want %s", quote(name), wantSubdomain)
 	default:
-		c.report(externalClass, at, "the class %s is managed elsewhere, so deleting this pool does not wait for its nodes; "+
+		c.report(rule.ExternalClass, at, "the class %s is managed elsewhere, so deleting this pool does not wait for its nodes; "+
 			"remove the pool and let them drain before you remove Karpenter, or they keep running", quote(name))
 	}
 }
@@ -91,7 +92,7 @@ func (c *checker) poolWithClass(pool *manifest.NodePool, class *manifest.EC2Node
 	}
 	for _, key := range []string{manifest.LabelCapacityType, labelReservationID, labelReservationType} {
 		if cs[key].isNeeded() && (key != manifest.LabelCapacityType || slices.Equal(cs[key].only(), []string{manifest.Reserved})) {
-			c.report(noReservation, cs[key].at, "only reserved capacity meets this, and the class %s selects no capacity reservation; select one, or allow other capacity", name)
+			c.report(rule.NoReservation, cs[key].at, "only reserved capacity meets this, and the class %s selects no capacity reservation; select one, or allow other capacity", name)
 			return
 		}
 	}
@@ -100,7 +101,7 @@ func (c *checker) poolWithClass(pool *manifest.NodePool, class *manifest.EC2Node
 func (c *checker) imageFits(cs choices, family, className string) {
 	system, build := manifest.OS(family), windowsBuilds[family]
 	mismatch := func(at field.Path, what string) {
-		c.report(imageMismatch, at, "the class %s has the image family %s, which %s; change the requirement or the class", className, family, what)
+		c.report(rule.ImageMismatch, at, "the class %s has the image family %s, which %s; change the requirement or the class", className, family, what)
 	}
 	all, listedAt := cs.candidates()
 	switch left := usable(all); {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // durationForm is one of the CRDs' grammars for durations.
@@ -34,10 +35,10 @@ func (c *checker) duration(at field.Path, value string, form durationForm) (isZe
 		if respelled := respellDuration(value); form.pattern.MatchString(respelled) {
 			want = quote(respelled) + ": Karpenter takes " + want
 		}
-		return c.expect(false, durationFormat, at, value, want)
+		return c.expect(false, rule.Duration, at, value, want)
 	}
 	d, err := time.ParseDuration(value)
-	return value != manifest.Never && c.expect(err == nil, overflow, at, value, "less than 292 years") && d == 0
+	return value != manifest.Never && c.expect(err == nil, rule.Overflow, at, value, "less than 292 years") && d == 0
 }
 
 // respellDuration returns what the user meant by "30d", "1.5h" or "never", or "" if that is unclear.
@@ -60,6 +61,6 @@ const wantQuantity = `a quantity such as "2", "500m" or "16Gi"`
 
 func (c *checker) quantity(at field.Path, value, want string) (float64, bool) {
 	amount, ok := manifest.ParseQuantity(value)
-	return amount, c.expect(ok, quantityFormat, at, value, want) &&
-		c.expect(amount >= 0, quantityRange, at, value, "zero or more, with a small whole exponent if any")
+	return amount, c.expect(ok, rule.Quantity, at, value, want) &&
+		c.expect(amount >= 0, rule.QuantityRange, at, value, "zero or more, with a small whole exponent if any")
 }

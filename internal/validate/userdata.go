@@ -15,6 +15,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 const (
@@ -31,7 +32,7 @@ var al2Files = regexp.MustCompile(`(?m)^[^#\n]*(/etc/eks/bootstrap\.sh|/etc/kube
 func (c *checker) userData(text, family string) {
 	if family == manifest.AL2023 {
 		if found := al2Files.FindStringSubmatch(text); found != nil {
-			c.report(al2UserData, userDataAt, "%s belongs to AL2; AL2023 joins the cluster through nodeadm, so leave that out, "+
+			c.report(rule.AL2UserData, userDataAt, "%s belongs to AL2; AL2023 joins the cluster through nodeadm, so leave that out, "+
 				"and put kubelet settings in the class's kubelet field or in a NodeConfig", found[1])
 		}
 	}
@@ -55,11 +56,11 @@ func (c *checker) userData(text, family string) {
 	}
 	switch {
 	case err != nil:
-		c.report(userDataFormat, userDataAt, "%v", err)
+		c.report(rule.UserData, userDataAt, "%v", err)
 	case size > maxUserData:
-		c.report(userDataSize, userDataAt, "got %d bytes, want at most EC2's %d, less what Karpenter adds; fetch the bulk at boot, or put it in the image", size, maxUserData)
+		c.report(rule.UserDataSize, userDataAt, "got %d bytes, want at most EC2's %d, less what Karpenter adds; fetch the bulk at boot, or put it in the image", size, maxUserData)
 	case size > maxUserData-addedUserData && family != manifest.Custom:
-		c.report(userDataHeadroom, userDataAt, "got %d bytes; with what Karpenter adds, that may pass EC2's limit of %d", size, maxUserData)
+		c.report(rule.UserDataHeadroom, userDataAt, "got %d bytes; with what Karpenter adds, that may pass EC2's limit of %d", size, maxUserData)
 	}
 }
 
@@ -70,7 +71,7 @@ func (c *checker) nodeConfig(text string) {
 		return
 	}
 	if !slices.ContainsFunc(document.Content[0].Content, func(n *yaml.Node) bool { return n.Value == "NodeConfig" }) {
-		c.report(notNodeConfig, userDataAt, "it reads as a YAML map, so Karpenter passes it to nodeadm as a NodeConfig, and it never runs; "+
+		c.report(rule.NotNodeConfig, userDataAt, "it reads as a YAML map, so Karpenter passes it to nodeadm as a NodeConfig, and it never runs; "+
 			"make it a part of a MIME archive, of type text/x-shellscript or text/cloud-config, or give a NodeConfig its kind")
 	}
 }

@@ -1,4 +1,4 @@
-// Package validate finds the mistakes in Karpenter objects. rules.go lists what counts as one.
+// Package validate finds the mistakes in Karpenter objects. Package rule lists what counts as one.
 //
 // A check says nothing of a value that is only known at deploy time, or of what follows from a mistake that
 // another check has reported.
@@ -15,6 +15,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -43,24 +44,26 @@ type checker struct {
 	problems field.Problems
 }
 
-func (c *checker) report(rule *Rule, at field.Path, format string, args ...any) {
+// report adds a problem with the gravest severity that its rule has.
+func (c *checker) report(id field.Rule, at field.Path, format string, args ...any) {
+	info, _ := rule.Lookup(id)
 	c.problems = append(c.problems, field.Problem{
-		Severity: rule.Severity, Rule: rule.Name, Path: at, Message: fmt.Sprintf(format, args...),
+		Severity: info.Severities[0], Rule: id, Path: at, Message: fmt.Sprintf(format, args...),
 	})
 }
 
 // expect reports "got <value>, want <want>" unless ok holds or the value is not known yet.
-func (c *checker) expect(ok bool, rule *Rule, at field.Path, value, want string) bool {
+func (c *checker) expect(ok bool, id field.Rule, at field.Path, value, want string) bool {
 	if unresolved(value) {
 		return false
 	}
 	if !ok {
-		c.report(rule, at, "got %s, want %s", quote(value), want)
+		c.report(id, at, "got %s, want %s", quote(value), want)
 	}
 	return ok
 }
 
-func (c *checker) oneOf(rule *Rule, at field.Path, value string, choices ...string) bool {
+func (c *checker) oneOf(id field.Rule, at field.Path, value string, choices ...string) bool {
 	if slices.Contains(choices, value) {
 		return true
 	}
@@ -68,12 +71,12 @@ func (c *checker) oneOf(rule *Rule, at field.Path, value string, choices ...stri
 	if len(choices) > 2 {
 		want += didYouMean(value, choices)
 	}
-	return c.expect(false, rule, at, value, want)
+	return c.expect(false, id, at, value, want)
 }
 
 // enum checks an optional field.
 func (c *checker) enum(at field.Path, value string, choices ...string) bool {
-	return value != "" && c.oneOf(enum, at, value, choices...)
+	return value != "" && c.oneOf(rule.Enum, at, value, choices...)
 }
 
 // whole checks an optional number.
@@ -83,18 +86,18 @@ func (c *checker) whole(at field.Path, n *float64, lowest, highest float64) bool
 	}
 	ok := *n >= lowest && *n <= highest && *n == math.Trunc(*n)
 	if !ok {
-		rule := numberRange
+		id := rule.NumberRange
 		if math.Abs(*n) > math.MaxInt32 {
-			rule = overflow // The API server does not hold a field to its format of int32.
+			id = rule.Overflow // The API server does not hold a field to its format of int32.
 		}
-		c.report(rule, at, "got %s, want a whole number from %s to %s", number(*n), number(lowest), number(highest))
+		c.report(id, at, "got %s, want a whole number from %s to %s", number(*n), number(lowest), number(highest))
 	}
 	return ok
 }
 
 func (c *checker) atMost(at field.Path, count, limit int) bool {
 	if count > limit {
-		c.report(tooMany, at, "got %d entries, want at most %d", count, limit)
+		c.report(rule.TooMany, at, "got %d entries, want at most %d", count, limit)
 	}
 	return count <= limit
 }

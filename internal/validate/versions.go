@@ -8,6 +8,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 const windows2025Since release.Kubernetes = 35
@@ -19,13 +20,13 @@ func Versions(t release.Target) field.Problems {
 	lowest := slices.IndexFunc(release.Lines, func(line release.Line) bool { return line.NewestKubernetes >= t.Kubernetes })
 	switch {
 	case !t.Karpenter.IsKnown():
-		c.report(unknownVersion, at, "Karpenter %s is newer than this library, which treats it as 1.%d; check its upgrade guide for new permissions and for the Kubernetes versions that it supports",
+		c.report(rule.UnknownVersion, at, "Karpenter %s is newer than this library, which treats it as 1.%d; check its upgrade guide for new permissions and for the Kubernetes versions that it supports",
 			t.Karpenter.Chart, newest.Minor)
 	case lowest < 0:
-		c.report(kubernetesVersion, at, "Karpenter %s does not support Kubernetes %s; want a release after 1.%d, which supports up to %s",
+		c.report(rule.KubernetesVersion, at, "Karpenter %s does not support Kubernetes %s; want a release after 1.%d, which supports up to %s",
 			t.Karpenter.Chart, t.Kubernetes, newest.Minor, newest.NewestKubernetes)
 	case release.Lines[lowest].Minor > t.Karpenter.Minor:
-		c.report(kubernetesVersion, at, "Karpenter %s does not support Kubernetes %s; want Karpenter 1.%d or later",
+		c.report(rule.KubernetesVersion, at, "Karpenter %s does not support Kubernetes %s; want Karpenter 1.%d or later",
 			t.Karpenter.Chart, t.Kubernetes, release.Lines[lowest].Minor)
 	}
 	return c.problems
@@ -36,7 +37,7 @@ func (c *checker) laterLines() []release.Line {
 }
 
 func (c *checker) tooNew(at field.Path, what string, minor int) {
-	c.report(tooNew, at, "%s needs Karpenter 1.%d or later, and the version is %s", what, minor, c.target.Karpenter.Chart)
+	c.report(rule.TooNew, at, "%s needs Karpenter 1.%d or later, and the version is %s", what, minor, c.target.Karpenter.Chart)
 }
 
 func (c *checker) labelHasArrived(at field.Path, key string) bool {
@@ -97,9 +98,9 @@ func (c *checker) imageExists(at field.Path, alias, family string, hasUserData b
 		if hasUserData {
 			want += ", and check the user data, since neither has AL2's bootstrap.sh and Bottlerocket takes only TOML"
 		}
-		c.report(imageVersion, at, "%s has no image for Kubernetes %s, as Amazon Linux 2 ended with 1.32; want %s", quote(alias), k, want)
+		c.report(rule.ImageVersion, at, "%s has no image for Kubernetes %s, as Amazon Linux 2 ended with 1.32; want %s", quote(alias), k, want)
 	case family == manifest.Windows2025 && k != 0 && k < windows2025Since:
-		c.report(imageVersion, at, "%s has no image for Kubernetes %s; want Kubernetes %s or later, or Windows 2022", quote(alias), k, windows2025Since)
+		c.report(rule.ImageVersion, at, "%s has no image for Kubernetes %s; want Kubernetes %s or later, or Windows 2022", quote(alias), k, windows2025Since)
 	default:
 		return true
 	}
@@ -109,8 +110,8 @@ func (c *checker) imageExists(at field.Path, alias, family string, hasUserData b
 // unsupportedKubelet reports a setting that the image family cannot apply.
 func (c *checker) unsupportedKubelet(at field.Path, why string) {
 	if c.target.Karpenter.Has(release.ChecksKubelet) {
-		c.report(kubeletUnsupported, at, "%s, and from 1.%d Karpenter refuses a class that asks for it", why, release.ChecksKubelet.Since())
+		c.report(rule.KubeletUnsupported, at, "%s, and from 1.%d Karpenter refuses a class that asks for it", why, release.ChecksKubelet.Since())
 	} else {
-		c.report(ignoredSetting, at, "%s; Karpenter drops what it cannot apply, and from 1.%d refuses the class", why, release.ChecksKubelet.Since())
+		c.report(rule.IgnoredSetting, at, "%s; Karpenter drops what it cannot apply, and from 1.%d refuses the class", why, release.ChecksKubelet.Since())
 	}
 }

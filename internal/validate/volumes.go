@@ -7,6 +7,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -49,18 +50,18 @@ func (c *checker) blockDevices(class *manifest.EC2NodeClassSpec) {
 	names, hasRoot, boot := map[string]bool{}, false, bootDevice(class)
 	for i, device := range class.BlockDeviceMappings {
 		at := at.Index(i)
-		if c.expect(device.DeviceName != "", blockDevice, at.Child("deviceName"), device.DeviceName, `a device such as "/dev/xvda"`) && names[device.DeviceName] {
-			c.report(blockDevice, at.Child("deviceName"), "got %s again, want each device once", quote(device.DeviceName))
+		if c.expect(device.DeviceName != "", rule.BlockDevice, at.Child("deviceName"), device.DeviceName, `a device such as "/dev/xvda"`) && names[device.DeviceName] {
+			c.report(rule.BlockDevice, at.Child("deviceName"), "got %s again, want each device once", quote(device.DeviceName))
 		}
 		names[device.DeviceName] = true
 		if device.RootVolume != nil && *device.RootVolume {
 			if hasRoot {
-				c.report(volumeFormat, at.Child("rootVolume"), "got a second root volume, want at most one")
+				c.report(rule.Volume, at.Child("rootVolume"), "got a second root volume, want at most one")
 			}
 			hasRoot = true
 		}
 		if device.EBS == nil {
-			c.report(blockDevice, at.Child("ebs"), "the device needs a volume, with a size or a snapshot")
+			c.report(rule.BlockDevice, at.Child("ebs"), "the device needs a volume, with a size or a snapshot")
 			continue
 		}
 		gib, hasSize := c.volume(at.Child("ebs"), device.EBS)
@@ -68,7 +69,7 @@ func (c *checker) blockDevices(class *manifest.EC2NodeClassSpec) {
 			continue
 		}
 		if volumeTypes[device.EBS.VolumeType].isHardDisk {
-			c.report(ebsSetting, at.Child("ebs").Child("volumeType"), `got %q, want a type that can boot, such as "gp3"`, device.EBS.VolumeType)
+			c.report(rule.EBS, at.Child("ebs").Child("volumeType"), `got %q, want a type that can boot, such as "gp3"`, device.EBS.VolumeType)
 		}
 		if hasSize && device.EBS.SnapshotID == "" {
 			c.bootSize(at.Child("ebs").Child("volumeSize"), gib, class)
@@ -83,7 +84,7 @@ func (c *checker) blockDevices(class *manifest.EC2NodeClassSpec) {
 func (c *checker) unmarkedRoot(at field.Path, devices []manifest.BlockDeviceMapping) {
 	for i, device := range devices {
 		if device.DeviceName == "/dev/sda1" && device.EBS != nil && device.EBS.VolumeSize != "" && device.EBS.VolumeSize != "20Gi" {
-			c.report(rootVolume, at.Index(i), "Karpenter takes the room for pods from /dev/xvda, and so counts on 20 GiB; if the image boots from "+
+			c.report(rule.RootVolume, at.Index(i), "Karpenter takes the room for pods from /dev/xvda, and so counts on 20 GiB; if the image boots from "+
 				"this device, set rootVolume on it, which replaces the nodes (a provisioner's class takes it through MergeSpec)")
 		}
 	}
@@ -102,10 +103,10 @@ func (c *checker) bootSize(at field.Path, gib float64, class *manifest.EC2NodeCl
 	}
 	switch family := class.AliasFamily(); {
 	case gib < imageGiB[family]:
-		c.report(volumeSize, at, "got %s GiB, want at least %s for %s: EC2 launches no instance on a volume smaller than its image",
+		c.report(rule.VolumeSize, at, "got %s GiB, want at least %s for %s: EC2 launches no instance on a volume smaller than its image",
 			number(gib), number(imageGiB[family]), family)
 	case family == manifest.Bottlerocket && gib > largestBottlerocketGiB && !slices.ContainsFunc(class.BlockDeviceMappings, mayHoldData):
-		c.report(volumeSize, at, "got %s GiB for Bottlerocket's system volume, which pods cannot use; images and pods' data are on %q, so give that device the size",
+		c.report(rule.VolumeSize, at, "got %s GiB for Bottlerocket's system volume, which pods cannot use; images and pods' data are on %q, so give that device the size",
 			number(gib), dataDevice)
 	}
 }
@@ -125,16 +126,16 @@ func bootDevice(class *manifest.EC2NodeClassSpec) string {
 // volume returns the size, if that is known and right.
 func (c *checker) volume(at field.Path, ebs *manifest.EBS) (gib float64, hasSize bool) {
 	if ebs.VolumeSize == "" && ebs.SnapshotID == "" {
-		c.report(volumeFormat, at.Child("volumeSize"), `the volume needs a size such as "20Gi", or a snapshot`)
+		c.report(rule.Volume, at.Child("volumeSize"), `the volume needs a size such as "20Gi", or a snapshot`)
 	}
 	c.id(at.Child("snapshotID"), ebs.SnapshotID, snapshotID)
 	if at := at.Child("volumeInitializationRate"); ebs.VolumeInitializationRate != nil && ebs.SnapshotID == "" {
-		c.report(volumeFormat, at, "only a volume made from a snapshot takes an initialization rate")
+		c.report(rule.Volume, at, "only a volume made from a snapshot takes an initialization rate")
 	} else {
 		c.whole(at, ebs.VolumeInitializationRate, 100, 300)
 	}
 	if ebs.KMSKeyID != "" && (ebs.Encrypted == nil || !*ebs.Encrypted) {
-		c.report(ebsSetting, at.Child("encrypted"), "must be true for a volume with a KMS key")
+		c.report(rule.EBS, at.Child("encrypted"), "must be true for a volume with a KMS key")
 	}
 
 	limits, kind := anyVolume, "any volume"
@@ -146,14 +147,14 @@ func (c *checker) volume(at field.Path, ebs *manifest.EBS) (gib float64, hasSize
 	iops, knowsIOPS := c.performance(at.Child("iops"), ebs.IOPS, limits.iops, kind)
 	switch {
 	case knowsIOPS && iops == 0 && limits.needsIOPS:
-		c.report(ebsSetting, at.Child("iops"), "needed for %s: from %s to %s", kind, number(limits.iops.lowest), number(limits.iops.highest))
+		c.report(rule.EBS, at.Child("iops"), "needed for %s: from %s to %s", kind, number(limits.iops.lowest), number(limits.iops.highest))
 	case knowsIOPS && hasSize && limits.iopsPerGiB > 0 && iops > max(gib*limits.iopsPerGiB, limits.iops.lowest):
-		c.report(ebsSetting, at.Child("iops"), "got %s, want at most %s for %s GiB of %s; lower it, or make the volume larger",
+		c.report(rule.EBS, at.Child("iops"), "got %s, want at most %s for %s GiB of %s; lower it, or make the volume larger",
 			number(iops), number(max(gib*limits.iopsPerGiB, limits.iops.lowest)), number(gib), kind)
 	}
 	throughput, ok := c.performance(at.Child("throughput"), ebs.Throughput, limits.throughput, kind)
 	if iops = max(iops, gp3BaselineIOPS); ok && knowsIOPS && kind == "gp3" && throughput*gp3IOPSPerMiBPerS > iops {
-		c.report(ebsSetting, at.Child("throughput"), "got %s MiB/s, want at most a quarter of the volume's %s IOPS; lower it, or raise the IOPS to %s",
+		c.report(rule.EBS, at.Child("throughput"), "got %s MiB/s, want at most a quarter of the volume's %s IOPS; lower it, or raise the IOPS to %s",
 			number(throughput), number(iops), number(throughput*gp3IOPSPerMiBPerS))
 	}
 	return gib, hasSize
@@ -161,13 +162,13 @@ func (c *checker) volume(at field.Path, ebs *manifest.EBS) (gib float64, hasSize
 
 // volumeSize returns the whole GiB that Karpenter rounds the size up to.
 func (c *checker) volumeSize(at field.Path, size string, limits span, kind string) (float64, bool) {
-	if size == "" || !c.expect(volumeSizePattern.MatchString(size), volumeFormat, at, size,
+	if size == "" || !c.expect(volumeSizePattern.MatchString(size), rule.Volume, at, size,
 		`a whole number and a unit, from "1Gi" to "59000Gi" (G and T work too, and Ti up to 17)`) {
 		return 0, false
 	}
 	bytes, _ := manifest.ParseQuantity(size)
 	gib := math.Ceil(bytes / (1 << 30))
-	return gib, c.expect(gib >= limits.lowest && gib <= limits.highest, ebsSetting, at, size,
+	return gib, c.expect(gib >= limits.lowest && gib <= limits.highest, rule.EBS, at, size,
 		number(limits.lowest)+" to "+number(limits.highest)+" GiB for "+kind)
 }
 
@@ -179,9 +180,9 @@ func (c *checker) performance(at field.Path, n *float64, limits span, kind strin
 	case *n != math.Trunc(*n) || math.IsInf(*n, 0) || token.IsNumber(*n):
 		c.whole(at, n, limits.lowest, limits.highest)
 	case limits == span{}:
-		c.report(ebsSetting, at, `got %s, but %s has no such setting; leave it out, or use "gp3"`, number(*n), kind)
+		c.report(rule.EBS, at, `got %s, but %s has no such setting; leave it out, or use "gp3"`, number(*n), kind)
 	case *n < limits.lowest || *n > limits.highest:
-		c.report(ebsSetting, at, "got %s, want %s to %s for %s", number(*n), number(limits.lowest), number(limits.highest), kind)
+		c.report(rule.EBS, at, "got %s, want %s to %s for %s", number(*n), number(limits.lowest), number(limits.highest), kind)
 	default:
 		return *n, true
 	}

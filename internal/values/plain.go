@@ -9,11 +9,10 @@ import (
 	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 const (
-	rulePlain field.Rule = "plain-value"
-
 	maxDepth = 64
 	// maxValues bounds the copy of data that repeats one map or list at every level.
 	maxValues = 200_000
@@ -29,9 +28,9 @@ func Plain(at field.Path, v any) (any, field.Problems) {
 	plain := c.copy(at, reflect.ValueOf(v), 0)
 	switch {
 	case c.tooDeep:
-		c.problems.Errorf(rulePlain, at, "got a value that contains itself or is nested over %d levels deep, want plain data", maxDepth)
+		c.problems.Errorf(rule.PlainValue, at, "got a value that contains itself or is nested over %d levels deep, want plain data", maxDepth)
 	case c.count > maxValues:
-		c.problems.Errorf(rulePlain, at, "got over %d values, want no more than fit in a template", maxValues)
+		c.problems.Errorf(rule.PlainValue, at, "got over %d values, want no more than fit in a template", maxValues)
 	default:
 		return plain, c.problems
 	}
@@ -49,7 +48,7 @@ func (c *copier) copy(at field.Path, v reflect.Value, depth int) any {
 	for hops := 0; v.Kind() == reflect.Pointer || v.Kind() == reflect.Interface; hops++ {
 		if v.Kind() == reflect.Pointer && v.Elem().Kind() == reflect.Struct {
 			if measure, ok := v.Interface().(interface{ ToHumanString() *string }); ok {
-				c.problems.Invalid(rulePlain, at, "the Duration or Size "+*measure.ToHumanString(), `text with a unit, such as "30s" or "1Gi"`)
+				c.problems.Invalid(rule.PlainValue, at, "the Duration or Size "+*measure.ToHumanString(), `text with a unit, such as "30s" or "1Gi"`)
 				return nil
 			}
 			return v.Interface()
@@ -88,7 +87,7 @@ func (c *copier) copy(at field.Path, v reflect.Value, depth int) any {
 	case v.Kind() == reflect.Map:
 		return c.copyMap(at, v, depth)
 	}
-	c.problems.Invalid(rulePlain, at, "a value of type "+v.Type().String(), "a string, number, boolean, slice or map")
+	c.problems.Invalid(rule.PlainValue, at, "a value of type "+v.Type().String(), "a string, number, boolean, slice or map")
 	return nil
 }
 
@@ -97,7 +96,7 @@ func (c *copier) copyFloat(at field.Path, v reflect.Value) any {
 	text := strconv.FormatFloat(v.Float(), 'g', -1, v.Type().Bits())
 	f, _ := strconv.ParseFloat(text, 64)
 	if math.IsNaN(f) || math.IsInf(f, 0) {
-		c.problems.Invalid(rulePlain, at, text, "a finite number")
+		c.problems.Invalid(rule.PlainValue, at, text, "a finite number")
 		return nil
 	}
 	return f
@@ -114,7 +113,7 @@ func (c *copier) copyMap(at field.Path, v reflect.Value, depth int) any {
 			key = key.Elem()
 		}
 		if key.Kind() != reflect.String {
-			c.problems.Invalid(rulePlain, at, "a "+v.Type().String(), "a map whose keys are all strings")
+			c.problems.Invalid(rule.PlainValue, at, "a "+v.Type().String(), "a map whose keys are all strings")
 			return nil
 		}
 		entries = append(entries, entry{key.String(), value})

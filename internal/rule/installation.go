@@ -1,0 +1,22 @@
+package rule
+
+import "github.com/cdkkarpenter/cdkkarpenter/internal/field"
+
+// GroupInstallation rules are about props, the cluster and what the construct creates.
+var GroupInstallation = Group{50, "The installation and its props"}
+
+// The rules of GroupInstallation.
+var (
+	Props              = refuse("props", GroupInstallation, "A prop that is missing or invalid, or that contradicts another prop or the cluster")
+	Adopt              = register("adopt", GroupInstallation, "A prop, or the lack of one, makes a [takeover](takeover.md) unsafe", field.Error, field.Warning)
+	ChartRepository    = warn("chart-repository", GroupInstallation, "`IsolatedVpc` has no mirror, or `ChartRepository` ends in a chart's name or is upstream's former repository")
+	ControllerCapacity = register("controller-capacity", GroupInstallation, "The controller or the load balancer controller has too few nodes, or Fargate would leave the controller's node group idle or the controller without Pod Identity", field.Error, field.Warning, field.Note)
+	DeleteOrder        = register("delete-order", GroupInstallation, "A pool would outlive its class, or something that the controller needs is in a stack that is deleted before a class", field.Error, field.Warning)
+	ImageFamily        = warn("image-family", GroupInstallation, "A provisioner selects images without naming their family, so they boot as AL2023")
+	ImportedCluster    = warn("imported-cluster", GroupInstallation, "The authentication mode or the Pod Identity agent of an imported cluster is assumed")
+	ManagedProfile     = warn("managed-profile", GroupInstallation, "A class has `spec.role` in an isolated VPC, where the controller cannot reach IAM")
+	NodeAccess         = register("node-access", GroupInstallation, "A node role needs cluster access that this library cannot give, or that conflicts with the access that it has", field.Error, field.Warning, field.Note)
+	Nodegroup          = register("nodegroup", GroupInstallation, "An option of `AddNodegroupPool` is invalid, has no exact counterpart, or does not suit the cluster", field.Error, field.Warning, field.Note)
+	ProfileRole        = warn("profile-role", GroupInstallation, "The role in a class's instance profile is unknown, so the controller cannot pass it")
+	StackSize          = register("stack-size", GroupInstallation, "A stack is near CloudFormation's limits, or has too many resources", field.Error, field.Warning)
+)

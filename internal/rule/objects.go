@@ -1,0 +1,101 @@
+package rule
+
+import "github.com/cdkkarpenter/cdkkarpenter/internal/field"
+
+// The groups of rules about objects say what would happen to a mistake that synthesis let through.
+var (
+	// GroupSchema rules refuse only what the API server refuses.
+	GroupSchema = Group{10, "What the API server refuses"}
+	// GroupController rules refuse only what the API server or, later, Karpenter refuses.
+	GroupController = Group{20, "What the controller refuses later"}
+	// GroupUnworkable rules are about what may be accepted everywhere, yet does not do what it says.
+	GroupUnworkable = Group{30, "What is accepted, yet does not work"}
+	// GroupVersion rules depend on the version of Karpenter or Kubernetes.
+	GroupVersion = Group{40, "Versions"}
+)
+
+// The rules about the content of pools, classes and overlays.
+var (
+	ObjectName        = refuse("object-name", GroupSchema, "A name that is no DNS subdomain, or is only known at deploy time")
+	Required          = refuse("required", GroupSchema, "A required field that is missing")
+	Enum              = refuse("enum", GroupSchema, "A value that is none of the field's choices")
+	NumberRange       = refuse("number-range", GroupSchema, "A number that is not whole, or is outside the field's range")
+	TooMany           = refuse("too-many", GroupSchema, "A list or map with more entries than the CRD takes")
+	Exclusive         = refuse("exclusive", GroupSchema, "Fields that exclude each other, such as `role` and `instanceProfile`, or `price` and `priceAdjustment`")
+	Duration          = refuse("duration", GroupSchema, "A duration in other units than h, m and s, such as `30d`; a budget's takes h and m")
+	Quantity          = refuse("quantity", GroupSchema, "A limit, capacity, reservation or eviction threshold that is no Kubernetes quantity")
+	RequirementValues = refuse("requirement-values", GroupSchema, "`In` with no value or fewer than `minValues`; a comparison with anything but one whole number")
+	ClassRef          = refuse("class-ref", GroupSchema, "A `nodeClassRef` with an empty part, a version in its group, or a name only known at deploy time")
+	StaticPool        = refuse("static-pool", GroupSchema, "`replicas` beside a weight, or beside a limit other than `nodes`")
+	Budget            = refuse("budget", GroupSchema, "A budget whose `nodes` is no count or percentage, that repeats a reason, or that has only one of schedule and duration")
+	SelectorTerm      = refuse("selector-term", GroupSchema, "A selector term that is empty, has an empty tag, or combines fields that must stand alone")
+	IDFormat          = refuse("id-format", GroupSchema, "A selector's id or account number that does not fit the CRD's pattern")
+	Alias             = refuse("alias", GroupSchema, "An image alias that is not `family@version`, pins Windows, or contradicts `amiFamily`")
+	ReservedTag       = refuse("reserved-tag", GroupSchema, "An empty tag key, or one that Karpenter sets itself")
+	Kubelet           = refuse("kubelet", GroupSchema, "An unknown resource or eviction signal, a negative reservation, a soft threshold without its grace period, or image thresholds out of order")
+	Volume            = refuse("volume", GroupSchema, "A volume without size or snapshot, a size that the CRD does not take, an initialization rate without a snapshot, or two root volumes")
+	NetworkInterfaces = refuse("network-interfaces", GroupSchema, "Interfaces without a primary one, two in one slot, or two EFA-only ones on a card")
+	Overlay           = refuse("overlay", GroupSchema, "An overlay with a malformed price or adjustment, or with `minValues`")
+
+	NameLength       = refuse("name-length", GroupController, "A pool's or class's name over 63 characters: it becomes the value of a node label")
+	LabelSyntax      = refuse("label-syntax", GroupController, "A key or value of a label or requirement that Kubernetes does not take")
+	Annotation       = refuse("annotation", GroupController, "An annotation key that Kubernetes does not take, or annotations over 256 KiB")
+	RestrictedLabel  = refuse("restricted-label", GroupController, "`kubernetes.io/hostname`, or a key in Karpenter's own domains that this kind of object may not use")
+	RequirementCount = refuse("requirement-count", GroupController, "Requirements and labels that, with those that Karpenter adds, come to more than 100")
+	Taint            = refuse("taint", GroupController, "A taint with a malformed key, value or time")
+	DuplicateTaint   = refuse("duplicate-taint", GroupController, "One key and effect twice among the taints and startup taints")
+	BudgetSchedule   = refuse("budget-schedule", GroupController, "A schedule outside Karpenter's cron grammar; one such schedule blocks all voluntary disruption")
+	Overflow         = refuse("overflow", GroupController, "A duration or a number too large for Karpenter to read")
+	OverlayCapacity  = refuse("overlay-capacity", GroupController, "An overlay that sets a resource which Karpenter works out itself")
+	UserData         = refuse("user-data", GroupController, "User data that Karpenter cannot merge: broken MIME on Amazon Linux; on Bottlerocket, broken TOML, a setting of the wrong type, or nesting deeper than 32 levels")
+
+	LabelValue      = refuse("label-value", GroupUnworkable, "A value that a well-known label never has, such as `x86_64` or `ondemand`")
+	NoChoice        = refuse("no-choice", GroupUnworkable, "Requirements and labels that leave nothing to choose from, such as under 512 MiB of memory, or only zones of another region")
+	Architecture    = refuse("architecture", GroupUnworkable, "Instance types, families, a processor maker or a system that contradict the architecture")
+	MinValues       = refuse("min-values", GroupUnworkable, "`minValues` above the number of values that the requirements leave")
+	TaintValue      = refuse("taint-value", GroupUnworkable, "A taint value with a slash, with which no node can register")
+	QuantityRange   = refuse("quantity-range", GroupUnworkable, "A quantity or count that fits the CRD's pattern but is empty, negative or unreadable")
+	AutoMode        = refuse("auto-mode", GroupUnworkable, "A pool that refers to a class of EKS Auto Mode")
+	ClassKind       = refuse("class-kind", GroupUnworkable, "A pool that refers to anything else but an EC2NodeClass")
+	IDPrefix        = refuse("id-prefix", GroupUnworkable, "An id that does not start with its AWS prefix, or several ids in one")
+	ProfileName     = refuse("profile-name", GroupUnworkable, "An ARN or path in place of an instance profile's name")
+	AliasVersion    = refuse("alias-version", GroupUnworkable, "An alias version in a form that the family's releases do not have")
+	EC2Tag          = refuse("ec2-tag", GroupUnworkable, "A tag that EC2 rejects: the `aws:` prefix, too long, or more than 50 with Karpenter's own")
+	KubeletValue    = refuse("kubelet-value", GroupUnworkable, "A grace period that is no duration, or a DNS server that is no IP address")
+	BlockDevice     = refuse("block-device", GroupUnworkable, "A device that has no name, has no volume, or is named twice")
+	EBS             = refuse("ebs", GroupUnworkable, "A size, IOPS or throughput that EC2 rejects for the volume type, a key without encryption, or a hard disk to boot from")
+	UserDataSize    = refuse("user-data-size", GroupUnworkable, "User data over EC2's 16 KiB")
+	DuplicateName   = refuse("duplicate-name", GroupUnworkable, "Two objects of one kind and name")
+	MissingClass    = refuse("missing-class", GroupUnworkable, "A pool whose class does not exist")
+	ImageMismatch   = refuse("image-mismatch", GroupUnworkable, "A system, Windows build, architecture or instance family that the class's image cannot serve")
+	NoReservation   = refuse("no-reservation", GroupUnworkable, "A pool that needs a capacity reservation, with a class that selects none")
+	OverlayConflict = refuse("overlay-conflict", GroupUnworkable, "Overlays of one weight that visibly set the same price or resource of the same instances")
+
+	UnpinnedImage      = warn("unpinned-image", GroupUnworkable, "An `@latest` alias, which replaces nodes at each image release")
+	ScheduledBudgets   = warn("scheduled-budgets", GroupUnworkable, "Only scheduled budgets: outside their windows nothing limits disruption")
+	NoBudget           = warn("no-budget", GroupUnworkable, "An empty list of budgets: nothing limits disruption")
+	CappedReplicas     = warn("capped-replicas", GroupUnworkable, "More `replicas` than the limit on nodes allows")
+	UnknownLimit       = warn("unknown-limit", GroupUnworkable, "A limit on a resource that no node reports, such as `mem`")
+	LimitUnit          = warn("limit-unit", GroupUnworkable, "A limit or reservation that probably has the wrong unit, such as `512m` of memory or `1000Gi` of CPU")
+	UnknownLabel       = warn("unknown-label", GroupUnworkable, "A requirement whose key resembles a well-known label, but is none")
+	UnknownValue       = warn("unknown-value", GroupUnworkable, "An instance size, a manufacturer or a GPU name that this library has not heard of")
+	UnusedInstanceType = warn("unused-instance-type", GroupUnworkable, "Some of the listed instance types or families have an architecture that the pool excludes")
+	ForeignZone        = warn("foreign-zone", GroupUnworkable, "A requirement that names a zone of another region than the cluster's")
+	NoGPU              = warn("no-gpu", GroupUnworkable, "A GPU is required of instance categories that have none")
+	InstantExpiry      = warn("instant-expiry", GroupUnworkable, "Nodes that expire as soon as they launch")
+	IgnoredSetting     = warn("ignored-setting", GroupUnworkable, "A setting that has no effect where it stands")
+	RoleName           = warn("role-name", GroupUnworkable, "An ARN or path in place of a role's name")
+	VolumeSize         = register("volume-size", GroupUnworkable, "A boot volume smaller than the image, or a large one on Bottlerocket, which keeps its data on `/dev/xvdb`. As a note: a migrated size that was respelled", field.Warning, field.Note)
+	RootVolume         = warn("root-volume", GroupUnworkable, "A volume at `/dev/sda1` on Amazon Linux's families that is not marked as the root, so that Karpenter counts on 20 GiB")
+	NotNodeConfig      = warn("not-node-config", GroupUnworkable, "User data for AL2023 that Karpenter takes for a NodeConfig because it reads as a YAML map, such as `#cloud-config`")
+	AL2UserData        = warn("al2-user-data", GroupUnworkable, "User data for AL2023 that uses AL2's `bootstrap.sh` or `kubelet-config.json`")
+	UserDataHeadroom   = warn("user-data-headroom", GroupUnworkable, "User data that leaves less than 2 KiB for what Karpenter adds")
+	ExternalClass      = warn("external-class", GroupUnworkable, "A class that is managed elsewhere: on delete, nothing waits for the pool's nodes")
+
+	TooNew             = refuse("too-new", GroupVersion, "A field, value or label that a later Karpenter brings, or the syntax of TOML 1.1 before Karpenter 1.14")
+	ImageVersion       = refuse("image-version", GroupVersion, "An alias with no image for the cluster's Kubernetes: AL2 from 1.33, Windows 2025 before 1.35")
+	KubeletUnsupported = refuse("kubelet-unsupported", GroupVersion, "From Karpenter 1.15: `podsPerCore` on Bottlerocket, several DNS servers on AL2, Bottlerocket or Windows, or a negative `evictionMaxPodGracePeriod`")
+	KubernetesVersion  = refuse("kubernetes-version", GroupVersion, "A Karpenter that does not support the cluster's Kubernetes")
+	KubeletExpression  = warn("kubelet-expression", GroupVersion, "From Karpenter 1.15: an expression as a reservation, which is not checked and needs the `nodeClassCEL` gate")
+	UnknownVersion     = warn("unknown-version", GroupVersion, "A Karpenter newer than this library knows")
+)
