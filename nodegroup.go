@@ -10,6 +10,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/nodegroup"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
@@ -88,7 +89,7 @@ func optionsLeftBehind(o *awseks.NodegroupOptions, hasAccessEntries bool) (probl
 		problems.Warnf(rule.Nodegroup, "EnableNodeAutoRepair", "Karpenter repairs the nodes of all pools or none; set settings.featureGates.nodeRepair in HelmValues")
 	}
 	if o.NodegroupName != nil {
-		problems.Notef(rule.Nodegroup, "NodegroupName", "the pool is named by its id; pods that select on eks.amazonaws.com/nodegroup must use %s", manifest.LabelNodePool)
+		problems.Notef(rule.Nodegroup, "NodegroupName", "the pool is named by its id; pods that select on eks.amazonaws.com/nodegroup must use %s", requirement.LabelNodePool)
 	}
 	if len(valueOf(o.Tags)) > 0 {
 		problems.Notef(rule.Nodegroup, "Tags", "they go on the instances and volumes, which a node group's tags do not")

@@ -10,6 +10,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 )
 
 var (
@@ -87,19 +88,19 @@ func (c *converter) provisionerRequirements(r ProvisionerReqs) (requirements man
 		c.origins[at], c.origins[at.Child("values")] = field.Position{Field: "Requirements." + goField}, field.Position{Field: "Requirements." + goField}
 		requirements = append(requirements, manifest.Requirement{Key: key, Operator: operator, Values: values(at.Child("values"))})
 	}
-	add("CapacityTypes", manifest.LabelCapacityType, manifest.In, func(field.Path) []string {
+	add("CapacityTypes", requirement.LabelCapacityType, manifest.In, func(field.Path) []string {
 		return enumTexts(valueOr(r.CapacityTypes, []CapacityType{CapacityType_SPOT}))
 	})
-	add("ArchTypes", manifest.LabelArch, manifest.In, func(field.Path) []string {
+	add("ArchTypes", requirement.LabelArch, manifest.In, func(field.Path) []string {
 		return enumTexts(valueOr(r.ArchTypes, []ArchType{ArchType_AMD64}))
 	})
 	if r.InstanceTypes != nil {
-		add("InstanceTypes", manifest.LabelInstanceType, manifest.In, func(at field.Path) []string {
+		add("InstanceTypes", requirement.LabelInstanceType, manifest.In, func(at field.Path) []string {
 			return each(c, at, r.InstanceTypes, instanceTypeName)
 		})
 	}
 	if len(valueOf(r.RestrictInstanceTypes)) > 0 {
-		add("RestrictInstanceTypes", manifest.LabelInstanceType, manifest.NotIn, func(at field.Path) []string {
+		add("RestrictInstanceTypes", requirement.LabelInstanceType, manifest.NotIn, func(at field.Path) []string {
 			return each(c, at, r.RestrictInstanceTypes, instanceTypeName)
 		})
 	}

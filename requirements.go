@@ -6,6 +6,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 )
 
 // Requirement constrains one label of a node. The methods of NodeLabel build one in a line.
@@ -54,51 +55,51 @@ type NodeLabel string
 
 // The labels that Karpenter knows for each instance type and offering.
 const (
-	NodeLabel_ARCH          NodeLabel = "kubernetes.io/arch"
-	NodeLabel_OS            NodeLabel = "kubernetes.io/os"
-	NodeLabel_WINDOWS_BUILD NodeLabel = "node.kubernetes.io/windows-build"
-	NodeLabel_CAPACITY_TYPE NodeLabel = "karpenter.sh/capacity-type"
+	NodeLabel_ARCH          NodeLabel = requirement.LabelArch
+	NodeLabel_OS            NodeLabel = requirement.LabelOS
+	NodeLabel_WINDOWS_BUILD NodeLabel = requirement.LabelWindowsBuild
+	NodeLabel_CAPACITY_TYPE NodeLabel = requirement.LabelCapacityType
 	// NodeLabel_NODE_POOL is for overlays only.
-	NodeLabel_NODE_POOL NodeLabel = "karpenter.sh/nodepool"
-	NodeLabel_REGION    NodeLabel = "topology.kubernetes.io/region"
-	NodeLabel_ZONE      NodeLabel = "topology.kubernetes.io/zone"
-	NodeLabel_ZONE_ID   NodeLabel = "topology.k8s.aws/zone-id"
+	NodeLabel_NODE_POOL NodeLabel = requirement.LabelNodePool
+	NodeLabel_REGION    NodeLabel = requirement.LabelRegion
+	NodeLabel_ZONE      NodeLabel = requirement.LabelZone
+	NodeLabel_ZONE_ID   NodeLabel = requirement.LabelZoneID
 
-	NodeLabel_INSTANCE_TYPE       NodeLabel = "node.kubernetes.io/instance-type"
-	NodeLabel_INSTANCE_CATEGORY   NodeLabel = "karpenter.k8s.aws/instance-category"
-	NodeLabel_INSTANCE_FAMILY     NodeLabel = "karpenter.k8s.aws/instance-family"
-	NodeLabel_INSTANCE_GENERATION NodeLabel = "karpenter.k8s.aws/instance-generation"
-	NodeLabel_INSTANCE_SIZE       NodeLabel = "karpenter.k8s.aws/instance-size"
-	NodeLabel_INSTANCE_CPU        NodeLabel = "karpenter.k8s.aws/instance-cpu"
+	NodeLabel_INSTANCE_TYPE       NodeLabel = requirement.LabelInstanceType
+	NodeLabel_INSTANCE_CATEGORY   NodeLabel = requirement.LabelInstanceCategory
+	NodeLabel_INSTANCE_FAMILY     NodeLabel = requirement.LabelInstanceFamily
+	NodeLabel_INSTANCE_GENERATION NodeLabel = requirement.LabelInstanceGeneration
+	NodeLabel_INSTANCE_SIZE       NodeLabel = requirement.LabelInstanceSize
+	NodeLabel_INSTANCE_CPU        NodeLabel = requirement.LabelInstanceCPU
 	// NodeLabel_INSTANCE_MEMORY is in MiB.
-	NodeLabel_INSTANCE_MEMORY           NodeLabel = "karpenter.k8s.aws/instance-memory"
-	NodeLabel_INSTANCE_CPU_MANUFACTURER NodeLabel = "karpenter.k8s.aws/instance-cpu-manufacturer"
-	NodeLabel_INSTANCE_CPU_MHZ          NodeLabel = "karpenter.k8s.aws/instance-cpu-sustained-clock-speed-mhz"
-	NodeLabel_INSTANCE_HYPERVISOR       NodeLabel = "karpenter.k8s.aws/instance-hypervisor"
-	NodeLabel_INSTANCE_TENANCY          NodeLabel = "karpenter.k8s.aws/instance-tenancy"
-	NodeLabel_INSTANCE_CAPABILITY_FLEX  NodeLabel = "karpenter.k8s.aws/instance-capability-flex"
+	NodeLabel_INSTANCE_MEMORY           NodeLabel = requirement.LabelInstanceMemory
+	NodeLabel_INSTANCE_CPU_MANUFACTURER NodeLabel = requirement.LabelCPUManufacturer
+	NodeLabel_INSTANCE_CPU_MHZ          NodeLabel = requirement.LabelCPUClockSpeed
+	NodeLabel_INSTANCE_HYPERVISOR       NodeLabel = requirement.LabelHypervisor
+	NodeLabel_INSTANCE_TENANCY          NodeLabel = requirement.LabelTenancy
+	NodeLabel_INSTANCE_CAPABILITY_FLEX  NodeLabel = requirement.LabelCapabilityFlex
 	// NodeLabel_INSTANCE_LOCAL_NVME is in GB.
-	NodeLabel_INSTANCE_LOCAL_NVME NodeLabel = "karpenter.k8s.aws/instance-local-nvme"
+	NodeLabel_INSTANCE_LOCAL_NVME NodeLabel = requirement.LabelLocalNVMe
 	// NodeLabel_INSTANCE_NETWORK_BANDWIDTH is in Mbit/s.
-	NodeLabel_INSTANCE_NETWORK_BANDWIDTH NodeLabel = "karpenter.k8s.aws/instance-network-bandwidth"
+	NodeLabel_INSTANCE_NETWORK_BANDWIDTH NodeLabel = requirement.LabelNetworkBandwidth
 	// NodeLabel_INSTANCE_EBS_BANDWIDTH is in Mbit/s.
-	NodeLabel_INSTANCE_EBS_BANDWIDTH         NodeLabel = "karpenter.k8s.aws/instance-ebs-bandwidth"
-	NodeLabel_INSTANCE_ENCRYPTION_IN_TRANSIT NodeLabel = "karpenter.k8s.aws/instance-encryption-in-transit-supported"
+	NodeLabel_INSTANCE_EBS_BANDWIDTH         NodeLabel = requirement.LabelEBSBandwidth
+	NodeLabel_INSTANCE_ENCRYPTION_IN_TRANSIT NodeLabel = requirement.LabelEncryptionInTransit
 
-	NodeLabel_INSTANCE_GPU_COUNT        NodeLabel = "karpenter.k8s.aws/instance-gpu-count"
-	NodeLabel_INSTANCE_GPU_MANUFACTURER NodeLabel = "karpenter.k8s.aws/instance-gpu-manufacturer"
-	NodeLabel_INSTANCE_GPU_NAME         NodeLabel = "karpenter.k8s.aws/instance-gpu-name"
+	NodeLabel_INSTANCE_GPU_COUNT        NodeLabel = requirement.LabelGPUCount
+	NodeLabel_INSTANCE_GPU_MANUFACTURER NodeLabel = requirement.LabelGPUManufacturer
+	NodeLabel_INSTANCE_GPU_NAME         NodeLabel = requirement.LabelGPUName
 	// NodeLabel_INSTANCE_GPU_MEMORY is in MiB.
-	NodeLabel_INSTANCE_GPU_MEMORY               NodeLabel = "karpenter.k8s.aws/instance-gpu-memory"
-	NodeLabel_INSTANCE_ACCELERATOR_COUNT        NodeLabel = "karpenter.k8s.aws/instance-accelerator-count"
-	NodeLabel_INSTANCE_ACCELERATOR_MANUFACTURER NodeLabel = "karpenter.k8s.aws/instance-accelerator-manufacturer"
-	NodeLabel_INSTANCE_ACCELERATOR_NAME         NodeLabel = "karpenter.k8s.aws/instance-accelerator-name"
+	NodeLabel_INSTANCE_GPU_MEMORY               NodeLabel = requirement.LabelGPUMemory
+	NodeLabel_INSTANCE_ACCELERATOR_COUNT        NodeLabel = requirement.LabelAcceleratorCount
+	NodeLabel_INSTANCE_ACCELERATOR_MANUFACTURER NodeLabel = requirement.LabelAcceleratorManufacturer
+	NodeLabel_INSTANCE_ACCELERATOR_NAME         NodeLabel = requirement.LabelAcceleratorName
 
-	NodeLabel_CAPACITY_RESERVATION_ID            NodeLabel = "karpenter.k8s.aws/capacity-reservation-id"
-	NodeLabel_CAPACITY_RESERVATION_TYPE          NodeLabel = "karpenter.k8s.aws/capacity-reservation-type"
-	NodeLabel_CAPACITY_RESERVATION_INTERRUPTIBLE NodeLabel = "karpenter.k8s.aws/capacity-reservation-interruptible"
-	NodeLabel_PLACEMENT_GROUP_ID                 NodeLabel = "karpenter.k8s.aws/placement-group-id"
-	NodeLabel_PLACEMENT_GROUP_PARTITION          NodeLabel = "karpenter.k8s.aws/placement-group-partition"
+	NodeLabel_CAPACITY_RESERVATION_ID            NodeLabel = requirement.LabelReservationID
+	NodeLabel_CAPACITY_RESERVATION_TYPE          NodeLabel = requirement.LabelReservationType
+	NodeLabel_CAPACITY_RESERVATION_INTERRUPTIBLE NodeLabel = requirement.LabelReservationInterruptible
+	NodeLabel_PLACEMENT_GROUP_ID                 NodeLabel = requirement.LabelPlacementGroupID
+	NodeLabel_PLACEMENT_GROUP_PARTITION          NodeLabel = requirement.LabelPlacementGroupPartition
 )
 
 // In requires the label to have one of the values.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/validate"
 )
 
@@ -130,7 +131,7 @@ func enumOf(s *schema.Structural) []string {
 }
 
 func TestWellKnownLabelsAreUpstreams(t *testing.T) {
-	ours := slices.Clone(validate.WellKnownLabels)
+	ours := requirement.WellKnownKeys()
 	for _, line := range linesAfterDefault(t) {
 		ours = slices.DeleteFunc(ours, func(key string) bool { return slices.Contains(line.Labels, key) })
 	}

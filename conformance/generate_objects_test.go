@@ -5,6 +5,7 @@ import (
 	"reflect"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 )
 
 // fullObjects work, and between them set every field of the CRDs.
@@ -29,11 +30,11 @@ func dynamicPool() *manifest.NodePool {
 			Spec: manifest.NodeSpec{
 				NodeClassRef: manifest.ClassRef("full"),
 				Requirements: manifest.Requirements{
-					{Key: manifest.LabelCapacityType, Operator: manifest.In, Values: []string{"spot", "on-demand"}},
-					{Key: manifest.LabelInstanceCategory, Operator: manifest.In, Values: []string{"c", "m", "r"}, MinValues: new(2.0)},
-					{Key: manifest.LabelInstanceGeneration, Operator: manifest.Gt, Values: []string{"4"}},
+					{Key: requirement.LabelCapacityType, Operator: manifest.In, Values: []string{"spot", "on-demand"}},
+					{Key: requirement.LabelInstanceCategory, Operator: manifest.In, Values: []string{"c", "m", "r"}, MinValues: new(2.0)},
+					{Key: requirement.LabelInstanceGeneration, Operator: manifest.Gt, Values: []string{"4"}},
 					{Key: "example.org/tier", Operator: manifest.NotIn, Values: []string{"gold"}},
-					{Key: manifest.LabelInstanceFamily, Operator: manifest.Exists, MinValues: new(5.0)},
+					{Key: requirement.LabelInstanceFamily, Operator: manifest.Exists, MinValues: new(5.0)},
 				},
 				Taints:                 []manifest.Taint{{Key: "example.org/a", Value: "b", Effect: "NoSchedule", TimeAdded: "2026-01-31T12:00:00Z"}},
 				StartupTaints:          []manifest.Taint{{Key: "example.org/a", Value: "c", Effect: "NoExecute", TimeAdded: "2026-01-31T12:00:00Z"}},
@@ -48,8 +49,8 @@ func staticPool() *manifest.NodePool {
 	pool := plainPool()
 	pool.Spec.Replicas, pool.Spec.Limits = new(3.0), map[string]string{"nodes": "5"}
 	pool.Spec.Template.Spec.Requirements = manifest.Requirements{
-		{Key: manifest.LabelInstanceType, Operator: manifest.In, Values: []string{"m7g.large", "c7g.large"}},
-		{Key: manifest.LabelArch, Operator: manifest.In, Values: []string{"arm64"}},
+		{Key: requirement.LabelInstanceType, Operator: manifest.In, Values: []string{"m7g.large", "c7g.large"}},
+		{Key: requirement.LabelArch, Operator: manifest.In, Values: []string{"arm64"}},
 	}
 	return pool
 }
@@ -104,7 +105,7 @@ func priceOverlay() *manifest.NodeOverlay {
 	return &manifest.NodeOverlay{Metadata: fullMetadata(), Spec: manifest.NodeOverlaySpec{
 		Price: "0.25", Weight: new(10.0),
 		Requirements: manifest.Requirements{
-			{Key: manifest.LabelInstanceCPU, Operator: manifest.Lte, Values: []string{"8"}},
+			{Key: requirement.LabelInstanceCPU, Operator: manifest.Lte, Values: []string{"8"}},
 			{Key: "example.org/tier", Operator: manifest.NotIn, Values: []string{"gold"}},
 		},
 	}}

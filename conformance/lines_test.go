@@ -17,6 +17,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/validate"
 )
 
@@ -104,7 +105,7 @@ func (s apiServer) refusals(t *testing.T, o manifest.Object) []string {
 func TestEachLineNamesTheLabelsThatItsCRDsAdd(t *testing.T) {
 	forEachLine(t, func(t *testing.T, v release.Version) {
 		server := newAPIServer(installedCRDs(t, v))
-		for _, key := range append([]string{manifest.AWSGroup + "/never-seen"}, validate.WellKnownLabels...) {
+		for _, key := range append([]string{manifest.AWSGroup + "/never-seen"}, requirement.WellKnownKeys()...) {
 			if !strings.HasPrefix(key, manifest.AWSGroup) {
 				continue
 			}

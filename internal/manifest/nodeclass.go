@@ -57,7 +57,7 @@ var AliasFamilies = []string{AL2, AL2023, Bottlerocket, Windows2019, Windows2022
 // IsWindows reports whether a family is one of those for Windows.
 func IsWindows(family string) bool { return strings.HasPrefix(family, "Windows") }
 
-// OS is the value of LabelOS on a family's nodes. To Karpenter, the Custom family is Linux.
+// OS is the operating system of a family's nodes. To Karpenter, the Custom family is Linux.
 func OS(family string) string {
 	if IsWindows(family) {
 		return Windows

@@ -11,6 +11,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
@@ -20,27 +21,27 @@ var counterparts = map[string]struct {
 	key     string
 	convert func(*manifest.Requirement) error
 }{
-	"sku-cpu":              {key: manifest.LabelInstanceCPU},
-	"sku-memory":           {key: manifest.LabelInstanceMemory},
-	"sku-gpu-count":        {manifest.LabelGPUCount, gpuCount},
-	"sku-gpu-manufacturer": {manifest.LabelGPUManufacturer, words(map[string]string{"nvidia": "nvidia", "amd": "amd"})},
-	"sku-gpu-name":         {manifest.LabelGPUName, gpuNames},
-	"sku-accelerator":      {manifest.LabelGPUName, gpuNames},
-	"sku-cpu-type-amd":     {manifest.LabelCPUManufacturer, amdFlag},
-	"priority":             {manifest.LabelCapacityType, priority},
-	"scalesetpriority":     {manifest.LabelCapacityType, priority},
+	"sku-cpu":              {key: requirement.LabelInstanceCPU},
+	"sku-memory":           {key: requirement.LabelInstanceMemory},
+	"sku-gpu-count":        {requirement.LabelGPUCount, gpuCount},
+	"sku-gpu-manufacturer": {requirement.LabelGPUManufacturer, words(map[string]string{"nvidia": "nvidia", "amd": "amd"})},
+	"sku-gpu-name":         {requirement.LabelGPUName, gpuNames},
+	"sku-accelerator":      {requirement.LabelGPUName, gpuNames},
+	"sku-cpu-type-amd":     {requirement.LabelCPUManufacturer, amdFlag},
+	"priority":             {requirement.LabelCapacityType, priority},
+	"scalesetpriority":     {requirement.LabelCapacityType, priority},
 }
 
 // closest are the AWS labels that serve the same purpose as an Azure label, with other values.
 var closest = map[string]string{
-	"sku-name":                 manifest.LabelInstanceType,
-	"sku-family":               manifest.LabelInstanceCategory,
-	"sku-series":               manifest.LabelInstanceFamily,
-	"sku-version":              manifest.LabelInstanceGeneration,
-	"sku-size":                 manifest.LabelInstanceSize,
-	"sku-storage-diskful":      manifest.AWSGroup + "/instance-local-nvme",
-	"sku-storage-temp-maxsize": manifest.AWSGroup + "/instance-local-nvme",
-	"zone":                     manifest.LabelZone,
+	"sku-name":                 requirement.LabelInstanceType,
+	"sku-family":               requirement.LabelInstanceCategory,
+	"sku-series":               requirement.LabelInstanceFamily,
+	"sku-version":              requirement.LabelInstanceGeneration,
+	"sku-size":                 requirement.LabelInstanceSize,
+	"sku-storage-diskful":      requirement.LabelLocalNVMe,
+	"sku-storage-temp-maxsize": requirement.LabelLocalNVMe,
+	"zone":                     requirement.LabelZone,
 	"aksnodeclass":             "the pool's nodeClassRef",
 }
 
@@ -110,7 +111,7 @@ func fromAzure(r manifest.Requirement, at field.Path) (manifest.Requirement, fie
 		}
 		return r, problems
 	}
-	inGiB := domain == manifest.EarlyAzureDomain && counterpart.key == manifest.LabelInstanceMemory
+	inGiB := domain == manifest.EarlyAzureDomain && counterpart.key == requirement.LabelInstanceMemory
 	if inGiB {
 		counterpart.convert = gibToMiB
 	}

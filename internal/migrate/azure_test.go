@@ -11,8 +11,8 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 )
 
-// requirement reads "key operator value value".
-func requirement(text string) manifest.Requirement {
+// parseRequirement reads "key operator value value".
+func parseRequirement(text string) manifest.Requirement {
 	words := strings.Fields(text)
 	return manifest.Requirement{Key: words[0], Operator: words[1], Values: append([]string(nil), words[2:]...)}
 }
@@ -37,10 +37,10 @@ func TestAzureLabelsWithACounterpart(t *testing.T) {
 		"kubernetes.azure.com/priority NotIn Regular":        "karpenter.sh/capacity-type NotIn on-demand",
 	} {
 		t.Run(from, func(t *testing.T) {
-			other := requirement("example.org/sku-cpu In 1")
-			overlay := &manifest.NodeOverlay{Spec: manifest.NodeOverlaySpec{Requirements: manifest.Requirements{other, requirement(from)}}}
+			other := parseRequirement("example.org/sku-cpu In 1")
+			overlay := &manifest.NodeOverlay{Spec: manifest.NodeOverlaySpec{Requirements: manifest.Requirements{other, parseRequirement(from)}}}
 			problems := Labels(overlay)
-			assert.Equal(t, manifest.Requirements{other, requirement(to)}, overlay.Spec.Requirements)
+			assert.Equal(t, manifest.Requirements{other, parseRequirement(to)}, overlay.Spec.Requirements)
 			assert.Empty(t, problems.Only(field.Error))
 			require.Len(t, problems.Only(field.Note), 1)
 			assert.Equal(t, field.Path("spec.requirements[1]"), problems[0].Path)
@@ -68,12 +68,12 @@ func TestAzureLabelsWithoutOne(t *testing.T) {
 	} {
 		t.Run(from, func(t *testing.T) {
 			pool := &manifest.NodePool{}
-			pool.Spec.Template.Spec.Requirements = manifest.Requirements{requirement(from)}
+			pool.Spec.Template.Spec.Requirements = manifest.Requirements{parseRequirement(from)}
 			problems := Labels(pool)
 			require.Len(t, problems, 1)
 			assert.Equal(t, field.Error, problems[0].Severity)
 			assert.Contains(t, problems[0].Message, want)
-			assert.Equal(t, requirement(from), pool.Spec.Template.Spec.Requirements[0])
+			assert.Equal(t, parseRequirement(from), pool.Spec.Template.Spec.Requirements[0])
 		})
 	}
 }

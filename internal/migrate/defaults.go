@@ -6,6 +6,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
@@ -13,11 +14,11 @@ import (
 // v1 adds nothing, so without these a pool would start to launch Spot, arm64 and burstable instances.
 func WithImpliedRequirements(rs manifest.Requirements) manifest.Requirements {
 	all := slices.Concat(rs, impliedPlatform(rs))
-	if !constrains(rs, manifest.LabelInstanceType, "beta.kubernetes.io/instance-type",
-		manifest.LabelInstanceFamily, manifest.LabelInstanceCategory, manifest.LabelInstanceGeneration) {
+	if !constrains(rs, requirement.LabelInstanceType, "beta.kubernetes.io/instance-type",
+		requirement.LabelInstanceFamily, requirement.LabelInstanceCategory, requirement.LabelInstanceGeneration) {
 		all = append(all,
-			manifest.OneOf(manifest.LabelInstanceCategory, "c", "m", "r"),
-			manifest.Requirement{Key: manifest.LabelInstanceGeneration, Operator: manifest.Gt, Values: []string{"2"}})
+			manifest.OneOf(requirement.LabelInstanceCategory, "c", "m", "r"),
+			manifest.Requirement{Key: requirement.LabelInstanceGeneration, Operator: manifest.Gt, Values: []string{"2"}})
 	}
 	return all
 }
@@ -25,14 +26,14 @@ func WithImpliedRequirements(rs manifest.Requirements) manifest.Requirements {
 // impliedPlatform returns the system, architecture and capacity type that every Provisioner had unless it chose others.
 func impliedPlatform(rs manifest.Requirements) manifest.Requirements {
 	var implied manifest.Requirements
-	if !constrains(rs, manifest.LabelOS, "beta.kubernetes.io/os") {
-		implied = append(implied, manifest.OneOf(manifest.LabelOS, manifest.Linux))
+	if !constrains(rs, requirement.LabelOS, "beta.kubernetes.io/os") {
+		implied = append(implied, manifest.OneOf(requirement.LabelOS, manifest.Linux))
 	}
-	if !constrains(rs, manifest.LabelArch, "beta.kubernetes.io/arch") {
-		implied = append(implied, manifest.OneOf(manifest.LabelArch, manifest.AMD64))
+	if !constrains(rs, requirement.LabelArch, "beta.kubernetes.io/arch") {
+		implied = append(implied, manifest.OneOf(requirement.LabelArch, manifest.AMD64))
 	}
-	if !constrains(rs, manifest.LabelCapacityType) {
-		implied = append(implied, manifest.OneOf(manifest.LabelCapacityType, manifest.OnDemand))
+	if !constrains(rs, requirement.LabelCapacityType) {
+		implied = append(implied, manifest.OneOf(requirement.LabelCapacityType, manifest.OnDemand))
 	}
 	return implied
 }

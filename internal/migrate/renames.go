@@ -6,31 +6,31 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 const (
 	oldCapacityType = settingPrefix + "capacity-type"
-	acceleratorName = manifest.AWSGroup + "/instance-accelerator-name"
 	doNotDisrupt    = manifest.CoreGroup + "/do-not-disrupt"
 )
 
 var renamedLabels = map[string]string{
-	"karpenter.sh/provisioner-name":               manifest.LabelNodePool,
-	oldCapacityType:                               manifest.LabelCapacityType,
-	"karpenter.k8s.aws/instance.family":           manifest.LabelInstanceFamily,
-	"karpenter.k8s.aws/instance.size":             manifest.LabelInstanceSize,
-	"karpenter.k8s.aws/instance.cpu":              manifest.LabelInstanceCPU,
-	"karpenter.k8s.aws/instance.memory":           manifest.LabelInstanceMemory,
-	"karpenter.k8s.aws/instance.gpu.name":         manifest.LabelGPUName,
-	"karpenter.k8s.aws/instance.gpu.manufacturer": manifest.LabelGPUManufacturer,
-	"karpenter.k8s.aws/instance.gpu.count":        manifest.LabelGPUCount,
-	"karpenter.k8s.aws/instance.gpu.memory":       manifest.AWSGroup + "/instance-gpu-memory",
+	"karpenter.sh/provisioner-name":               requirement.LabelNodePool,
+	oldCapacityType:                               requirement.LabelCapacityType,
+	"karpenter.k8s.aws/instance.family":           requirement.LabelInstanceFamily,
+	"karpenter.k8s.aws/instance.size":             requirement.LabelInstanceSize,
+	"karpenter.k8s.aws/instance.cpu":              requirement.LabelInstanceCPU,
+	"karpenter.k8s.aws/instance.memory":           requirement.LabelInstanceMemory,
+	"karpenter.k8s.aws/instance.gpu.name":         requirement.LabelGPUName,
+	"karpenter.k8s.aws/instance.gpu.manufacturer": requirement.LabelGPUManufacturer,
+	"karpenter.k8s.aws/instance.gpu.count":        requirement.LabelGPUCount,
+	"karpenter.k8s.aws/instance.gpu.memory":       requirement.LabelGPUMemory,
 }
 
 // retiredLabels says what to do instead.
 var retiredLabels = map[string]string{
-	"karpenter.k8s.aws/instance-pods":   "require " + manifest.LabelInstanceCPU + " or " + manifest.LabelInstanceSize + ", or set the kubelet's maxPods",
+	"karpenter.k8s.aws/instance-pods":   "require " + requirement.LabelInstanceCPU + " or " + requirement.LabelInstanceSize + ", or set the kubelet's maxPods",
 	"karpenter.k8s.aws/instance-ami-id": "select the image in the class",
 }
 
@@ -41,7 +41,7 @@ func renameAll(i *Imported, template *manifest.NodeTemplate) {
 	for n := range template.Spec.Requirements {
 		r, at := &template.Spec.Requirements[n], requirementsPath.Index(n)
 		r.Key = renameLabel(i, r.Key, at.Child("key"))
-		if r.Key == acceleratorName && slices.Contains(r.Values, "inferentia") {
+		if r.Key == requirement.LabelAcceleratorName && slices.Contains(r.Values, "inferentia") {
 			for _, chip := range []string{"inferentia2", "trainium"} {
 				if !slices.Contains(r.Values, chip) {
 					r.Values = append(r.Values, chip)

@@ -9,6 +9,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
@@ -44,13 +45,13 @@ func (r *reader) provisionerV1alpha3(d *document.Document) {
 		i.move(moves{from: at.Child("values")})
 		template.Spec.Requirements = append(template.Spec.Requirements, manifest.OneOf(key, values...))
 	}
-	require("spec.zones", manifest.LabelZone, old.Zones...)
-	require("spec.instanceTypes", manifest.LabelInstanceType, old.InstanceTypes...)
-	require("spec.architecture", manifest.LabelArch, listOf(old.Architecture)...)
-	require("spec.operatingSystem", manifest.LabelOS, listOf(old.OperatingSystem)...)
+	require("spec.zones", requirement.LabelZone, old.Zones...)
+	require("spec.instanceTypes", requirement.LabelInstanceType, old.InstanceTypes...)
+	require("spec.architecture", requirement.LabelArch, listOf(old.Architecture)...)
+	require("spec.operatingSystem", requirement.LabelOS, listOf(old.OperatingSystem)...)
 	if _, given := old.Labels[oldCapacityType]; given {
-		require(nodeLabelsPath.Key(oldCapacityType), manifest.LabelCapacityType, take(old.Labels, oldCapacityType))
-		noteRename(&i, nodeLabelsPath.Key(oldCapacityType), oldCapacityType, manifest.LabelCapacityType)
+		require(nodeLabelsPath.Key(oldCapacityType), requirement.LabelCapacityType, take(old.Labels, oldCapacityType))
+		noteRename(&i, nodeLabelsPath.Key(oldCapacityType), oldCapacityType, requirement.LabelCapacityType)
 	}
 	imply(&i, template, impliedPlatform(template.Spec.Requirements))
 

@@ -9,6 +9,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
@@ -109,7 +110,7 @@ func (old provisionerBase) pool(i *Imported, meta manifest.Metadata, consolidate
 	i.derive("spec", disruptionPath)
 	i.Problems.Notef(rule.Migrated, "",
 		"migrated from a Provisioner to a NodePool of v1: pods that select karpenter.sh/provisioner-name must select %s, "+
-			"and nodes that drift from their pool or class are replaced, 10%% at a time", manifest.LabelNodePool)
+			"and nodes that drift from their pool or class are replaced, 10%% at a time", requirement.LabelNodePool)
 
 	disruption, problems := Disruption(consolidate, duration(old.TTLSecondsAfterEmpty))
 	i.Problems = append(i.Problems, problems...)
@@ -152,7 +153,7 @@ func webhookRequirements(rs manifest.Requirements) manifest.Requirements {
 		return implied
 	}
 	return slices.DeleteFunc(implied, func(r manifest.Requirement) bool {
-		return r.Key == manifest.LabelInstanceCategory || r.Key == manifest.LabelInstanceGeneration
+		return r.Key == requirement.LabelInstanceCategory || r.Key == requirement.LabelInstanceGeneration
 	})
 }
 

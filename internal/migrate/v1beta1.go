@@ -6,6 +6,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
@@ -79,7 +80,7 @@ func (r *reader) nodePoolV1beta1(d *document.Document) {
 
 	if !node.Resources.IsEmpty() {
 		i.refuse(rule.NoEquivalent, "spec.template.spec.resources",
-			"v1 has no resources on a pool; require %s or %s instead", manifest.LabelInstanceCPU, manifest.LabelInstanceMemory)
+			"v1 has no resources on a pool; require %s or %s instead", requirement.LabelInstanceCPU, requirement.LabelInstanceMemory)
 	}
 	renameAll(&i, &pool.Spec.Template)
 	r.splitClass(&i, pool, node.Kubelet, "spec.template.spec.kubelet")

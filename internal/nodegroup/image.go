@@ -7,6 +7,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
@@ -40,9 +41,9 @@ func readImage(o Options, problems *field.Problems) image {
 }
 
 func (i image) requirements() manifest.Requirements {
-	requirements := manifest.Requirements{manifest.OneOf(manifest.LabelOS, manifest.OS(i.family))}
+	requirements := manifest.Requirements{manifest.OneOf(requirement.LabelOS, manifest.OS(i.family))}
 	if i.arch != "" {
-		requirements = append(requirements, manifest.OneOf(manifest.LabelArch, i.arch))
+		requirements = append(requirements, manifest.OneOf(requirement.LabelArch, i.arch))
 	}
 	return requirements
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
@@ -39,8 +40,8 @@ func Convert(o Options) (pool manifest.NodePoolSpec, class manifest.EC2NodeClass
 
 	pool.Template.Spec = manifest.NodeSpec{
 		Requirements: append(manifest.Requirements{
-			manifest.OneOf(manifest.LabelInstanceType, o.InstanceTypes...),
-			manifest.OneOf(manifest.LabelCapacityType, capacityType(o.CapacityType, &problems)),
+			manifest.OneOf(requirement.LabelInstanceType, o.InstanceTypes...),
+			manifest.OneOf(requirement.LabelCapacityType, capacityType(o.CapacityType, &problems)),
 		}, image.requirements()...),
 		ExpireAfter: manifest.Never,
 	}

@@ -1,5 +1,7 @@
 package release
 
+import "github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
+
 // Default is the version whose controller the conformance module runs.
 const Default = "1.14.1"
 
@@ -61,14 +63,14 @@ var Lines = []Line{
 	},
 	{
 		Minor: 10, NewestKubernetes: 35,
-		Labels: []string{"karpenter.k8s.aws/capacity-reservation-interruptible"},
+		Labels: []string{requirement.LabelReservationInterruptible},
 		Events: []Event{{"aws.ec2", "EC2 Capacity Reservation Instance Interruption Warning"}},
 	},
 	{
 		Minor: 11, NewestKubernetes: 35,
 		Behaviours: []Behaviour{LimitsNodes},
 		Fields:     []string{"EC2NodeClass.spec.networkInterfaces", "EC2NodeClass.spec.placementGroupSelector"},
-		Labels:     []string{"karpenter.k8s.aws/placement-group-id", "karpenter.k8s.aws/placement-group-partition"},
+		Labels:     []string{requirement.LabelPlacementGroupID, requirement.LabelPlacementGroupPartition},
 		Permissions: []Permission{
 			{Sid: "AllowRegionalReadActions", Action: "ec2:DescribePlacementGroups"},
 			{Sid: "AllowScopedEC2InstanceAccessActions", EC2Resource: "placement-group"},

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
@@ -54,7 +55,7 @@ func (c *checker) identity(class *manifest.EC2NodeClassSpec) {
 	}
 }
 
-var karpenterTags = []string{"eks:eks-cluster-name", manifest.LabelNodePool, manifest.CoreGroup + "/nodeclaim", labelNodeClass}
+var karpenterTags = []string{"eks:eks-cluster-name", requirement.LabelNodePool, manifest.CoreGroup + "/nodeclaim", requirement.LabelNodeClass}
 
 func (c *checker) tags(tags map[string]string) {
 	const maxTags, addedAtLaunch, maxKey, maxValue = 50, 4, 128, 256

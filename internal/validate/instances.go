@@ -8,6 +8,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
@@ -25,15 +26,15 @@ type candidate struct {
 
 // candidates returns the instance types that are listed, or else the families, and where.
 func (cs choices) candidates() ([]candidate, field.Path) {
-	ch := cs[manifest.LabelInstanceType]
-	if ch.only() == nil {
-		ch = cs[manifest.LabelInstanceFamily]
+	ch := cs[requirement.LabelInstanceType]
+	if ch.Listed() == nil {
+		ch = cs[requirement.LabelInstanceFamily]
 	}
-	if ch.only() == nil {
+	if ch.Listed() == nil {
 		return nil, ""
 	}
-	all := make([]candidate, len(ch.listed))
-	for i, name := range ch.listed {
+	all := make([]candidate, len(ch.Listed()))
+	for i, name := range ch.Listed() {
 		t, _ := instance.Parse(name)
 		all[i] = candidate{name: name, Type: t, ruledOutBy: cs.againstName(t)}
 		if all[i].ruledOutBy == "" && t.Arch() != "" {
@@ -49,28 +50,28 @@ func (cs choices) againstName(t instance.Type) string {
 	switch {
 	case t.Family == "":
 		return ""
-	case !cs[manifest.LabelInstanceFamily].allows(t.Family):
-		return manifest.LabelInstanceFamily
-	case !cs[manifest.LabelInstanceCategory].allows(t.Category):
-		return manifest.LabelInstanceCategory
-	case !cs[manifest.LabelInstanceGeneration].allows(strconv.Itoa(t.Generation)):
-		return manifest.LabelInstanceGeneration
-	case t.Size != "" && !cs[manifest.LabelInstanceSize].allows(t.Size):
-		return manifest.LabelInstanceSize
+	case !cs[requirement.LabelInstanceFamily].Allows(t.Family):
+		return requirement.LabelInstanceFamily
+	case !cs[requirement.LabelInstanceCategory].Allows(t.Category):
+		return requirement.LabelInstanceCategory
+	case !cs[requirement.LabelInstanceGeneration].Allows(strconv.Itoa(t.Generation)):
+		return requirement.LabelInstanceGeneration
+	case t.Size != "" && !cs[requirement.LabelInstanceSize].Allows(t.Size):
+		return requirement.LabelInstanceSize
 	}
 	return ""
 }
 
 // againstArch returns the key of a requirement that rules the architecture out, or "".
 func (cs choices) againstArch(arch string) string {
-	makers := cs[manifest.LabelCPUManufacturer].only()
+	makers := cs[requirement.LabelCPUManufacturer].Listed()
 	switch {
-	case !cs[manifest.LabelArch].allows(arch):
-		return manifest.LabelArch
-	case arch == manifest.ARM64 && !cs[manifest.LabelOS].allows(manifest.Linux):
-		return manifest.LabelOS
-	case makers != nil && !slices.ContainsFunc(makers, func(maker string) bool { return processorMakers[maker] == arch }):
-		return manifest.LabelCPUManufacturer
+	case !cs[requirement.LabelArch].Allows(arch):
+		return requirement.LabelArch
+	case arch == manifest.ARM64 && !cs[requirement.LabelOS].Allows(manifest.Linux):
+		return requirement.LabelOS
+	case makers != nil && !slices.ContainsFunc(makers, func(maker string) bool { return requirement.ArchOfMaker(maker) == arch }):
+		return requirement.LabelCPUManufacturer
 	}
 	return ""
 }
@@ -89,7 +90,7 @@ var otherArch = map[string]string{manifest.AMD64: manifest.ARM64, manifest.ARM64
 
 // instancesExist checks the requirements against what EC2 has, and those on different keys against each other.
 func (c *checker) instancesExist(cs choices) bool {
-	if !c.memoryExists(cs[manifest.LabelInstanceMemory]) || !c.inRegion(cs[manifest.LabelZone]) || !c.inRegion(cs[labelRegion]) {
+	if !c.memoryExists(cs[requirement.LabelInstanceMemory]) || !c.inRegion(cs[requirement.LabelZone]) || !c.inRegion(cs[requirement.LabelRegion]) {
 		return false
 	}
 	if noAMD, noARM := cs.againstArch(manifest.AMD64), cs.againstArch(manifest.ARM64); noAMD != "" && noARM != "" {
@@ -117,15 +118,14 @@ func (c *checker) instancesExist(cs choices) bool {
 }
 
 // memoryExists spots amounts that were meant as GiB.
-func (c *checker) memoryExists(ch *choice) bool {
+func (c *checker) memoryExists(ch choice) bool {
 	const unit = `this label counts MiB, so 64 GiB is "65536"`
 	tooSmall := func(value string) bool { n, err := strconv.Atoi(value); return err == nil && n < smallestNodeMiB }
-	switch {
-	case ch == nil:
-	case ch.highest != nil && *ch.highest < smallestNodeMiB || every(ch.only(), tooSmall):
+	switch lowest, highest := ch.Bounds(); {
+	case highest != nil && *highest < smallestNodeMiB || every(ch.Listed(), tooSmall):
 		c.report(rule.NoChoice, ch.at, "no instance has less than %d MiB of memory; %s", smallestNodeMiB, unit)
 		return false
-	case ch.lowest != nil && *ch.lowest > 1 && *ch.lowest < smallestNodeMiB:
+	case lowest != nil && *lowest > 1 && *lowest < smallestNodeMiB:
 		c.report(rule.IgnoredSetting, ch.at, "every instance has %d MiB of memory or more, so the lower bound rules none out; %s", smallestNodeMiB, unit)
 	}
 	return true
@@ -135,17 +135,17 @@ func (c *checker) memoryExists(ch *choice) bool {
 var regionPrefix = regexp.MustCompile(`^` + region)
 
 // inRegion reports whether a choice of zones or regions leaves any of the cluster's.
-func (c *checker) inRegion(ch *choice) bool {
+func (c *checker) inRegion(ch choice) bool {
 	here := c.target.Region
-	if ch == nil || !regionPrefix.MatchString(here) {
+	if !regionPrefix.MatchString(here) {
 		return true
 	}
 	isForeign := func(name string) bool { there := regionPrefix.FindString(name); return there != "" && there != here }
-	if every(ch.only(), isForeign) {
-		c.report(rule.NoChoice, ch.at, "no node is in %s, since the cluster is in %s; name that region or its zones, such as %q", or(ch.only()), here, here+"a")
+	if every(ch.Listed(), isForeign) {
+		c.report(rule.NoChoice, ch.at, "no node is in %s, since the cluster is in %s; name that region or its zones, such as %q", or(ch.Listed()), here, here+"a")
 		return false
 	}
-	named := slices.Concat(ch.only(), sortedKeys(ch.excluded))
+	named := slices.Concat(ch.Listed(), ch.Excluded())
 	if i := slices.IndexFunc(named, isForeign); i >= 0 {
 		c.report(rule.ForeignZone, ch.at, "%s is outside the cluster's region, %s, so naming it has no effect", quote(named[i]), here)
 	}
@@ -154,12 +154,12 @@ func (c *checker) inRegion(ch *choice) bool {
 
 // gpusExist only warns, since a category may gain a family with GPUs.
 func (c *checker) gpusExist(cs choices, left []candidate) {
-	if !every(cs[manifest.LabelInstanceCategory].only(), instance.LacksGPUs) &&
+	if !every(cs[requirement.LabelInstanceCategory].Listed(), instance.LacksGPUs) &&
 		!every(left, func(k candidate) bool { return instance.LacksGPUs(k.Category) }) {
 		return
 	}
-	for _, key := range []string{manifest.LabelGPUCount, manifest.LabelGPUManufacturer, manifest.LabelGPUName, labelGPUMemory} {
-		if cs[key].isNeeded() {
+	for _, key := range []string{requirement.LabelGPUCount, requirement.LabelGPUManufacturer, requirement.LabelGPUName, requirement.LabelGPUMemory} {
+		if cs[key].IsNeeded() {
 			c.report(rule.NoGPU, cs[key].at, `only instances with a GPU have %s, and the other requirements allow none; allow category "g" or "p"`, quote(key))
 			return
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
@@ -63,21 +64,21 @@ func place(pattern, want string) func(*checker, field.Path, string) bool {
 
 // nodeLabelValue checks a value of the label that Karpenter reads as key.
 func (c *checker) nodeLabelValue(at field.Path, key, value string) bool {
-	known := wellKnown[key]
+	known, _ := requirement.WellKnown(key)
 	switch {
-	case known.values != nil:
-		return c.oneOf(rule.LabelValue, at, value, known.values...)
+	case known.Values != nil:
+		return c.oneOf(rule.LabelValue, at, value, known.Values...)
 	case !c.labelValueSyntax(at, value):
 		return false
-	case known.unit != "":
-		return c.expect(countPattern.MatchString(value), rule.LabelValue, at, value, "a plain whole number, which counts "+known.unit)
-	case known.check != nil:
-		return known.check(c, at, value)
-	case known.usual != nil && !slices.Contains(known.usual, value):
-		if field.Nearest(value, known.usual) != "" {
-			return c.oneOf(rule.LabelValue, at, value, known.usual...)
+	case known.Unit != "":
+		return c.expect(countPattern.MatchString(value), rule.LabelValue, at, value, "a plain whole number, which counts "+known.Unit)
+	case valueChecks[key] != nil:
+		return valueChecks[key](c, at, value)
+	case known.Usual != nil && !slices.Contains(known.Usual, value):
+		if field.Nearest(value, known.Usual) != "" {
+			return c.oneOf(rule.LabelValue, at, value, known.Usual...)
 		}
-		c.report(rule.UnknownValue, at, "got %s; unless that is new, it should be %s", quote(value), or(known.usual))
+		c.report(rule.UnknownValue, at, "got %s; unless that is new, it should be %s", quote(value), or(known.Usual))
 		return false
 	}
 	return true

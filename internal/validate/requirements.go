@@ -7,6 +7,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
@@ -52,7 +53,7 @@ func (c *checker) requirements(at field.Path, requirements manifest.Requirements
 	for i, r := range requirements {
 		at := at.Index(i)
 		key, ok := c.nodeLabelKey(at.Child("key"), r.Key, kind)
-		if _, isKnown := wellKnown[key]; ok && !isKnown {
+		if _, isKnown := requirement.WellKnown(key); ok && !isKnown {
 			c.lookalike(at.Child("key"), key)
 		}
 		r.Key = key
@@ -99,17 +100,17 @@ func (c *checker) comparison(at field.Path, r manifest.Requirement) bool {
 		c.report(rule.RequirementValues, at.Child("values"), "got %d values, want exactly one for %s on %s", len(r.Values), r.Operator, quote(r.Key))
 		return false
 	}
-	known, isKnown := wellKnown[r.Key]
+	known, isKnown := requirement.WellKnown(r.Key)
 	want := "a plain whole number, zero or more"
-	if known.unit != "" {
-		want += ", which counts " + known.unit
+	if known.Unit != "" {
+		want += ", which counts " + known.Unit
 	}
 	value, valueAt := r.Values[0], at.Child("values").Index(0)
 	n, err := strconv.Atoi(value)
 	if !c.expect(err == nil && n >= 0, rule.RequirementValues, valueAt, value, want) || !c.labelValueSyntax(valueAt, value) {
 		return false
 	}
-	if isKnown && known.unit == "" && r.Key != manifest.LabelNodePool {
+	if isKnown && known.Unit == "" && r.Key != requirement.LabelNodePool {
 		c.report(rule.LabelValue, at.Child("operator"), "got %s, want In or NotIn: the values of %s are no numbers", r.Operator, quote(r.Key))
 		return false
 	}
@@ -135,12 +136,12 @@ func (c *checker) minValues(at field.Path, r manifest.Requirement, kind manifest
 func (c *checker) requirementCount(cs choices, isStatic bool) {
 	count := len(cs) + 2 // the pool's and the class's names
 	for _, ch := range cs {
-		if !ch.isListed && ch.lowest != nil && ch.highest != nil {
+		if lowest, highest := ch.Bounds(); ch.Listed() == nil && lowest != nil && highest != nil {
 			count++
 		}
 	}
-	for _, added := range []string{manifest.LabelInstanceType, manifest.LabelCapacityType} {
-		if !isStatic && cs[added] == nil {
+	for _, added := range []string{requirement.LabelInstanceType, requirement.LabelCapacityType} {
+		if !isStatic && cs[added].Choice == nil {
 			count++
 		}
 	}

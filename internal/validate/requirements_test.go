@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
@@ -16,7 +17,7 @@ func requirements(all ...string) string {
 	for i, r := range all {
 		parts := strings.SplitN(r, " ", 3)
 		if !strings.Contains(parts[0], "/") {
-			parts[0] = aws + parts[0]
+			parts[0] = manifest.AWSGroup + "/" + parts[0]
 		}
 		all[i] = "{key: " + parts[0] + ", operator: " + parts[1] + ", values: " + parts[2] + "}"
 	}

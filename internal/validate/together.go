@@ -6,6 +6,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
@@ -90,8 +91,8 @@ func (c *checker) poolWithClass(pool *manifest.NodePool, class *manifest.EC2Node
 	if len(class.Spec.CapacityReservationSelectorTerms) > 0 {
 		return
 	}
-	for _, key := range []string{manifest.LabelCapacityType, labelReservationID, labelReservationType} {
-		if cs[key].isNeeded() && (key != manifest.LabelCapacityType || slices.Equal(cs[key].only(), []string{manifest.Reserved})) {
+	for _, key := range []string{requirement.LabelCapacityType, requirement.LabelReservationID, requirement.LabelReservationType} {
+		if cs[key].IsNeeded() && (key != requirement.LabelCapacityType || slices.Equal(cs[key].Listed(), []string{manifest.Reserved})) {
 			c.report(rule.NoReservation, cs[key].at, "only reserved capacity meets this, and the class %s selects no capacity reservation; select one, or allow other capacity", name)
 			return
 		}
@@ -99,18 +100,18 @@ func (c *checker) poolWithClass(pool *manifest.NodePool, class *manifest.EC2Node
 }
 
 func (c *checker) imageFits(cs choices, family, className string) {
-	system, build := manifest.OS(family), windowsBuilds[family]
+	system, build := manifest.OS(family), requirement.WindowsBuild(family)
 	mismatch := func(at field.Path, what string) {
 		c.report(rule.ImageMismatch, at, "the class %s has the image family %s, which %s; change the requirement or the class", className, family, what)
 	}
 	all, listedAt := cs.candidates()
 	switch left := usable(all); {
-	case !cs[manifest.LabelOS].allows(system):
-		mismatch(cs[manifest.LabelOS].at, "runs "+system)
-	case system == manifest.Linux && cs[labelWindowsBuild].isNeeded():
-		mismatch(cs[labelWindowsBuild].at, "has no Windows build")
-	case system == manifest.Windows && !cs[labelWindowsBuild].allows(build):
-		mismatch(cs[labelWindowsBuild].at, "has the build "+build)
+	case !cs[requirement.LabelOS].Allows(system):
+		mismatch(cs[requirement.LabelOS].at, "runs "+system)
+	case system == manifest.Linux && cs[requirement.LabelWindowsBuild].IsNeeded():
+		mismatch(cs[requirement.LabelWindowsBuild].at, "has no Windows build")
+	case system == manifest.Windows && !cs[requirement.LabelWindowsBuild].Allows(build):
+		mismatch(cs[requirement.LabelWindowsBuild].at, "has the build "+build)
 	case system == manifest.Windows && cs.againstArch(manifest.AMD64) != "":
 		mismatch(cs[cs.againstArch(manifest.AMD64)].at, "runs on amd64 only")
 	case system == manifest.Windows && every(left, func(k candidate) bool { return k.Arch() == manifest.ARM64 }):
