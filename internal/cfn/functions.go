@@ -45,7 +45,7 @@ func (e *evaluation) call(function string, arg any) (any, error) {
 	}
 	// Placeholders inside a list do not count: the list can still be joined or selected from.
 	if slices.ContainsFunc(args, func(arg any) bool { _, ok := arg.(Placeholder); return ok }) {
-		return placeholderFor(function, args...), nil
+		return e.unknown(function, args...), nil
 	}
 	return e.apply(function, args)
 }
@@ -148,15 +148,22 @@ func (e *evaluation) choose(arg any) (any, error) {
 	if len(args) != 3 {
 		return nil, fmt.Errorf("got %v, want a condition and two values", arg)
 	}
-	switch holds, err := e.condition(fmt.Sprint(args[0])); {
+	holds, err := e.condition(fmt.Sprint(args[0]))
+	switch {
 	case err != nil:
 		return nil, err
 	case holds == true:
 		return e.value(args[1])
 	case holds == false:
 		return e.value(args[2])
+	case e.Unknown == nil:
+		return placeholderFor("Fn::If", args[0]), nil
 	}
-	return placeholderFor("Fn::If", args[0]), nil
+	branches, err := e.entries(map[string]any{"then": args[1], "else": args[2]})
+	if err != nil {
+		return nil, err
+	}
+	return e.Unknown("Fn::If", []any{holds, branches["then"], branches["else"]}), nil
 }
 
 var subVariable = regexp.MustCompile(`\$\{([^}]*)\}`)
@@ -205,11 +212,14 @@ func (e *evaluation) subValue(name string, variables map[string]any) (any, error
 }
 
 func join(separator string, parts []any) (any, error) {
-	texts, unknown := make([]string, len(parts)), false
+	texts, unknown, size := make([]string, len(parts)), false, 0
 	for i, part := range parts {
 		s, isPlaceholder, err := text(part)
 		if err != nil {
 			return nil, err
+		}
+		if size += len(s) + len(separator); size > maxText {
+			return nil, fmt.Errorf("the text is longer than %d MiB", maxText>>20)
 		}
 		texts[i], unknown = s, unknown || isPlaceholder
 	}

@@ -16,7 +16,16 @@ type Resolver struct {
 	ImportValue func(name string) (any, error)
 	// Other evaluates, from resolved arguments, the functions that this package cannot, such as Fn::GetAZs.
 	Other func(function string, args []any) (any, error)
+	// Unknown gives the result of a function that has a Placeholder among its arguments. If it is nil, the result
+	// reads like ${Fn::Select(0, ${Zones})}.
+	Unknown func(function string, args []any) any
 }
+
+// These limits are far above what CloudFormation takes. They stop a template whose functions multiply.
+const (
+	maxSteps = 2_000_000
+	maxText  = 16 << 20
+)
 
 // Placeholder is text that stands, wholly or in part, for what is only known at deploy time.
 // A function of a Placeholder is a Placeholder.
@@ -49,12 +58,12 @@ func placeholderFor(function string, args ...any) Placeholder {
 
 // Resolve returns a copy of v with every function evaluated. AWS::NoValue is nil, and is left out of maps and lists.
 func (r Resolver) Resolve(v any) (any, error) {
-	return (&evaluation{Resolver: r}).value(v)
+	return r.start().value(v)
 }
 
 // Properties returns the resolved properties of a resource.
 func (r Resolver) Properties(resource *Resource) (map[string]any, error) {
-	properties, err := (&evaluation{Resolver: r}).entries(resource.Properties)
+	properties, err := r.start().entries(resource.Properties)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", resource.ID, err)
 	}
@@ -66,7 +75,7 @@ func (r Resolver) Exists(resource *Resource) (bool, error) {
 	if resource.Condition == "" {
 		return true, nil
 	}
-	holds, err := (&evaluation{Resolver: r}).condition(resource.Condition)
+	holds, err := r.start().condition(resource.Condition)
 	if _, unknown := holds.(Placeholder); unknown {
 		return false, fmt.Errorf("%s: condition %s is only known at deploy time", resource.ID, resource.Condition)
 	}
@@ -77,6 +86,16 @@ type evaluation struct {
 	Resolver
 	// conditions are those being evaluated, outermost first.
 	conditions []string
+	steps      *int
+}
+
+func (r Resolver) start() *evaluation { return &evaluation{Resolver: r, steps: new(int)} }
+
+func (e *evaluation) unknown(function string, args ...any) any {
+	if e.Unknown == nil {
+		return placeholderFor(function, args...)
+	}
+	return e.Unknown(function, args)
 }
 
 // asCall returns the function that v calls and its argument, or "" if v is not a call.
@@ -92,6 +111,9 @@ func asCall(v any) (function string, arg any) {
 }
 
 func (e *evaluation) value(v any) (any, error) {
+	if *e.steps++; *e.steps > maxSteps {
+		return nil, fmt.Errorf("the value takes more than %d steps to work out", maxSteps)
+	}
 	if function, arg := asCall(v); function != "" {
 		result, err := e.call(function, arg)
 		if err != nil {
@@ -144,7 +166,7 @@ func (e *evaluation) condition(name string) (any, error) {
 	if slices.Contains(e.conditions, name) {
 		return nil, fmt.Errorf("condition %s depends on itself", name)
 	}
-	holds, err := (&evaluation{e.Resolver, append(slices.Clone(e.conditions), name)}).value(definition)
+	holds, err := (&evaluation{e.Resolver, append(slices.Clone(e.conditions), name), e.steps}).value(definition)
 	switch holds.(type) {
 	case bool, Placeholder:
 	default:

@@ -1,4 +1,4 @@
-// Package cfn reads a synthesized CloudFormation template: its resources, their order, and its intrinsic functions.
+// Package cfn reads a CloudFormation template: its resources, their order, and its intrinsic functions.
 package cfn
 
 import (
@@ -15,6 +15,8 @@ type Template struct {
 	Conditions map[string]any
 	Resources  map[string]*Resource
 	Outputs    map[string]Output
+	// Lines has the line on which each resource starts, for a template that Read returned.
+	Lines map[string]int `json:"-"`
 }
 
 // Parameter is an input of a template.
@@ -36,6 +38,7 @@ type Resource struct {
 	Type       string
 	Properties map[string]any
 	DependsOn  Strings
+	Metadata   map[string]any
 	// Condition names the condition under which the resource exists, if any.
 	Condition                           string
 	DeletionPolicy, UpdateReplacePolicy string

@@ -1,0 +1,178 @@
+package assembly
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
+)
+
+// The types of resource by which the CDK's two EKS modules install things.
+const (
+	ChartType    = "Custom::AWSCDK-EKS-HelmChart"
+	ManifestType = "Custom::AWSCDK-EKS-KubernetesResource"
+
+	clusterType       = "AWS::EKS::Cluster"
+	customClusterType = "Custom::AWSCDK-EKS-Cluster"
+)
+
+// The names of Karpenter's charts.
+const (
+	ControllerChart = "karpenter"
+	CRDChart        = "karpenter-crd"
+)
+
+// Cluster is what an app puts on one cluster of Karpenter.
+type Cluster struct {
+	// Name is the cluster's own if a template spells it out, and otherwise a deploy-time value.
+	Name string
+	// Account, Region and Kubernetes, such as "1.34", are "" where the templates do not say.
+	Account, Region, Kubernetes string
+	// Resource creates the cluster. It is the zero Resource for one that the app imports.
+	Resource Resource
+	// Charts and Objects are in the order of their stacks and logical ids. A name may occur twice.
+	Charts  []Chart
+	Objects []Object
+}
+
+// Chart is a Helm release of one of Karpenter's charts.
+type Chart struct {
+	// Name is ControllerChart or CRDChart.
+	Name                        string
+	Version, Release, Namespace string
+	// Values are those that the template gives, without the chart's defaults.
+	Values   map[string]any
+	Resource Resource
+}
+
+// Controller returns the release of the controller's chart, if the app has one for this cluster.
+func (c *Cluster) Controller() (Chart, bool) {
+	if i := slices.IndexFunc(c.Charts, func(chart Chart) bool { return chart.Name == ControllerChart }); i >= 0 {
+		return c.Charts[i], true
+	}
+	return Chart{}, false
+}
+
+// Clusters returns each cluster that has one of Karpenter's charts or objects, sorted by name.
+func (a *App) Clusters() ([]*Cluster, error) {
+	var clusters clusterList
+	for _, r := range a.Resources(ChartType, ManifestType) {
+		if err := clusters.read(r); err != nil {
+			return nil, &Error{r, err}
+		}
+	}
+	slices.SortStableFunc(clusters, func(a, b *Cluster) int { return strings.Compare(a.Name, b.Name) })
+	return clusters, nil
+}
+
+// Error says which resource could not be read.
+type Error struct {
+	Resource Resource
+	Err      error
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s: %v", e.Resource, e.Err) }
+func (e *Error) Unwrap() error { return e.Err }
+
+type clusterList []*Cluster
+
+func (l *clusterList) read(r Resource) error {
+	var charts []Chart
+	var objects []Object
+	var err error
+	if r.Type == ChartType {
+		charts, err = readChart(r)
+	} else {
+		objects, err = karpentersObjects(r)
+	}
+	if err != nil || len(charts)+len(objects) == 0 {
+		return err
+	}
+	cluster, err := l.of(r)
+	if err != nil {
+		return err
+	}
+	cluster.Charts, cluster.Objects = append(cluster.Charts, charts...), append(cluster.Objects, objects...)
+	return nil
+}
+
+// readChart returns nothing for a chart that is not Karpenter's.
+func readChart(r Resource) ([]Chart, error) {
+	// A chart may be named by its address, and one from an asset has only its release to go by.
+	name := path.Base(cmp.Or(r.Text("Chart"), r.Text("Release")))
+	if name != ControllerChart && name != CRDChart {
+		return nil, nil
+	}
+	chart := Chart{
+		Name: name, Version: r.Text("Version"), Release: r.Text("Release"), Namespace: r.Text("Namespace"),
+		Values: map[string]any{}, Resource: r,
+	}
+	if r.Properties["Values"] == nil {
+		return []Chart{chart}, nil
+	}
+	err := r.decode("Values", &chart.Values)
+	return []Chart{chart}, err
+}
+
+// of returns the cluster that a chart or manifest is for, and adds it to the list if it is new.
+func (l *clusterList) of(r Resource) (*Cluster, error) {
+	name, owner, err := r.cluster()
+	if err != nil {
+		return nil, err
+	}
+	// Stages may each have a cluster of one name.
+	same := slices.IndexFunc(*l, func(c *Cluster) bool { return owner.Resource != nil && c.Resource == owner })
+	if same < 0 {
+		same = slices.IndexFunc(*l, func(c *Cluster) bool {
+			return c.Name == name && r.Stack.isIn(c.Account, c.Region) && (owner.Resource == nil || c.Resource.Resource == nil)
+		})
+	}
+	if same < 0 {
+		same, *l = len(*l), append(*l, &Cluster{Name: name})
+	}
+	c := (*l)[same]
+	c.Account, c.Region = cmp.Or(c.Account, r.Stack.Account), cmp.Or(c.Region, r.Stack.Region)
+	if owner.Resource != nil && c.Resource.Resource == nil {
+		c.Resource, c.Kubernetes = owner, cmp.Or(owner.Text("Version"), owner.Text("Config", "version"))
+	}
+	return c, nil
+}
+
+// cluster returns the name of the cluster that r is for, and the resource that creates it, if the app has one.
+func (r Resource) cluster() (name string, owner Resource, err error) {
+	resolved, err := r.Stack.Resolver().Resolve(r.Properties["ClusterName"])
+	if err != nil {
+		return "", Resource{}, err
+	}
+	name = asText(resolved)
+	if id, ok := r.raw("ClusterName", "Ref").(string); ok {
+		if owner, ok = r.Stack.Resource(id); ok && nameProperties[owner.Type] != nil {
+			if literal, ok := owner.raw(nameProperties[owner.Type]...).(string); ok {
+				name = literal
+			}
+			return name, owner, nil
+		}
+	}
+	return name, r.Stack.clusterNamed(name), nil
+}
+
+// clusterNamed returns the resource that creates a cluster of that name in the stack's environment. If there are
+// several, it prefers one that the stack is deployed with or after.
+func (s *Stack) clusterNamed(name string) Resource {
+	found, _ := s.once("cluster "+name, func() (any, error) {
+		var best Resource
+		for _, c := range s.app.Resources(clusterType, customClusterType) {
+			ref, _ := c.Stack.Resolver().Ref(c.ID)
+			if slices.Equal(cfn.Texts(ref), []string{name}) && c.Stack.isIn(s.Account, s.Region) &&
+				(best.Resource == nil || c.Stack.Top() == s.Top() || s.IsAfter(c.Stack)) {
+				best = c
+			}
+		}
+		return best, nil
+	})
+	owner, _ := found.(Resource)
+	return owner
+}

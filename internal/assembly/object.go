@@ -1,0 +1,77 @@
+package assembly
+
+import (
+	"encoding/json"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
+)
+
+// Object is a Kubernetes object that a template applies.
+type Object struct {
+	APIVersion string
+	Kind       manifest.Kind
+	Name       string
+	// Document is the whole object, as encoding/json decodes it. A deploy-time number is a string.
+	Document map[string]any
+	// Resource applies it, and has its stack, file and line.
+	Resource Resource
+}
+
+// IsKarpenters reports whether the object is in one of Karpenter's API groups, or is EKS Auto Mode's NodeClass.
+func (o Object) IsKarpenters() bool {
+	return strings.HasPrefix(o.APIVersion, "karpenter.") || strings.HasPrefix(o.APIVersion, "eks.amazonaws.com/") && o.Kind == "NodeClass"
+}
+
+var karpentersAPI = regexp.MustCompile(`"apiVersion"\s*:\s*"karpenter\.|"kind"\s*:\s*"NodeClass"`)
+
+func karpentersObjects(r Resource) ([]Object, error) {
+	objects, err := readObjects(r)
+	if err != nil && !karpentersAPI.MatchString(fmt.Sprint(r.Properties["Manifest"])) {
+		return nil, nil //nolint:nilerr // others' manifests need not be readable
+	}
+	return slices.DeleteFunc(objects, func(o Object) bool { return !o.IsKarpenters() }), err
+}
+
+// OtherObjects returns the objects that are not Karpenter's, such as workloads, on whichever cluster.
+// It leaves out manifests that it cannot read.
+func (a *App) OtherObjects() []Object {
+	var others []Object
+	for _, r := range a.Resources(ManifestType) {
+		objects, _ := readObjects(r)
+		others = append(others, slices.DeleteFunc(objects, Object.IsKarpenters)...)
+	}
+	return others
+}
+
+func readObjects(r Resource) ([]Object, error) {
+	var documents []map[string]any
+	if err := r.decode("Manifest", &documents); err != nil {
+		return nil, err
+	}
+	objects := make([]Object, len(documents))
+	for i, document := range documents {
+		objects[i] = Object{
+			APIVersion: asText(document["apiVersion"]), Kind: manifest.Kind(asText(document["kind"])),
+			Name: asText(values.Get(document, "metadata", "name")), Document: document, Resource: r,
+		}
+	}
+	return objects, nil
+}
+
+// decode reads a property that is JSON text.
+func (r Resource) decode(property string, into any) error {
+	resolved, err := r.Stack.Resolver().Resolve(r.Properties[property])
+	if err != nil {
+		return err
+	}
+	text := r.Stack.app.markDynamicReferences(asText(resolved))
+	if err := json.Unmarshal(quotePlaceholders(text), into); err != nil {
+		return fmt.Errorf("its %s is not the JSON that the CDK's handler reads: %w", property, err)
+	}
+	return nil
+}
