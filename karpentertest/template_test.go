@@ -200,3 +200,25 @@ func TestFailuresSayWhatThereIs(t *testing.T) {
 		assert.Contains(t, failure(f), want)
 	}
 }
+
+func TestControllerPolicyOfTheUsersOwnRole(t *testing.T) {
+	for name, own := range map[string]func(awscdk.Stack) awsiam.IRole{
+		"defined": func(stack awscdk.Stack) awsiam.IRole {
+			return awsiam.NewRole(stack, new("Own"), &awsiam.RoleProps{AssumedBy: awsiam.NewServicePrincipal(new("pods.eks.amazonaws.com"), nil)})
+		},
+		"imported": func(stack awscdk.Stack) awsiam.IRole {
+			return awsiam.Role_FromRoleName(stack, new("Own"), new("controller"), nil)
+		},
+	} {
+		stack := newStack()
+		role := own(stack)
+		cdkkarpenter.NewKarpenter(stack, new("Karpenter"), &cdkkarpenter.KarpenterProps{Cluster: newClusterV2(stack, "Prod", nil), ControllerRole: role})
+		role.AddToPrincipalPolicy(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{
+			Actions: jsii.Strings("s3:GetObject"), Resources: jsii.Strings("arn:aws:s3:::own/*"),
+		}))
+		policy := karpentertest.FromStack(t, stack).ControllerPolicy()
+		assert.Contains(t, policy.Actions(), "ec2:CreateFleet", name)
+		assert.Equal(t, []string{"arn:aws:s3:::own/*"}, policy.Resources("s3:GetObject"), name)
+		assert.NotContains(t, policy.Actions(), "lambda:InvokeFunction", "%s: the policies of other roles stay out", name)
+	}
+}
