@@ -31,7 +31,9 @@ func TestPlatform(t *testing.T) {
 
 	pool := k.NodePool("default")
 	assert.Equal(t, "100", pool.Get("spec", "limits", "cpu"))
-	assert.Equal(t, "web", pool.Get("spec", "template", "metadata", "labels", "example.com/team"))
+	assert.Nil(t, pool.Field(t, "spec", "limits", "memory"))
+	assert.Equal(t, "web", pool.Labels()["example.com/team"])
+	assert.Empty(t, pool.Taints())
 	assert.Equal(t, []karpentertest.Requirement{{Operator: "In", Values: []string{"spot"}}},
 		pool.Requirements("karpenter.sh/capacity-type"))
 

@@ -19,14 +19,18 @@ type installation struct {
 	policy  Policy
 }
 
-// synthesize turns the CDK's panic into an error, so that it ends one test rather than all of them.
-func synthesize(stack awscdk.Stack) (template assertions.Template, err error) {
+func synthesize(stack awscdk.Stack) (assertions.Template, error) {
+	return synthesizing(func() assertions.Template { return assertions.Template_FromStack(stack, nil) })
+}
+
+// synthesizing turns the CDK's panic into an error, so that it ends one test rather than all of them.
+func synthesizing[T any](synthesis func() T) (result T, err error) {
 	defer func() {
 		if failure := recover(); failure != nil {
 			err = fmt.Errorf("synthesis failed: %v", failure)
 		}
 	}()
-	return assertions.Template_FromStack(stack, nil), nil
+	return synthesis(), nil
 }
 
 func read(document map[string]any) (map[string]*installation, error) {
@@ -55,7 +59,7 @@ func installations(app *assembly.App) (map[string]*installation, error) {
 	}
 	all := map[string]*installation{}
 	for _, cluster := range clusters {
-		if all[cluster.Name], err = newInstallation(cluster, policies[cluster]); err != nil {
+		if all[cluster.Label], err = newInstallation(cluster, policies[cluster]); err != nil {
 			return nil, err
 		}
 	}
@@ -71,19 +75,24 @@ func newInstallation(cluster *assembly.Cluster, statements []cfn.Statement) (*in
 		if in.values != nil {
 			return nil, fmt.Errorf("%s: the cluster has a second controller chart", chart.Resource)
 		}
-		in.values = chart.Values
+		in.values = readable(chart.Values)
 	}
 	for _, o := range cluster.Objects {
 		if in.objects[o.Kind] == nil {
 			in.objects[o.Kind] = map[string]Object{}
 		}
+		o.Name = assembly.Readable(o.Name)
 		if in.objects[o.Kind][o.Name] != nil {
 			return nil, fmt.Errorf("%s: the cluster has a second %s %q", o.Resource, o.Kind, o.Name)
 		}
-		in.objects[o.Kind][o.Name] = o.Document
+		in.objects[o.Kind][o.Name] = readable(o.Document)
 	}
 	for _, s := range statements {
 		in.policy = append(in.policy, Statement(s))
 	}
 	return in, nil
+}
+
+func readable(entries map[string]any) Object {
+	return assembly.MakeReadable(entries).(map[string]any)
 }

@@ -26,7 +26,7 @@ type TB interface {
 	Fatalf(format string, args ...any)
 }
 
-// Template is what one stack holds of Karpenter. A method that cannot find what it is asked for ends the test,
+// Template is what a stack, a stage or an app holds of Karpenter. A method that cannot find what it is asked for ends the test,
 // and says what there is. If the stack serves several clusters, choose one with [Template.ForCluster] first.
 type Template struct {
 	t        TB
@@ -60,7 +60,8 @@ func FromTemplate(t TB, template assertions.Template) *Template {
 }
 
 // ForCluster narrows the template to one cluster. The name is the cluster's own if the template spells it out,
-// and otherwise its placeholder, such as "${Cluster9EE0221C}".
+// and otherwise its placeholder, such as "${Cluster9EE0221C}". Clusters of one name in several stages go by
+// "<stack>/<name>".
 func (k *Template) ForCluster(name string) *Template {
 	k.t.Helper()
 	return &Template{t: k.t, clusters: map[string]*installation{name: pick(k.t, "cluster", name, k.clusters)}}

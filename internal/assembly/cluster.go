@@ -29,6 +29,8 @@ const (
 type Cluster struct {
 	// Name is the cluster's own if a template spells it out, and otherwise a deploy-time value.
 	Name string
+	// Label is the readable name. Where an app has several clusters of that name, it is "<stack>/<name>".
+	Label string
 	// Account, Region and Kubernetes, such as "1.34", are "" where the templates do not say.
 	Account, Region, Kubernetes string
 	// Resource creates the cluster. It is the zero Resource for one that the app imports.
@@ -36,6 +38,23 @@ type Cluster struct {
 	// Charts and Objects are in the order of their stacks and logical ids. A name may occur twice.
 	Charts  []Chart
 	Objects []Object
+
+	// home is the stack that creates the cluster, or else the first that uses it.
+	home *Stack
+}
+
+// IsTargetOf reports whether a chart or a manifest, such as that of a workload, is for this cluster.
+func (c *Cluster) IsTargetOf(r Resource) bool {
+	name, owner, err := r.cluster()
+	return err == nil && c.is(name, owner, r.Stack)
+}
+
+// is tells clusters apart by more than their names, since stages may each have a cluster of one name.
+func (c *Cluster) is(name string, owner Resource, usedIn *Stack) bool {
+	if owner.Resource != nil && c.Resource.Resource != nil {
+		return owner == c.Resource
+	}
+	return c.Name == name && usedIn.isIn(c.Account, c.Region)
 }
 
 // Chart is a Helm release of one of Karpenter's charts.
@@ -65,6 +84,15 @@ func (a *App) Clusters() ([]*Cluster, error) {
 		}
 	}
 	slices.SortStableFunc(clusters, func(a, b *Cluster) int { return strings.Compare(a.Name, b.Name) })
+	uses := map[string]int{}
+	for _, c := range clusters {
+		uses[c.Name]++
+	}
+	for _, c := range clusters {
+		if c.Label = Readable(c.Name); uses[c.Name] > 1 {
+			c.Label = c.home.Name + "/" + c.Label
+		}
+	}
 	return clusters, nil
 }
 
@@ -123,20 +151,15 @@ func (l *clusterList) of(r Resource) (*Cluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Stages may each have a cluster of one name.
-	same := slices.IndexFunc(*l, func(c *Cluster) bool { return owner.Resource != nil && c.Resource == owner })
+	same := slices.IndexFunc(*l, func(c *Cluster) bool { return c.is(name, owner, r.Stack) })
 	if same < 0 {
-		same = slices.IndexFunc(*l, func(c *Cluster) bool {
-			return c.Name == name && r.Stack.isIn(c.Account, c.Region) && (owner.Resource == nil || c.Resource.Resource == nil)
-		})
-	}
-	if same < 0 {
-		same, *l = len(*l), append(*l, &Cluster{Name: name})
+		same, *l = len(*l), append(*l, &Cluster{Name: name, home: r.Stack})
 	}
 	c := (*l)[same]
 	c.Account, c.Region = cmp.Or(c.Account, r.Stack.Account), cmp.Or(c.Region, r.Stack.Region)
 	if owner.Resource != nil && c.Resource.Resource == nil {
-		c.Resource, c.Kubernetes = owner, cmp.Or(owner.Text("Version"), owner.Text("Config", "version"))
+		c.Resource, c.home = owner, owner.Stack
+		c.Kubernetes = cmp.Or(owner.Text("Version"), owner.Text("Config", "version"))
 	}
 	return c, nil
 }

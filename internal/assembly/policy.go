@@ -16,7 +16,8 @@ const (
 )
 
 // ControllerPolicies returns the statements that the app's policies give each cluster's controller: upstream's
-// policy, the grants for classes, and what was added to the role. There must be at least one cluster.
+// policy, the grants for classes, and what was added to the role. Deploy-time values are Readable in them.
+// There must be at least one cluster.
 func (a *App) ControllerPolicies(clusters []*Cluster) (map[*Cluster][]cfn.Statement, error) {
 	policies := slices.Concat(a.Resources("AWS::IAM::ManagedPolicy"), a.Resources("AWS::IAM::Policy"))
 	served := newServed(clusters)
@@ -39,7 +40,7 @@ func (a *App) ControllerPolicies(clusters []*Cluster) (map[*Cluster][]cfn.Statem
 			if err != nil {
 				return nil, err
 			}
-			more, err := cfn.Statements(document)
+			more, err := cfn.Statements(Readable(asText(document)))
 			if err != nil {
 				return nil, &Error{policy, err}
 			}
@@ -117,7 +118,7 @@ func (s served) by(policy Resource) ([]*Cluster, error) {
 	}
 	names := make([]string, len(s.clusters))
 	for i, c := range s.clusters {
-		names[i] = c.Name
+		names[i] = c.Label
 	}
 	return nil, fmt.Errorf("cannot tell which of the clusters %q this policy serves", names)
 }

@@ -132,3 +132,24 @@ func quotePlaceholders(text string) []byte {
 	}
 	return out
 }
+
+// MakeReadable applies Readable to every string of a value that encoding/json could have decoded, and returns a copy.
+func MakeReadable(value any) any {
+	switch value := value.(type) {
+	case string:
+		return Readable(value)
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = MakeReadable(item)
+		}
+		return items
+	case map[string]any:
+		entries := make(map[string]any, len(value))
+		for key, entry := range value {
+			entries[Readable(key)] = MakeReadable(entry)
+		}
+		return entries
+	}
+	return value
+}
