@@ -30,6 +30,10 @@ type Options struct {
 	Ambiguous string
 	// AsNumber turns a deploy-time string into a deploy-time number.
 	AsNumber func(token string) float64
+	// Defer, if set, makes a deploy-time value of a ${NAME} that has no value. It is still reported.
+	Defer func(name string) string
+	// Literal leaves all text as it is, for an input in which ${NAME} is no placeholder.
+	Literal bool
 }
 
 // File is one input, and all that is wrong with it.

@@ -38,7 +38,7 @@ func unmasked(text string) string {
 // An unknown placeholder stays, and outside a script it is a mistake.
 func (v Value) fill(scalar string) (text string, ok bool) {
 	text = unmasked(scalar)
-	if !strings.Contains(text, "$") {
+	if !strings.Contains(text, "$") || v.document.file.options.Literal {
 		return text, true
 	}
 	f, unknown := v.document.file, map[string]bool{}
@@ -51,9 +51,12 @@ func (v Value) fill(scalar string) (text string, ok bool) {
 		switch {
 		case f.abandoned || token.InString(match) || !known && v.script:
 			return match
+		case !known && f.options.Defer != nil:
+			v.report(field.Error, rule.UnknownPlaceholder, v.noValueFor(name))
+			value = f.options.Defer(name)
 		case !known:
 			if !unknown[name] {
-				v.reportUnknown(name)
+				v.Errorf(rule.UnknownPlaceholder, "%s", v.noValueFor(name))
 			}
 			unknown[name] = true
 			return match
@@ -70,12 +73,12 @@ func (v Value) fill(scalar string) (text string, ok bool) {
 	return text, len(unknown) == 0 && !f.abandoned
 }
 
-func (v Value) reportUnknown(name string) {
+func (v Value) noValueFor(name string) string {
 	advice := "add it to Values"
 	if near := field.Nearest(name, slices.Sorted(maps.Keys(v.document.file.options.Values))); near != "" {
 		advice += ", or did you mean ${" + near + "}?"
 	}
-	v.Errorf(rule.UnknownPlaceholder, "the placeholder ${%s} has no value; %s", shorten(name), advice)
+	return "the placeholder ${" + shorten(name) + "} has no value; " + advice
 }
 
 // warnOfUnbraced spots the $NAME that envsubst would have filled.

@@ -38,12 +38,17 @@ type Options struct {
 	IPv6 bool
 	// AsNumber turns a deploy-time string into a deploy-time number.
 	AsNumber func(token string) float64
+	// Plain reads as kubectl would apply: nothing is bound to a construct, and other kinds are counted and skipped.
+	// It is nil for the construct.
+	Plain *Plain
 }
 
 // Result is what one input holds. Objects are there even if they have mistakes, so that one report can name them all.
 type Result struct {
 	Objects  []Imported
 	Variants []Variant
+	// Skipped counts the objects of other kinds in a plain input.
+	Skipped int
 	// Problems are those of the text itself. Each has its Position.
 	Problems field.Problems
 }
@@ -60,6 +65,9 @@ func Read(fileName string, data []byte, o Options) Result {
 	if _, given := o.Values[clusterNamePlaceholder]; o.Adopt && !given {
 		reading.Ambiguous = clusterNamePlaceholder
 	}
+	if o.Plain != nil {
+		o.Adopt, reading.Defer, reading.Literal = true, o.Plain.Defer, o.Plain.Literal
+	}
 	file := document.Parse(fileName, data, reading)
 	if fileName == "" && len(file.Documents) == 1 && !file.Documents[0].Root.IsMap() && pathLike.Match(data) {
 		file.Errorf(rule.NotAnObject, "got %.200q, which looks like a path; AddYaml takes the text itself, and AddYamlFile a path", data)
@@ -75,7 +83,7 @@ func Read(fileName string, data []byte, o Options) Result {
 	if file.Abandoned() || r.isFull() {
 		return Result{Problems: file.Problems}
 	}
-	if len(r.result.Objects) == 0 && len(file.Problems.Only(field.Error)) == 0 {
+	if (o.Plain == nil || len(file.Documents) == 0) && len(r.result.Objects) == 0 && len(file.Problems.Only(field.Error)) == 0 {
 		file.Errorf(rule.NoObjects, "got no objects, want at least one Karpenter manifest")
 	}
 	r.result.Problems = file.Problems
@@ -107,7 +115,7 @@ var formats = []format{
 func (r *reader) isFull() bool { return len(r.result.Objects) > maxObjects }
 
 func (r *reader) read(d *document.Document) {
-	if r.isFull() {
+	if r.isFull() || r.skips(d) {
 		return
 	}
 	if !d.Root.IsMap() {
@@ -121,10 +129,11 @@ func (r *reader) read(d *document.Document) {
 	for _, f := range formats {
 		if f.kind == kind && f.apiVersion == apiVersion {
 			f.read(r, d)
+			r.keepWritten(d, apiVersion)
 			return
 		}
 	}
-	if kind == "List" || slices.ContainsFunc(formats, func(f format) bool { return kind == f.kind+"List" }) {
+	if kind == "List" || r.isPlainList(d, kind) || slices.ContainsFunc(formats, func(f format) bool { return kind == f.kind+"List" }) {
 		r.list(d)
 		return
 	}

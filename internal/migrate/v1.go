@@ -33,7 +33,10 @@ const kubeletAnnotation = "compatibility.karpenter.sh/v1beta1-kubelet-conversion
 func (r *reader) nodePoolV1(d *document.Document) {
 	i, meta, spec := open[manifest.NodePoolSpec](d)
 	pool := &manifest.NodePool{Metadata: meta, Spec: spec}
-	if text, ok := meta.Annotations[kubeletAnnotation]; ok {
+	if text, ok := meta.Annotations[kubeletAnnotation]; ok && r.options.Plain != nil {
+		i.Problems.Warnf(rule.IgnoredSetting, field.Path("metadata.annotations").Key(kubeletAnnotation),
+			"Karpenter has not read this annotation since 1.0; move the settings to the EC2NodeClass's spec.kubelet")
+	} else if ok {
 		delete(meta.Annotations, kubeletAnnotation)
 		at := field.Path("metadata.annotations").Key(kubeletAnnotation)
 		var kubelet *manifest.Kubelet
