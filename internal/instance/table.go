@@ -3,8 +3,10 @@ package instance
 import (
 	_ "embed"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // Spec is what is known of one instance type. Text is spelled as EC2 spells it, and zero means none.
@@ -37,6 +39,21 @@ type Spec struct {
 	Compiled
 	// regions has a bit for each of the table's regions that offers the type.
 	regions uint64
+}
+
+// Category returns the letters that the name starts with.
+func (s *Spec) Category() string {
+	return s.Name[:len(s.Name)-len(strings.TrimLeftFunc(s.Name, unicode.IsLetter))]
+}
+
+// Generation returns the number after the category, or 0. It agrees with Parse, and is much faster.
+func (s *Spec) Generation() int {
+	rest := s.Name[len(s.Category()):]
+	if strings.HasPrefix(rest, "-") {
+		_, rest, _ = strings.Cut(rest, "tb")
+	}
+	generation, _ := strconv.Atoi(rest[:len(rest)-len(strings.TrimLeftFunc(rest, unicode.IsDigit))])
+	return generation
 }
 
 // Device is the GPUs or other accelerators of a type. A type with a share of a GPU has a Name, and a Count of 0.

@@ -32,6 +32,7 @@ func TestNamesAgreeWithTheTable(t *testing.T) {
 	for _, spec := range Builtin().Specs {
 		parsed, ok := Parse(spec.Name)
 		require.True(t, ok, spec.Name)
+		assert.Equal(t, []any{parsed.Category, parsed.Generation}, []any{spec.Category(), spec.Generation()}, spec.Name)
 		assert.True(t, IsSize(parsed.Size), spec.Name)
 		assert.Contains(t, []string{"", spec.Arch}, parsed.Arch(), spec.Name)
 		assert.False(t, LacksGPUs(parsed.Category) && spec.GPU.Name != "", spec.Name)

@@ -99,18 +99,52 @@ func (c *Choice) Allows(value string) bool {
 }
 
 func (c *Choice) rulesOut(value string) bool {
-	if c.forbidden || c.excluded[value] {
+	return c.forbidden || c.excluded[value] || !c.isWithinBounds(value)
+}
+
+func (c *Choice) isWithinBounds(value string) bool {
+	if c.lowest == nil && c.highest == nil {
 		return true
 	}
-	if c.lowest == nil && c.highest == nil {
-		return false
-	}
 	n, err := strconv.Atoi(value)
-	return err != nil || c.lowest != nil && n < *c.lowest || c.highest != nil && n > *c.highest
+	return err == nil && (c.lowest == nil || n >= *c.lowest) && (c.highest == nil || n <= *c.highest)
 }
 
 // IsNeeded reports whether a node must have the label.
 func (c *Choice) IsNeeded() bool { return c != nil && c.needed }
+
+// AllowsAbsence reports whether Karpenter takes a node without the label to meet the choice. It is laxer than
+// IsNeeded, since Karpenter reads NotIn beside Exists or a comparison as a plain NotIn.
+func (c *Choice) AllowsAbsence() bool {
+	if !c.IsNeeded() {
+		return true
+	}
+	if c.listed == nil {
+		for value := range c.excluded {
+			if c.isWithinBounds(value) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// AllowsAnyOf reports whether the choice allows a whole number from lowest to highest.
+func (c *Choice) AllowsAnyOf(lowest, highest int) bool {
+	if listed := c.Listed(); listed != nil {
+		return slices.ContainsFunc(listed, func(value string) bool {
+			n, err := strconv.Atoi(value)
+			return err == nil && n >= lowest && n <= highest
+		})
+	}
+	if bound, _ := c.Bounds(); bound != nil {
+		lowest = max(lowest, *bound)
+	}
+	for c != nil && c.excluded[strconv.Itoa(lowest)] {
+		lowest++
+	}
+	return lowest <= highest && c.Allows(strconv.Itoa(lowest))
+}
 
 // Listed returns every value that is left, in order, or nil if nothing lists the values. The caller must not change it.
 func (c *Choice) Listed() []string {

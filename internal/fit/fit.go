@@ -1,0 +1,164 @@
+// Package fit works out, without a cluster, which instance types a pool can launch and which pool takes a pod.
+//
+// It follows Karpenter's provider and scheduler, and the conformance module holds it to both. A deploy-time value
+// makes an answer unknown where it could change it.
+package fit
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// Installation is the objects of one Karpenter, and what they run under.
+type Installation struct {
+	Objects []manifest.Object
+	// Target has the version and the region. Without a region, every type counts as offered.
+	Target release.Target
+	// HelmValues are those of the controller's chart. nil gives the chart's defaults.
+	HelmValues map[string]any
+	// Zones has the zones of each class's subnets, by the class's name. Leave out a class unless all are known.
+	Zones map[string][]string
+	// Table is the list of instance types. nil gives the built-in one.
+	Table *instance.Table
+}
+
+// Model answers questions about an installation, and keeps what it works out. It is not safe for concurrent use.
+type Model struct {
+	Installation
+	settings
+	// pools are in the order of Objects.
+	pools   []*pool
+	classes map[string]*class
+	// offered and each of columns are parallel to Table.Specs.
+	offered []bool
+	columns map[string][]string
+
+	overlaysAreApplied bool
+}
+
+// New works out what each pool can launch. It does not change the objects.
+func New(in Installation) *Model {
+	m := &Model{Installation: in, settings: readSettings(in.HelmValues), classes: map[string]*class{}, columns: map[string][]string{}}
+	if !slices.ContainsFunc(in.Objects, func(o manifest.Object) bool { return o.Kind() == manifest.KindNodePool }) {
+		return m
+	}
+	if m.Table == nil {
+		m.Table = instance.Builtin()
+	}
+	if unresolved(m.Target.Region) {
+		m.Target.Region = ""
+	}
+	offered := m.Table.In(m.Target.Region)
+	for _, spec := range m.Table.Specs {
+		isNext := len(offered) > 0 && offered[0] == spec
+		if m.offered = append(m.offered, isNext); isNext {
+			offered = offered[1:]
+		}
+	}
+	for _, o := range in.Objects {
+		if class, ok := o.(*manifest.EC2NodeClass); ok {
+			m.classes[class.Metadata.Name] = m.newEC2Class(class)
+		}
+	}
+	for _, o := range in.Objects {
+		if pool, ok := o.(*manifest.NodePool); ok {
+			m.pools = append(m.pools, m.newPool(pool))
+		}
+	}
+	return m
+}
+
+// Pool is what one pool can launch.
+type Pool struct {
+	Name string
+	// InstanceTypes are sorted by price, and then by name. Those without a price come last.
+	InstanceTypes []InstanceType
+	// OverLimit are the types that only the pool's limits rule out. A node of such a type does not drift.
+	OverLimit []InstanceType
+	// Unknown is true if the types cannot be known. There are none then.
+	Unknown bool
+	// Reason says why there is no type, or why the types cannot be known. It is "" otherwise.
+	Reason string
+	// Notes name what may rule out some of the types, and cannot be known here.
+	Notes []string
+}
+
+// InstanceType is a type as one pool launches it.
+type InstanceType struct {
+	Name string
+	// Labels are those of a node, but for the ones that are chosen at launch, such as its zone.
+	Labels map[string]string
+	// CapacityTypes are those that both the type and the pool allow.
+	CapacityTypes []string
+	// These are the amounts that are allocatable: what is left for pods, DaemonSets included.
+	CPUMillis, MemoryBytes, Pods, StorageBytes int64
+	// Extended has the other resources that the type has, such as "nvidia.com/gpu".
+	Extended map[string]int64
+	// ListPrice is the on-demand list price in us-east-1, in US dollars an hour. It is 0 if there is none.
+	ListPrice float64
+	// Price is ListPrice after overlays, which is what Karpenter would compare.
+	Price float64
+}
+
+// Pools returns every pool, in the order of the objects.
+func (m *Model) Pools() []Pool {
+	pools := make([]Pool, len(m.pools))
+	for i, p := range m.pools {
+		pools[i] = m.describe(p)
+	}
+	return pools
+}
+
+// Pool returns the pool of that name, and whether there is one.
+func (m *Model) Pool(name string) (Pool, bool) {
+	for _, p := range m.pools {
+		if p.Metadata.Name == name {
+			return m.describe(p), true
+		}
+	}
+	return Pool{}, false
+}
+
+func (m *Model) describe(p *pool) Pool {
+	m.applyOverlays()
+	described := Pool{Name: p.Metadata.Name, Unknown: p.unknown != "", Reason: cmp.Or(p.unknown, p.empty)}
+	if described.Reason != "" {
+		return described
+	}
+	if described.Reason = m.unmetMinValues(p, p.nodes); described.Reason != "" {
+		return described
+	}
+	nodes := p.withImage(p.nodes)
+	if len(nodes) == 0 {
+		described.Reason = p.noImage(p.nodes)
+		return described
+	}
+	slices.SortStableFunc(nodes, byPrice)
+	for _, n := range nodes {
+		if p.exceededLimit(n) == "" {
+			described.InstanceTypes = append(described.InstanceTypes, m.instanceType(p, n, p.choices))
+		} else {
+			described.OverLimit = append(described.OverLimit, m.instanceType(p, n, p.choices))
+		}
+	}
+	_, described.Reason = p.withinLimits(nodes)
+	described.Notes = p.notes(p.choices)
+	if p.unknownLimit != "" {
+		described.Notes = append(described.Notes, p.unknownLimit)
+	}
+	return described
+}
+
+// unresolved reports whether s is not the final value: it is known at deploy time, or it is what a CDK lookup
+// returns in the first synthesis.
+func unresolved(s string) bool {
+	return token.InString(s) || strings.Contains(s, "dummy-value-for-") || strings.HasPrefix(s, "dummy1")
+}
+
+func atDeployTime(subject string) string { return subject + " is only known at deploy time" }

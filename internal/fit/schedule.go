@@ -1,0 +1,191 @@
+package fit
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// Result says where one pod of a workload would run, in a cluster that has no node yet.
+type Result struct {
+	Workload Workload
+	// Pool takes the pod. It is "" if none does, or if that cannot be known.
+	// For a DaemonSet, it is the first pool by weight whose nodes run it.
+	Pool string
+	// Cheapest is the cheapest type that Karpenter would launch for the pod. It is zero where Pool is "".
+	Cheapest InstanceType
+	// Unknown is true if the answer depends on a deploy-time value, or on a class that is elsewhere.
+	Unknown bool
+	// Reasons has a line for each pool, as in "gpu: does not tolerate nvidia.com/gpu:NoSchedule". It is empty where
+	// Pool is set, and has one line where the reason is not a pool's.
+	Reasons []string
+	// NotModelled names what could change the answer, and was left out.
+	NotModelled []string
+}
+
+// Fit returns a result for each workload, in order. The DaemonSets among them take room on the nodes that they run on.
+func (m *Model) Fit(workloads []Workload) []Result {
+	m.applyOverlays()
+	s := &scheduler{Model: m, ordered: slices.Clone(m.pools), overheads: map[*pool]*overhead{}}
+	slices.SortStableFunc(s.ordered, func(a, b *pool) int { return byWeight(a.Spec.Weight, b.Spec.Weight, a.Metadata.Name, b.Metadata.Name) })
+	for i := range workloads {
+		if workloads[i].Kind == daemonSet {
+			s.daemonSets = append(s.daemonSets, &workloads[i])
+		}
+	}
+	results := make([]Result, len(workloads))
+	for i := range workloads {
+		results[i] = s.schedule(&workloads[i])
+		results[i].Workload = workloads[i]
+		results[i].NotModelled = slices.Concat(workloads[i].notModelled, results[i].NotModelled)
+	}
+	return results
+}
+
+type scheduler struct {
+	*Model
+	// ordered has the pools in the order in which Karpenter tries them.
+	ordered    []*pool
+	daemonSets []*Workload
+	overheads  map[*pool]*overhead
+}
+
+// attempt is a pod with the wishes that it has not given up yet.
+type attempt struct {
+	*Workload
+	requirements            manifest.Requirements
+	ignoresPreferNoSchedule bool
+}
+
+// attempts gives up wishes in Karpenter's order: required alternatives but the last, then preferences, and then
+// the avoidance of PreferNoSchedule taints.
+func (s *scheduler) attempts(w *Workload) []attempt {
+	required := w.required
+	if len(required) == 0 {
+		required = []manifest.Requirements{nil}
+	}
+	var all []attempt
+	if w.Kind == daemonSet {
+		for _, term := range required {
+			all = append(all, attempt{w, slices.Concat(w.selector, term), true})
+		}
+		return all
+	}
+	preferred := []manifest.Requirements{nil}
+	if !s.ignoresPreferred {
+		preferred = slices.Concat(w.preferred, preferred)
+	}
+	last := required[len(required)-1]
+	for _, term := range required[:len(required)-1] {
+		all = append(all, attempt{w, slices.Concat(w.selector, term, preferred[0]), false})
+	}
+	for _, wish := range preferred {
+		all = append(all, attempt{w, slices.Concat(w.selector, last, wish), false})
+	}
+	isSoft := func(t manifest.Taint) bool { return t.Effect == preferNoSchedule || unresolved(t.Effect) }
+	if slices.ContainsFunc(s.pools, func(p *pool) bool { return slices.ContainsFunc(p.Spec.Template.Spec.Taints, isSoft) }) {
+		all = append(all, attempt{w, slices.Concat(w.selector, last), true})
+	}
+	return all
+}
+
+func (s *scheduler) schedule(w *Workload) Result {
+	attempts := s.attempts(w)
+	if reason := s.ignored(attempts[0]); reason != "" {
+		return Result{Reasons: []string{"Karpenter ignores the pod, since " + reason}}
+	}
+	if len(s.pools) == 0 {
+		return Result{Reasons: []string{"there is no NodePool"}}
+	}
+	var reasons []string
+	for _, a := range attempts {
+		reasons = nil
+		for _, p := range s.ordered {
+			v := s.try(p, a)
+			if v.refusal == "" && v.doubt == "" {
+				v.doubt = s.doubtOfOrder(p, a)
+			}
+			switch {
+			case v.refusal != "":
+				reasons = append(reasons, p.Metadata.Name+": "+v.refusal)
+			case v.doubt != "":
+				return Result{Unknown: true, Reasons: append(reasons, p.Metadata.Name+": cannot be known, since "+v.doubt)}
+			default:
+				return s.launch(p, w, v, reasons)
+			}
+		}
+	}
+	if len(w.required) > 1 {
+		for i := range reasons {
+			reasons[i] += fmt.Sprintf(" (under the last of %d terms of node affinity)", len(w.required))
+		}
+	}
+	return Result{Reasons: reasons}
+}
+
+// doubtOfOrder says why another pool may come before p, or returns "".
+func (s *scheduler) doubtOfOrder(p *pool, a attempt) string {
+	hasUnknownWeight := func(p *pool) bool { return p.Spec.Weight != nil && token.IsNumber(*p.Spec.Weight) }
+	for _, other := range s.ordered {
+		if other != p && (hasUnknownWeight(p) || hasUnknownWeight(other)) && s.try(other, a).refusal == "" {
+			return "the pool " + other.Metadata.Name + " may take it too, and " + atDeployTime("a weight")
+		}
+	}
+	return ""
+}
+
+// launch picks the type, once the scheduler has settled on a pool.
+func (s *scheduler) launch(p *pool, w *Workload, v verdict, reasons []string) Result {
+	nodes := p.withImage(v.nodes)
+	if len(nodes) == 0 {
+		return Result{Reasons: append(reasons, p.Metadata.Name+": Karpenter picks this pool and fails, since "+p.noImage(v.nodes))}
+	}
+	if !slices.ContainsFunc(p.requirements, func(r manifest.Requirement) bool { return r.MinValues != nil }) {
+		if ordinary := slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return p.class.isSpecial(n.Spec) }); len(ordinary) > 0 {
+			nodes = ordinary
+		}
+	}
+	choices := maps.Clone(p.choices)
+	maps.Copy(choices, v.choices)
+	result := Result{Pool: p.Metadata.Name, Cheapest: s.instanceType(p, slices.MinFunc(nodes, byPrice), choices), NotModelled: p.notes(choices)}
+	for _, l := range p.limits {
+		if w.replicas*w.requests[l.resource] > l.amount {
+			result.NotModelled = append(result.NotModelled, fmt.Sprintf("its %.0f replicas, which together exceed the pool's limit on %s", w.replicas, l.resource))
+		}
+	}
+	return result
+}
+
+// ignored says why Karpenter does not try to schedule a pod, or returns "". first is its first attempt.
+func (s *scheduler) ignored(first attempt) string {
+	switch {
+	case first.Kind == daemonSet:
+		return ""
+	case first.matchesFields:
+		return "its node affinity has matchFields"
+	case first.claimsDevices && !s.settings.claimsDevices:
+		return "it has resourceClaims, and dynamic resource allocation is off"
+	case slices.ContainsFunc(first.requirements, func(r manifest.Requirement) bool {
+		return r.Key == requirement.LabelNodePool && r.Operator == manifest.DoesNotExist
+	}):
+		return "it needs a node without the label " + requirement.LabelNodePool
+	}
+	for _, r := range slices.Concat(first.selector, slices.Concat(first.required...)) {
+		known, isWellKnown := requirement.WellKnown(requirement.Canonical(r.Key))
+		domain, _, hasDomain := strings.Cut(r.Key, "/")
+		isReserved := hasDomain && (strings.HasSuffix("."+domain, "."+manifest.CoreGroup) || strings.HasSuffix("."+domain, "."+manifest.AWSGroup))
+		if r.Key == requirement.LabelHostname || isReserved && !isWellKnown {
+			return "it selects on the restricted label " + r.Key
+		}
+		isKnownValue := func(value string) bool { return slices.Contains(known.Values, value) }
+		if (r.Key == requirement.LabelCapacityType || r.Key == requirement.LabelTenancy) && r.Operator == manifest.In && !slices.ContainsFunc(r.Values, isKnownValue) {
+			return fmt.Sprintf("it needs %s, and that label is one of %s", spell(r.Key, manifest.Requirements{r}), someOf(known.Values))
+		}
+	}
+	return ""
+}

@@ -1,0 +1,64 @@
+package fit
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+func TestWhyAPoolRefuses(t *testing.T) {
+	small := types("m5.large")
+	for _, tc := range []struct {
+		pool      poolYAML
+		workloads []string
+		want      string
+	}{
+		{poolYAML{name: "gpu", node: "taints: [{key: nvidia.com/gpu, effect: NoSchedule}]"}, []string{podYAML("", "")},
+			"gpu: does not tolerate nvidia.com/gpu:NoSchedule"},
+		{poolYAML{name: "small", requirements: small}, []string{podYAML("memory: 7Gi", "")},
+			"small: needs 7Gi of memory, and the largest type has 6903Mi"},
+		{poolYAML{requirements: small}, []string{podYAML("cpu: 1500m", ""), daemonSetYAML("cpu: 500m", "")},
+			"pool: needs 1500m of cpu, and the largest type has 1430m beside its DaemonSets"},
+		{poolYAML{requirements: small}, []string{podYAML("nvidia.com/gpu: 1", "")},
+			"pool: needs 1 of nvidia.com/gpu, and no type has any"},
+		{poolYAML{}, []string{podYAML("", "nodeSelector: {team: web}")},
+			"pool: needs team=web, and the pool does not set that label"},
+		{poolYAML{labels: "team: data"}, []string{podYAML("", "nodeSelector: {team: web}")},
+			"pool: needs team=web, and the pool has team=data"},
+		{poolYAML{requirements: types("m5.xlarge", "m5.2xlarge"), spec: "limits: {cpu: 4}"}, []string{podYAML("cpu: 4", "")},
+			"pool: its limit on cpu is 4, and the smallest type that would do, m5.2xlarge, has 8"},
+		{poolYAML{spec: "replicas: 2"}, []string{podYAML("", "")},
+			"pool: has a fixed number of replicas, so it launches no node for a pod"},
+		{poolYAML{}, []string{podYAML("", "nodeSelector: {kubernetes.io/hostname: a}")},
+			"Karpenter ignores the pod, since it selects on the restricted label kubernetes.io/hostname"},
+	} {
+		got := New(installed(t, classYAML("", ""), tc.pool)).Fit(workloadsOf(t, tc.workloads...))[0]
+		assert.Equal(t, []string{tc.want}, got.Reasons)
+		assert.Empty(t, got.Pool, tc.want)
+		assert.False(t, got.Unknown, tc.want)
+	}
+}
+
+func TestTheHeaviestPoolWinsWhateverThePrice(t *testing.T) {
+	model := New(installed(t, classYAML("", ""),
+		poolYAML{name: "a", requirements: types("m5.4xlarge")},
+		poolYAML{name: "b", requirements: types("r5.4xlarge")},
+		poolYAML{name: "heavy", requirements: types("m5.large", "m5.xlarge", "m5.2xlarge"), spec: "weight: 1"}))
+	got := model.Fit(workloadsOf(t, podYAML("cpu: 2", ""), podYAML("cpu: 8", "")))
+	assert.Equal(t, []string{"heavy", "m5.xlarge"}, []string{got[0].Pool, got[0].Cheapest.Name})
+	assert.Equal(t, []string{"b", "r5.4xlarge"}, []string{got[1].Pool, got[1].Cheapest.Name})
+}
+
+func TestADeployTimeValueMattersOnlyWhereItIsRead(t *testing.T) {
+	model := New(installed(t, classYAML("", ""), poolYAML{labels: `team: "` + late + `"`}))
+	got := model.Fit(workloadsOf(t, podYAML("", ""), podYAML("", "nodeSelector: {team: web}")))
+	assert.Equal(t, "pool", got[0].Pool)
+	assert.True(t, got[1].Unknown)
+	assert.Equal(t, []string{"pool: cannot be known, since the pool's team is only known at deploy time"}, got[1].Reasons)
+}
+
+func TestWhatIsNotModelledIsNamed(t *testing.T) {
+	pod := podYAML("", "topologySpreadConstraints: [{maxSkew: 1}], volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]")
+	got := New(installed(t, classYAML("", ""), poolYAML{})).Fit(workloadsOf(t, pod))[0]
+	assert.Equal(t, []string{"the zones of its persistent volumes", "topology spread constraints"}, got.NotModelled)
+}
