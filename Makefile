@@ -12,6 +12,7 @@ NPM_PACKAGES := $(TOOLS)/npm/installed
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 APIDIFF := $(TOOLS)/apidiff-$(APIDIFF_VERSION)/apidiff
 GOVULNCHECK := $(TOOLS)/govulncheck-$(GOVULNCHECK_VERSION)/govulncheck
+PROMTOOL ?= $(or $(shell command -v promtool),$(TOOLS)/promtool/promtool)
 
 # Nothing here needs AWS, so nothing gets this machine's credentials or a way to reach it.
 AWS_SETTINGS := AWS_CONFIG_FILE AWS_SHARED_CREDENTIALS_FILE AWS_EC2_METADATA_DISABLED AWS_ENDPOINT_URL
@@ -37,8 +38,8 @@ synth: $(NPM_PACKAGES) ## Synthesize examples/quickstart, or EXAMPLE=name, with 
 	@echo "Templates with NodePools:"
 	@grep -l 'kind\\":\\"NodePool' examples/$(EXAMPLE)/cdk.out/*.template.json
 
-test: ## Test the library, the examples, and their conformance with Karpenter
-	for module in $(MODULES); do go -C $$module test -timeout 30m ./... || failed=1; done; test -z "$$failed"
+test: $(PROMTOOL) ## Test the library, the examples, and their conformance with Karpenter
+	for module in $(MODULES); do PROMTOOL="$(abspath $(PROMTOOL))" go -C $$module test -timeout 30m ./... || failed=1; done; test -z "$$failed"
 
 lint: $(GOLANGCI_LINT) ## Run gofmt, go mod tidy, go vet and golangci-lint
 	@unformatted=$$(find . -name '.?*' -prune -o -name node_modules -prune -o -name '*.go' -exec gofmt -l {} +) && \
@@ -101,3 +102,6 @@ $(APIDIFF):
 
 $(GOVULNCHECK):
 	GOBIN="$(abspath $(@D))" go install golang.org/x/vuln/cmd/govulncheck@$(GOVULNCHECK_VERSION)
+
+$(TOOLS)/promtool/promtool:
+	tools/promtool/install $@

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,8 +18,6 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/prometheus"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 )
-
-var newest = release.Version{Minor: release.Lines[len(release.Lines)-1].Minor}
 
 // promtool runs in a new folder that holds the files.
 func promtool(t *testing.T, files map[string]string, args ...string) {
@@ -36,36 +36,54 @@ func promtool(t *testing.T, files map[string]string, args ...string) {
 	require.NoError(t, err, "%s", out)
 }
 
-func TestPromtoolAcceptsTheRulesOfEveryLine(t *testing.T) {
-	files, args := map[string]string{}, []string{"check", "rules"}
+// ruleFiles returns each distinct rule file, by the first Karpenter line that has it.
+func ruleFiles() map[string]string {
+	files, previous := map[string]string{}, ""
 	for _, line := range release.Lines {
-		name := fmt.Sprintf("1.%d.yaml", line.Minor)
-		files[name], args = prometheus.RuleFile(release.Version{Minor: line.Minor}), append(args, name)
+		if file := prometheus.RuleFile(release.Version{Minor: line.Minor}); file != previous {
+			files[fmt.Sprintf("1.%d", line.Minor)], previous = file, file
+		}
 	}
-	promtool(t, files, args...)
+	return files
+}
+
+func alertsIn(file string) (names []string) {
+	for _, match := range regexp.MustCompile(`alert: (\w+)`).FindAllStringSubmatch(file, -1) {
+		names = append(names, match[1])
+	}
+	return names
+}
+
+func TestPromtoolAcceptsTheRulesOfEveryLine(t *testing.T) {
+	files := ruleFiles()
+	promtool(t, files, slices.AppendSeq([]string{"check", "rules"}, maps.Keys(files))...)
 }
 
 func TestRulesFireAndStayQuiet(t *testing.T) {
-	for alert, cases := range scenarios {
-		for name, s := range cases {
-			t.Run(alert+"/"+name, func(t *testing.T) {
-				files := map[string]string{"rules.yaml": prometheus.RuleFile(newest), "test.json": s.testFile(t, alert)}
-				promtool(t, files, "test", "rules", "test.json")
-			})
+	for line, file := range ruleFiles() {
+		for _, alert := range alertsIn(file) {
+			for name, s := range scenarios[alert] {
+				t.Run(line+"/"+alert+"/"+name, func(t *testing.T) {
+					promtool(t, map[string]string{"rules.yaml": file, "test.json": s.testFile(t, alert)}, "test", "rules", "test.json")
+				})
+			}
 		}
 	}
 }
 
 func TestEveryRuleHasACaseThatFiresAndOneThatDoesNot(t *testing.T) {
-	rules := regexp.MustCompile(`alert: (\w+)`).FindAllStringSubmatch(prometheus.RuleFile(newest), -1)
-	require.Len(t, rules, len(scenarios))
-	for _, rule := range rules {
-		outcomes := map[bool]bool{}
-		for _, s := range scenarios[rule[1]] {
-			outcomes[s.fires != ""] = true
+	tested := map[string]bool{}
+	for _, file := range ruleFiles() {
+		for _, alert := range alertsIn(file) {
+			outcomes := map[bool]bool{}
+			for _, s := range scenarios[alert] {
+				outcomes[s.fires != ""] = true
+			}
+			assert.Len(t, outcomes, 2, alert)
+			tested[alert] = true
 		}
-		assert.Len(t, outcomes, 2, rule[1])
 	}
+	assert.Len(t, tested, len(scenarios), "some cases are for an alert that no line has")
 }
 
 // testFile asks for the series ALERTS, since promtool's own test of alerts would have each case repeat their wording.
