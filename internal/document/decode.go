@@ -87,6 +87,9 @@ func (v Value) decodeStruct(into reflect.Value) {
 }
 
 func (v Value) reportUnknownField(e entry, names []string) {
+	if take := v.document.TakeUnknown; take != nil && take(UnknownField{v.path, e.key, names, e.value}) {
+		return
+	}
 	var advice string
 	if v.document.Advise != nil {
 		advice = v.document.Advise(e.key)

@@ -21,6 +21,8 @@ type Document struct {
 	Unread []field.Path
 	// Advise may say where an unknown field belongs. It returns "" if it cannot.
 	Advise func(name string) string
+	// TakeUnknown may deal with an unknown field, which is then no error.
+	TakeUnknown func(UnknownField) bool
 
 	file *File
 }

@@ -31,6 +31,8 @@ func (k Kind) APIVersion() string {
 	switch k {
 	case KindEC2NodeClass:
 		return AWSGroup + "/v1"
+	case KindNodeClass:
+		return AutoModeGroup + "/v1"
 	case KindNodeOverlay:
 		return CoreGroup + "/v1alpha1"
 	default:
@@ -38,7 +40,7 @@ func (k Kind) APIVersion() string {
 	}
 }
 
-// Object is a *NodePool, an *EC2NodeClass or a *NodeOverlay.
+// Object is a *NodePool, an *EC2NodeClass, a *NodeClass or a *NodeOverlay.
 type Object interface {
 	Kind() Kind
 	Meta() *Metadata

@@ -39,7 +39,7 @@ func (r *reader) skips(d *document.Document) bool {
 	case isOurKind:
 		// Other projects have a NodePool too. A group without a dot is none of theirs.
 		skip = strings.Contains(group, ".") && !strings.Contains(group, "karpenter") &&
-			field.Nearest(group, []string{manifest.CoreGroup, manifest.AWSGroup}) == ""
+			field.Nearest(group, []string{manifest.CoreGroup, manifest.AWSGroup, manifest.AutoModeGroup}) == ""
 	default:
 		skip = group != manifest.CoreGroup && group != manifest.AWSGroup
 	}

@@ -36,6 +36,8 @@ type Options struct {
 	Kubernetes release.Kubernetes
 	// IPv6 is set for a cluster of that address family.
 	IPv6 bool
+	// AutoMode is set for the construct that adds to EKS Auto Mode.
+	AutoMode bool
 	// AsNumber turns a deploy-time string into a deploy-time number.
 	AsNumber func(token string) float64
 	// Plain reads as kubectl would apply: nothing is bound to a construct, and other kinds are counted and skipped.
@@ -106,6 +108,7 @@ var formats = []format{
 	{"NodePool", "karpenter.sh/v1beta1", (*reader).nodePoolV1beta1},
 	{"EC2NodeClass", "karpenter.k8s.aws/v1", (*reader).nodeClassV1},
 	{"EC2NodeClass", "karpenter.k8s.aws/v1beta1", (*reader).nodeClassV1beta1},
+	{"NodeClass", "eks.amazonaws.com/v1", (*reader).autoModeClass},
 	{"NodeOverlay", "karpenter.sh/v1alpha1", (*reader).nodeOverlay},
 	{"Provisioner", "karpenter.sh/v1alpha5", (*reader).provisionerV1alpha5},
 	{"Provisioner", "karpenter.sh/v1alpha3", (*reader).provisionerV1alpha3},
@@ -128,8 +131,10 @@ func (r *reader) read(d *document.Document) {
 	}
 	for _, f := range formats {
 		if f.kind == kind && f.apiVersion == apiVersion {
-			f.read(r, d)
-			r.keepWritten(d, apiVersion)
+			if r.suitsController(d, f) {
+				f.read(r, d)
+				r.keepWritten(d, apiVersion)
+			}
 			return
 		}
 	}
@@ -166,8 +171,6 @@ func refuseObject(object document.Value, apiVersion, kind string) {
 	switch near := field.Nearest(kind, kinds); {
 	case apiVersion == "" || kind == "":
 		advice = "an object needs both apiVersion and kind"
-	case strings.HasPrefix(apiVersion, "eks.amazonaws.com/") && kind == "NodeClass":
-		advice = "it belongs to EKS Auto Mode, which runs a Karpenter of its own; write an EC2NodeClass instead"
 	case kind == "AKSNodeClass":
 		advice = "it belongs to Karpenter on Azure; write an EC2NodeClass instead"
 	case kind == "NodeClaim" || kind == "Machine":

@@ -53,7 +53,7 @@ func (c *checker) pool(pool *manifest.NodePoolSpec) {
 func (c *checker) classRef(ref manifest.NodeClassRef) {
 	want := manifest.ClassRef(ref.Name)
 	if isAutoMode(ref) {
-		c.report(rule.AutoMode, classRefAt, "the class (group %s) belongs to EKS Auto Mode, which runs a Karpenter of its own; want group %q and kind %q",
+		c.report(rule.AutoMode, classRefAt, "the class (group %s) belongs to EKS Auto Mode, which runs a Karpenter of its own; add the pool to NewAutoMode, or use group %q and kind %q",
 			quote(ref.Group), want.Group, want.Kind)
 		return
 	}

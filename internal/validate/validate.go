@@ -21,6 +21,9 @@ import (
 
 // Object applies every rule about one object, and leaves the object as it is.
 func Object(o manifest.Object, t release.Target) field.Problems {
+	if runsOnAutoMode(o, t) {
+		return autoModeObject(o, t)
+	}
 	c := checker{target: t}
 	c.metadata(o)
 	switch o := o.(type) {
