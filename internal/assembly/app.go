@@ -20,6 +20,8 @@ type App struct {
 
 	// filled has what Fill was given.
 	filled map[string]string
+	// used has the names in filled that a value was taken from.
+	used map[string]bool
 	// verbatim is set for an app from Verbatim.
 	verbatim bool
 	lookups  lookups
@@ -83,7 +85,18 @@ func Verbatim(template *cfn.Template) *App {
 // Fill gives values to placeholders, by their readable names, such as "Platform:NodeRole.Arn" or "AWS::Region".
 // The name of a top-level stack's parameter needs no stack before it, and its value replaces the default.
 func (a *App) Fill(values map[string]string) {
-	a.filled, a.lookups = values, lookups{}
+	a.filled, a.used, a.lookups = values, map[string]bool{}, lookups{}
+}
+
+// HasUsed reports whether anything that was read so far took the value that Fill gave for a name.
+func (a *App) HasUsed(name string) bool { return a.used[name] }
+
+func (a *App) given(name string) (string, bool) {
+	value, ok := a.filled[name]
+	if ok {
+		a.used[name] = true
+	}
+	return value, ok
 }
 
 // Stack returns the stack of that name, or nil.

@@ -82,9 +82,9 @@ func (s *Stack) parameter(name string, p cfn.Parameter) (any, error) {
 			value = passed
 		}
 	}
-	if filled, ok := s.app.filled[s.qualify(name)]; ok {
+	if filled, ok := s.app.given(s.qualify(name)); ok {
 		value = filled
-	} else if filled, ok := s.app.filled[name]; ok && s.Holder.Resource == nil {
+	} else if filled, ok := s.app.given(name); ok && s.Holder.Resource == nil {
 		value = filled
 	} else if value == nil {
 		return s.unknown(name), nil

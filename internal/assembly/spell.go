@@ -36,11 +36,14 @@ func Readable(text string) string {
 	return tokenPattern.ReplaceAllString(text, "$${$1}")
 }
 
+// Deferred is the deploy-time value that Readable spells as ${name}.
+func Deferred(name string) string { return string(spell(strings.ReplaceAll(name, "]", ")"))) }
+
 func spell(name string) cfn.Placeholder { return cfn.Placeholder(tokenStart + name + tokenEnd) }
 
 // unknown is the value of that name, which is a placeholder unless Fill has given it.
 func (a *App) unknown(name string) any {
-	if value, ok := a.filled[name]; ok {
+	if value, ok := a.given(name); ok {
 		return value
 	}
 	return spell(name)

@@ -8,12 +8,18 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/wording"
 )
 
 // keyCheck finds what Helm would ignore or choke on. The chart has no schema, so nothing else does.
 type keyCheck struct {
 	version  release.Version
 	problems field.Problems
+}
+
+// Check finds the mistakes in the controller chart's values, whoever wrote them.
+func Check(v release.Version, given map[string]any) field.Problems {
+	return appendNew(checkKeys(v, given), Settings{}.checkCombinations(given))
 }
 
 func checkKeys(v release.Version, user map[string]any) field.Problems {
@@ -146,5 +152,5 @@ func pathOf(keys []string) field.Path {
 }
 
 func needsLine(minor int, have release.Version) string {
-	return fmt.Sprintf("needs Karpenter 1.%d or later, and Version is %s", minor, have.Chart)
+	return fmt.Sprintf("needs Karpenter 1.%d or later"+wording.TheVersionIs+"%s", minor, have.Chart)
 }

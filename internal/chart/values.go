@@ -11,9 +11,10 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/wording"
 )
 
-const helmValues field.Path = "HelmValues"
+const helmValues field.Path = wording.HelmValues
 
 // Settings is what the rest of the stack decides for the controller. Its strings may be tokens.
 type Settings struct {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/wording"
 )
 
 // Decode reads v into what the pointer points to, by the json names of its fields, and reports all that does not fit.
@@ -58,14 +59,17 @@ func (v Value) decode(into reflect.Value) {
 		v.decodeList(into)
 	case reflect.Float64:
 		into.SetFloat(v.number())
+		v.noteType(into.Float())
 	case reflect.Bool:
 		into.SetBool(v.boolean())
+		v.noteType(into.Bool())
 	default:
 		text, ok := v.scalar("text")
 		if ok && text == "" && v.warnsIfEmpty {
 			v.report(field.Warning, rule.EmptyText, "got empty text, which counts as leaving the field out, so its default applies; give a value, or remove the field")
 		}
 		into.SetString(text)
+		v.checkIsText()
 	}
 }
 
@@ -99,7 +103,7 @@ func (v Value) reportUnknownField(e entry, names []string) {
 		v.document.Unread = append(v.document.Unread, v.path.Child(near))
 	}
 	if advice == "" {
-		advice = "want one of " + strings.Join(names, ", ") + "; set a field that is newer than this library with the construct's MergeSpec"
+		advice = "want one of " + strings.Join(names, ", ") + wording.MergeNewerField
 	}
 	e.value.report(field.Error, rule.UnknownField, "unknown field "+quote(e.key)+": "+advice)
 }

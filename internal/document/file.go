@@ -4,6 +4,7 @@ package document
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -30,8 +31,13 @@ type Options struct {
 	Ambiguous string
 	// AsNumber turns a deploy-time string into a deploy-time number.
 	AsNumber func(token string) float64
-	// Defer, if set, makes a deploy-time value of a ${NAME} that has no value. It is still reported.
+	// Defer, if set, makes a deploy-time value of a ${NAME} that has no value. Its first use gets a warning.
+	// A deploy-time value may then stand for a value of any type.
 	Defer func(name string) string
+	// Line, if set, is the line of every value, for an input that is one value of another file.
+	Line int
+	// Large raises the limits on size, for an input that may be the export of a whole cluster.
+	Large bool
 	// Literal leaves all text as it is, for an input in which ${NAME} is no placeholder.
 	Literal bool
 }
@@ -46,6 +52,8 @@ type File struct {
 	name     string
 	options  Options
 	reported map[field.Problem]bool
+	// deferred has the placeholders without a value that have had their warning.
+	deferred map[string]bool
 	// filled counts the bytes that placeholders have added.
 	filled    int
 	abandoned bool
@@ -53,7 +61,7 @@ type File struct {
 
 // Parse reads a stream of documents. The name is for messages, and may be empty.
 func Parse(name string, data []byte, o Options) *File {
-	f := &File{name: name, options: o, reported: map[field.Problem]bool{}}
+	f := &File{name: name, options: o, reported: map[field.Problem]bool{}, deferred: map[string]bool{}}
 	text, ok := f.decodeText(data)
 	if !ok {
 		return f
@@ -83,8 +91,8 @@ func Parse(name string, data []byte, o Options) *File {
 
 // decodeText returns the input as UTF-8, if it is text of a size that is safe to parse.
 func (f *File) decodeText(data []byte) ([]byte, bool) {
-	if len(data) > MaxBytes {
-		f.abandon(rule.YAMLLimit, 0, "got more than %d MiB, which is the limit for one input; split it", MaxBytes>>20)
+	if most := MaxBytes * f.options.scale(); len(data) > most {
+		f.abandon(rule.YAMLLimit, 0, "got more than %d MiB, which is the limit for one input; split it", most>>20)
 		return nil, false
 	}
 	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
@@ -92,7 +100,7 @@ func (f *File) decodeText(data []byte) ([]byte, bool) {
 		f.abandon(rule.YAMLEncoding, 0, "got bytes that are not UTF-8, nor UTF-16 with a byte order mark; save the text as UTF-8")
 		return nil, false
 	}
-	if err := checkDensity(text); err != nil {
+	if err := checkDensity(text, maxEntries*f.options.scale()); err != nil {
 		f.abandon(rule.YAMLLimit, 0, "%v", err)
 		return nil, false
 	}
@@ -151,8 +159,8 @@ func (f *File) report(p field.Problem) {
 	if f.abandoned || f.reported[p] {
 		return
 	}
-	if len(f.Problems) == maxProblems {
-		f.abandon(rule.YAMLLimit, 0, "stopped reading after %d problems", maxProblems)
+	if most := maxProblems * f.options.scale(); len(f.Problems) == most {
+		f.abandon(rule.YAMLLimit, 0, "stopped reading after %d problems", most)
 		return
 	}
 	f.reported[p] = true
@@ -164,7 +172,7 @@ func (f *File) locate(line int, path field.Path) field.Position {
 	if line == 0 && f.name == "" {
 		return field.Position{Field: "the YAML text"}
 	}
-	return field.Position{File: f.name, Line: line, Field: shorten(string(path))}
+	return field.Position{File: f.name, Line: cmp.Or(f.options.Line, line), Field: shorten(string(path))}
 }
 
 // shorten keeps a message readable when the user's text in it is huge.

@@ -20,8 +20,16 @@ const (
 	maxProblems = 1000
 )
 
+// scale multiplies the limits on bytes, entries and problems.
+func (o Options) scale() int {
+	if o.Large {
+		return 4
+	}
+	return 1
+}
+
 // checkDensity refuses, without parsing it, a text that would cost the parser too much.
-func checkDensity(text []byte) error {
+func checkDensity(text []byte, most int) error {
 	blank := func(i int) bool { return i < 0 || i >= len(text) || text[i] <= ' ' || text[i] > '~' } // some line breaks are not ASCII
 	entries, comments := 0, 0
 	for i, c := range text {
@@ -35,8 +43,8 @@ func checkDensity(text []byte) error {
 		}
 	}
 	// The parser joins a run of comment lines, and keeps at most three such runs for an entry.
-	if entries+min(comments, 3*entries) > maxEntries {
-		return fmt.Errorf("got more than %d keys, list items, brackets and comments, which is the limit for one input; split it", maxEntries)
+	if entries+min(comments, 3*entries) > most {
+		return fmt.Errorf("got more than %d keys, list items, brackets and comments, which is the limit for one input; split it", most)
 	}
 	return nil
 }

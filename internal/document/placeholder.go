@@ -9,6 +9,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/wording"
 )
 
 // Placeholders are filled after parsing, so that no value can change the structure. But [${ZONE}] does not parse,
@@ -52,7 +53,10 @@ func (v Value) fill(scalar string) (text string, ok bool) {
 		case f.abandoned || token.InString(match) || !known && v.script:
 			return match
 		case !known && f.options.Defer != nil:
-			v.report(field.Error, rule.UnknownPlaceholder, v.noValueFor(name))
+			if !f.deferred[name] {
+				f.deferred[name] = true
+				v.Warnf(rule.UnknownPlaceholder, "%s", v.noValueFor(name))
+			}
 			value = f.options.Defer(name)
 		case !known:
 			if !unknown[name] {
@@ -63,7 +67,7 @@ func (v Value) fill(scalar string) (text string, ok bool) {
 		}
 		if v.script && name == f.options.Ambiguous {
 			v.report(field.Warning, rule.PlaceholderInScript, "filled in "+match+"; if the script that runs now has it as a shell variable, "+
-				"this change replaces the nodes. To keep it, give "+name+" the value "+match+" in Values")
+				"this change replaces the nodes. To keep it, give "+name+" the value "+match+wording.InValues)
 		}
 		if f.filled += len(value); f.filled > MaxBytes {
 			f.abandon(rule.YAMLLimit, v.line, "placeholders expand to more than %d MiB, which is the limit for one input", MaxBytes>>20)
@@ -74,7 +78,7 @@ func (v Value) fill(scalar string) (text string, ok bool) {
 }
 
 func (v Value) noValueFor(name string) string {
-	advice := "add it to Values"
+	advice := wording.AddValue
 	if near := field.Nearest(name, slices.Sorted(maps.Keys(v.document.file.options.Values))); near != "" {
 		advice += ", or did you mean ${" + near + "}?"
 	}

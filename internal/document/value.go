@@ -17,14 +17,20 @@ type Document struct {
 	Root Value
 	// Origins has the file, line and path of each decoded value.
 	Origins field.Origins
-	// Unread are the paths of values that could not be read. Each has an error in the file's Problems.
+	// Unread are the paths of values that could not be read. Each has an error in the file's Problems, or is
+	// only known at deploy time.
 	Unread []field.Path
 	// Advise may say where an unknown field belongs. It returns "" if it cannot.
 	Advise func(name string) string
 	// TakeUnknown may deal with an unknown field, which is then no error.
 	TakeUnknown func(UnknownField) bool
+	// WantsText is set for a document that kubectl applies as it stands. It reports whether the API server takes
+	// only text at a path that is decoded as a string.
+	WantsText func(field.Path) bool
 
 	file *File
+	// typed has the numbers and booleans that were decoded from a placeholder's value.
+	typed map[field.Path]any
 }
 
 func (f *File) newDocument(root *yaml.Node) *Document {
@@ -88,6 +94,14 @@ func (v Value) Errorf(id field.Rule, format string, args ...any) {
 	v.report(field.Error, id, fmt.Sprintf(format, args...))
 }
 
+// FileProblems returns what has been found so far in the file that holds the value.
+func (v Value) FileProblems() field.Problems { return v.document.file.Problems }
+
+// Warnf warns of a value that is there.
+func (v Value) Warnf(id field.Rule, format string, args ...any) {
+	v.report(field.Warning, id, fmt.Sprintf(format, args...))
+}
+
 func (v Value) report(severity field.Severity, id field.Rule, message string) {
 	f := v.document.file
 	f.report(field.Problem{Severity: severity, Rule: id, Path: v.path, Position: f.locate(v.line, v.path), Message: message})
@@ -108,7 +122,13 @@ func (v Value) is(kind yaml.Kind, want string) bool {
 	return false
 }
 
-func (v Value) mismatch(got, want string) { v.Errorf(rule.YAMLType, "got %s, want %s", got, want) }
+func (v Value) mismatch(got, want string) {
+	if v.document.file.options.Defer != nil && v.IsDeployTime() {
+		v.document.Unread = append(v.document.Unread, v.path)
+		return
+	}
+	v.Errorf(rule.YAMLType, "got %s, want %s", got, want)
+}
 
 // plainTags are the tags that do not change what a value's text means.
 var plainTags = []string{"!!str", "!!int", "!!float", "!!bool", "!!timestamp", "!!map", "!!seq"}

@@ -33,7 +33,7 @@ func (r *reader) suitsController(d *document.Document, f format) bool {
 	isClass := f.kind == string(manifest.KindNodeClass)
 	isPool := f.kind == string(manifest.KindNodePool) && f.apiVersion == manifest.KindNodePool.APIVersion()
 	switch {
-	case r.options.Plain != nil, isPool, isClass == r.options.AutoMode:
+	case isPool, isClass == r.options.AutoMode:
 		return true
 	case isClass:
 		d.Root.Errorf(rule.OtherKind, "got kind NodeClass, named %.253q: it belongs to EKS Auto Mode, which runs a Karpenter of its own; "+

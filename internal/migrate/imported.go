@@ -15,7 +15,7 @@ type Imported struct {
 	// Origins locates Problems, and whatever else is found in Object.
 	Origins  field.Origins
 	Problems field.Problems
-	// Written is the spec as the text has it, for a plain input's object that needed no migration.
+	// Written is the whole object as the text has it, for a plain input's object that needed no migration.
 	Written map[string]any
 
 	// refused holds the paths of values that have an error already.

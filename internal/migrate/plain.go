@@ -7,6 +7,8 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/wording"
 )
 
 // Plain says how to read an input that no construct takes in.
@@ -15,8 +17,12 @@ type Plain struct {
 	Defer func(name string) string
 	// Literal is set where ${NAME} is no placeholder, as in an object from a template.
 	Literal bool
+	// Line is where an object from a template stands in that template.
+	Line int
 	// SkipStrays also skips documents that are no Kubernetes objects at all, as a folder may hold.
 	SkipStrays bool
+	// Skip, if set, is called with each document that is skipped, while its problems can still be reported.
+	Skip func(document.Value)
 }
 
 // skips counts a document of a plain input that is plainly not meant as a pool, a class or an overlay.
@@ -45,6 +51,9 @@ func (r *reader) skips(d *document.Document) bool {
 	}
 	if skip {
 		r.result.Skipped++
+		if r.options.Plain.Skip != nil {
+			r.options.Plain.Skip(d.Root)
+		}
 	}
 	return skip
 }
@@ -54,12 +63,38 @@ func (r *reader) isPlainList(d *document.Document, kind string) bool {
 	return r.options.Plain != nil && strings.HasSuffix(kind, "List") && (kind == "List" || d.Root.Field("items").IsSet())
 }
 
-// keepWritten gives the object that was just read the spec as it stands in the text, unless it was migrated.
-func (r *reader) keepWritten(d *document.Document, apiVersion string) {
-	if r.options.Plain == nil || len(r.result.Objects) == 0 {
+// readPlain reads an object of a plain input. One that needs no migration is also kept as it is written.
+func (r *reader) readPlain(f format, d *document.Document) {
+	if f.isOld() {
+		d.Root.Field("apiVersion").Warnf(rule.OldAPI,
+			"Karpenter no longer serves %s, so kubectl cannot apply this; \"cdkkarpenter render\" migrates it to v1", f.apiVersion)
+		f.read(r, d)
 		return
 	}
-	if last := &r.result.Objects[len(r.result.Objects)-1]; last.Object.Kind().APIVersion() == apiVersion && d.Root.Peek("kind") == string(last.Object.Kind()) {
-		last.Written, _ = d.Root.Field("spec").Plain().(map[string]any)
+	d.WantsText = wantsText
+	f.read(r, d)
+	r.result.Objects[len(r.result.Objects)-1].Written, _ = d.Root.Plain().(map[string]any)
+}
+
+func (f format) isOld() bool {
+	return f.kind == "Provisioner" || f.kind == "AWSNodeTemplate" || strings.HasSuffix(f.apiVersion, "/v1beta1")
+}
+
+// wantsText is false for the quantities, which the CRDs also take as numbers.
+func wantsText(at field.Path) bool {
+	return !at.IsWithin("spec.limits") && !at.IsWithin("spec.capacity")
+}
+
+const profilePlaceholder = "INSTANCE_PROFILE"
+
+// OpenValues are the placeholders that the migration of a plain input may bring in.
+var OpenValues = []string{clusterNamePlaceholder, profilePlaceholder}
+
+// openValue stands for what an old object left to the controller's settings, and a plain input has no construct to give.
+func (r *reader) openValue(i *Imported, at field.Path, name, why string) string {
+	if value, given := r.options.Values[name]; given {
+		return value
 	}
+	i.Problems.Warnf(rule.UnknownPlaceholder, at, "%s, so the placeholder ${%s} stands for it; %s", why, name, wording.AddValue)
+	return r.options.Plain.Defer(name)
 }

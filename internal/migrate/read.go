@@ -11,13 +11,18 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/wording"
 )
 
 // MaxInput is the size in bytes of the largest input that Read takes.
 const MaxInput = document.MaxBytes
 
-// maxObjects is four times what a CloudFormation stack holds.
-const maxObjects = 2000
+const (
+	// maxObjects is four times what a CloudFormation stack holds.
+	maxObjects = 2000
+	// maxPlainObjects is for an input that need not fit a stack.
+	maxPlainObjects = 20_000
+)
 
 const clusterNamePlaceholder = "CLUSTER_NAME"
 
@@ -67,20 +72,22 @@ func Read(fileName string, data []byte, o Options) Result {
 	if _, given := o.Values[clusterNamePlaceholder]; o.Adopt && !given {
 		reading.Ambiguous = clusterNamePlaceholder
 	}
+	most := maxObjects
 	if o.Plain != nil {
-		o.Adopt, reading.Defer, reading.Literal = true, o.Plain.Defer, o.Plain.Literal
+		o.Adopt, most = true, maxPlainObjects
+		reading.Defer, reading.Literal, reading.Line, reading.Large = o.Plain.Defer, o.Plain.Literal, o.Plain.Line, true
 	}
 	file := document.Parse(fileName, data, reading)
 	if fileName == "" && len(file.Documents) == 1 && !file.Documents[0].Root.IsMap() && pathLike.Match(data) {
-		file.Errorf(rule.NotAnObject, "got %.200q, which looks like a path; AddYaml takes the text itself, and AddYamlFile a path", data)
+		file.Errorf(rule.NotAnObject, "got %.200q, which looks like a path"+wording.PathForText, data)
 		return Result{Problems: file.Problems}
 	}
-	r := reader{options: o}
+	r := reader{options: o, mostObjects: most}
 	for _, d := range file.Documents {
 		r.read(d)
 	}
 	if r.isFull() {
-		file.Errorf(rule.YAMLLimit, "got more than %d objects, which is the limit for one input; split it", maxObjects)
+		file.Errorf(rule.YAMLLimit, "got more than %d objects, which is the limit for one input; split it", most)
 	}
 	if file.Abandoned() || r.isFull() {
 		return Result{Problems: file.Problems}
@@ -93,8 +100,9 @@ func Read(fileName string, data []byte, o Options) Result {
 }
 
 type reader struct {
-	options Options
-	result  Result
+	options     Options
+	result      Result
+	mostObjects int
 }
 
 // format is one kind of object in one API version.
@@ -115,7 +123,7 @@ var formats = []format{
 	{"AWSNodeTemplate", "karpenter.k8s.aws/v1alpha1", (*reader).nodeTemplate},
 }
 
-func (r *reader) isFull() bool { return len(r.result.Objects) > maxObjects }
+func (r *reader) isFull() bool { return len(r.result.Objects) > r.mostObjects }
 
 func (r *reader) read(d *document.Document) {
 	if r.isFull() || r.skips(d) {
@@ -131,9 +139,10 @@ func (r *reader) read(d *document.Document) {
 	}
 	for _, f := range formats {
 		if f.kind == kind && f.apiVersion == apiVersion {
-			if r.suitsController(d, f) {
+			if r.options.Plain != nil {
+				r.readPlain(f, d)
+			} else if r.suitsController(d, f) {
 				f.read(r, d)
-				r.keepWritten(d, apiVersion)
 			}
 			return
 		}
@@ -167,7 +176,7 @@ func refuseObject(object document.Value, apiVersion, kind string) {
 			versions = append(versions, f.apiVersion)
 		}
 	}
-	advice := "it is no Karpenter pool, class or overlay; apply it with the cluster's AddManifest"
+	advice := "it is no Karpenter pool, class or overlay; " + wording.ApplyOtherKind
 	switch near := field.Nearest(kind, kinds); {
 	case apiVersion == "" || kind == "":
 		advice = "an object needs both apiVersion and kind"

@@ -55,7 +55,9 @@ func (r *reader) classSpec(i *Imported, old templateSpec) manifest.EC2NodeClassS
 		i.refuse(rule.NoEquivalent, "spec.launchTemplate",
 			"Karpenter v1 takes no launch template; give its image, user data, volumes and security groups as fields of the class")
 	}
-	if old.InstanceProfile == "" && !r.options.Adopt {
+	if old.InstanceProfile == "" && r.options.Plain != nil {
+		spec.InstanceProfile = r.openValue(i, "spec", profilePlaceholder, "v1 has no default instance profile")
+	} else if old.InstanceProfile == "" && !r.options.Adopt {
 		i.Problems.Notef(rule.BoundToConstruct, "spec", "with no instanceProfile, nodes get the construct's own in place of aws.defaultInstanceProfile")
 	}
 	roundVolumeSizes(i, spec.BlockDeviceMappings)

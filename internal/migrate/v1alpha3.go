@@ -72,6 +72,11 @@ func listOf(value *string) []string {
 // alpha3ClusterName returns the name of the cluster that the Provisioner's tags and profile were named after.
 func (r *reader) alpha3ClusterName(i *Imported, cluster *alpha3Cluster) string {
 	own := r.options.ClusterName
+	if r.options.Plain != nil && cluster != nil && cluster.Name != "" {
+		own = cluster.Name
+	} else if r.options.Plain != nil {
+		own = r.openValue(i, "spec", clusterNamePlaceholder, "the class selects by the cluster's name")
+	}
 	if cluster == nil {
 		return own
 	}

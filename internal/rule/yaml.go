@@ -1,5 +1,7 @@
 package rule
 
+import "github.com/cdkkarpenter/cdkkarpenter/internal/field"
+
 // GroupYAML rules are about the text of a YAML or JSON input.
 var GroupYAML = Group{70, "Reading YAML"}
 
@@ -11,8 +13,8 @@ var (
 	YAMLTag            = refuse("yaml-tag", GroupYAML, "A YAML tag that would change the meaning of a value, such as `!Ref`")
 	YAMLType           = refuse("yaml-type", GroupYAML, "A value of the wrong type, such as a list in place of a map")
 	DuplicateKey       = refuse("duplicate-key", GroupYAML, "The same key twice in one map")
-	UnknownField       = refuse("unknown-field", GroupYAML, "A field that the object's kind and API version do not have")
-	UnknownPlaceholder = refuse("unknown-placeholder", GroupYAML, "A `${NAME}` outside user data that has no value")
+	UnknownField       = register("unknown-field", GroupYAML, "A field that the object's kind and API version do not have. The command only warns where Karpenter is newer than itself", field.Error, field.Warning)
+	UnknownPlaceholder = register("unknown-placeholder", GroupYAML, "A `${NAME}` outside user data that has no value. The command warns, and leaves the value unchecked", field.Error, field.Warning)
 	NotAnObject        = refuse("not-an-object", GroupYAML, "A document that is text or a list, or a path that was given in place of YAML text")
 	NoObjects          = refuse("no-objects", GroupYAML, "An input with no manifest in it")
 	OtherKind          = refuse("other-kind", GroupYAML, "An object that is no Karpenter pool, class or overlay of a known API version")

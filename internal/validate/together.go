@@ -9,6 +9,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/wording"
 )
 
 // maxSuggestions keeps the time linear, as each suggestion reads the name of every class.
@@ -53,7 +54,7 @@ func Together(objects []manifest.Object, classIsElsewhere func(*manifest.NodePoo
 					suggestible = nil
 				}
 				c.report(rule.MissingClass, classRefAt.Child("name"),
-					"no EC2NodeClass is named %s; add it, or if it is managed elsewhere, say so with ExternalNodeClass or YamlOptions.ExternalNodeClasses%s",
+					"no EC2NodeClass is named %s; add it, or if it is managed elsewhere, "+wording.ClassIsElsewhere+"%s",
 					quote(name), didYouMean(name, suggestible))
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/wording"
 )
 
 type span struct{ lowest, highest float64 }
@@ -85,7 +86,7 @@ func (c *checker) unmarkedRoot(at field.Path, devices []manifest.BlockDeviceMapp
 	for i, device := range devices {
 		if device.DeviceName == "/dev/sda1" && device.EBS != nil && device.EBS.VolumeSize != "" && device.EBS.VolumeSize != "20Gi" {
 			c.report(rule.RootVolume, at.Index(i), "Karpenter takes the room for pods from /dev/xvda, and so counts on 20 GiB; if the image boots from "+
-				"this device, set rootVolume on it, which replaces the nodes (a provisioner's class takes it through MergeSpec)")
+				"this device, set rootVolume on it, which replaces the nodes"+wording.MergeOnProvisioner)
 		}
 	}
 }
