@@ -1,0 +1,110 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// claim is a resource, and the key of which a cluster or an account can have only one.
+type claim struct {
+	resource
+	// kind goes before the key in a sentence.
+	kind, key string
+}
+
+const accessOfRole = "access entry of the role"
+
+func (c *cluster) claims() (claims []claim) {
+	t := c.templates
+	for _, r := range c.resources(accessEntryType) {
+		claims = append(claims, claim{r, accessOfRole, t.nameOf(r.Text("PrincipalArn"))})
+	}
+	for _, r := range c.resources(nodegroupType) {
+		claims = append(claims, claim{r, accessOfRole, t.nameOf(r.Text("NodeRole"))})
+	}
+	for _, r := range c.resources(addonType) {
+		claims = append(claims, claim{r, "add-on", t.text(r, "AddonName")})
+	}
+	for _, r := range c.resources(associationType) {
+		claims = append(claims, claim{r, "Pod Identity association of", t.text(r, "Namespace") + "/" + t.text(r, "ServiceAccount")})
+	}
+	for _, resourceType := range []string{roleType, profileType, queueType} {
+		for _, r := range t.byType[resourceType] {
+			if name := t.text(r, replacements[resourceType].name...); name != "" && c.sharesEnvironment(r) {
+				claims = append(claims, claim{r, nouns[resourceType], name})
+			}
+		}
+	}
+	return claims
+}
+
+// checkCollisions finds the resources that this deploy creates while what they stand for exists.
+func (c *comparison) checkCollisions() {
+	oldClaims := c.before.claims()
+	for _, next := range c.after.claims() {
+		// A node group makes do with the entry that its role has.
+		if next.Type == nodegroupType || c.after.templates.renewal(next.resource) != different {
+			continue
+		}
+		for _, old := range oldClaims {
+			if l := compareText(old.key, next.key); old.kind == next.kind && l != different {
+				c.reportCollision(old, next, l)
+			}
+		}
+	}
+}
+
+func (c *comparison) reportCollision(old, next claim, l likeness) {
+	const (
+		retainAndOmit = "first deploy a DeletionPolicy of Retain on the old resource, and then make the edit without a new one."
+		newRole       = "Give the classes a new role, and keep the old one in use by a class that has no pool until its nodes are gone."
+	)
+	thing := fmt.Sprintf("The %s %s", old.kind, old.key)
+	fails := hedged(l, "fails", "fails if "+next.key+" is the same")
+	twin, stays := c.before.templates.counterpart(old.resource)
+	switch {
+	case stays && twin == next.resource:
+		steps := "Keep the properties that cannot be updated, or give the replacement another name."
+		if old.kind == accessOfRole {
+			steps = newRole
+		}
+		c.hazard(Collision, steps, "%s is replaced under one logical ID, %s. CloudFormation creates the replacement first, which %s.", thing, next, fails)
+	case stays && l == maybeSame:
+		return // two resources that stand side by side are meant for two things
+	case old.Type == nodegroupType:
+		c.hazard(Collision, newRole+" Change the node group after that.",
+			"%s exists, since EKS made it for the node group %s. Creating %s %s.", thing, old, next, fails)
+	case stays:
+		c.hazard(Collision, "Keep the resource that is deployed, and remove the other.", "%s exists as %s. Creating %s %s.", thing, old, next, fails)
+	case c.before.templates.isRetained(old.resource):
+		c.hazard(Collision, "Leave the new resource out, since the retained one serves, or import that into the stack.",
+			"%s is retained when %s leaves the templates. Creating %s %s.", thing, old, next, fails)
+	case old.Stack.Top().Name == next.Stack.Top().Name:
+		c.hazard(Collision, fmt.Sprintf("Give the new resource the logical ID %s. Or %s", old.ID, retainAndOmit),
+			"%s moves from %s to %s. CloudFormation creates the new resource first, which %s.", thing, old, next, fails)
+	default:
+		c.hazard(Collision, "Keep it in its stack. Or "+retainAndOmit,
+			"%s moves from %s to %s. Creating it %s, unless the old stack is deployed first, and then it is missing between the two deploys.", thing, old, next, fails)
+	}
+	c.reported[old.resource] = true
+}
+
+// resources returns the EKS resources of one type that are for this cluster.
+func (c *cluster) resources(resourceType string) (found []resource) {
+	for _, r := range c.templates.byType[resourceType] {
+		name := cmp.Or(c.templates.text(r, "ClusterName"), c.templates.text(r, "Config", "clusterName"))
+		if name == c.Name && c.sharesEnvironment(r) {
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+// sharesEnvironment reports whether a resource may be in the cluster's account and region.
+func (c *cluster) sharesEnvironment(r resource) bool {
+	return mayEqual(r.Stack.Account, c.Account) && (mayEqual(r.Stack.Region, c.Region) || strings.HasPrefix(r.Type, "AWS::IAM::"))
+}
+
+// mayEqual takes "" for unknown.
+func mayEqual(a, b string) bool { return a == b || a == "" || b == "" }

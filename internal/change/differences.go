@@ -1,0 +1,138 @@
+package change
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+)
+
+// GoString is what fingerprint sees.
+func (p parsed) GoString() string { return fmt.Sprintf("parsed(%v)", p.amount) }
+
+// fingerprint is equal for equal values.
+func fingerprint(value any) string { return fmt.Sprintf("%#v", value) }
+
+// userKeyedMaps are the fields whose keys users choose.
+var userKeyedMaps = []string{"labels", "annotations", "tags"}
+
+// differences returns the causes for which two hashed values differ. Their Object is left to the caller.
+func differences(at field.Path, before, after any) (causes []Cause) {
+	oldMap, oldIsMap := before.(map[string]any)
+	newMap, newIsMap := after.(map[string]any)
+	oldList, oldIsList := before.([]any)
+	newList, newIsList := after.([]any)
+	switch {
+	case oldIsMap && newIsMap:
+		child := at.Child
+		if slices.Contains(userKeyedMaps, string(at[strings.LastIndex(string(at), ".")+1:])) {
+			child = at.Key
+		}
+		for _, key := range keysOf(oldMap, newMap) {
+			causes = append(causes, differences(child(key), oldMap[key], newMap[key])...)
+		}
+		return causes
+	case oldIsList && newIsList:
+		return setDifferences(at, oldList, newList)
+	}
+	return causeFor(at, before, after, compareValues(before, after))
+}
+
+func causeFor(at field.Path, before, after any, l likeness) []Cause {
+	switch l {
+	case same:
+		return nil
+	case maybeSame:
+		return []Cause{{Path: at, Nodes: Unknown, Detail: describeEdit(before, after) + ", which only the deploy can tell apart"}}
+	}
+	return []Cause{{Path: at, Nodes: All, Detail: describeEdit(before, after)}}
+}
+
+func setDifferences(at field.Path, before, after []any) []Cause {
+	gone, added := unmatched(before, after), unmatched(after, before)
+	if len(gone) == 1 && len(added) == 1 {
+		return differences(at.Index(added[0]), before[gone[0]], after[added[0]])
+	}
+	oldItems, newItems := pick(before, gone), pick(after, added)
+	switch {
+	case len(gone)+len(added) == 0:
+		return nil
+	case len(gone) == 0:
+		return []Cause{{Path: at, Nodes: All, Detail: "gains " + showEach(newItems)}}
+	case len(added) == 0:
+		return []Cause{{Path: at, Nodes: All, Detail: "loses " + showEach(oldItems)}}
+	}
+	l := maybeSame
+	if len(gone) != len(added) || slices.ContainsFunc(oldItems, func(item any) bool { return find(item, newItems) == different }) {
+		l = different
+	}
+	return causeFor(at, oldItems, newItems, l)
+}
+
+// unmatched returns the indexes of the items that the other list lacks. Karpenter combines the hashes of a list's
+// items by exclusive or, so equal items cancel in pairs.
+func unmatched(items, others []any) (indexes []int) {
+	odd := func(list []any) map[string]bool {
+		is := map[string]bool{}
+		for _, item := range list {
+			key := fingerprint(item)
+			is[key] = !is[key]
+		}
+		return is
+	}
+	here, there := odd(items), odd(others)
+	for i, item := range items {
+		if key := fingerprint(item); here[key] && !there[key] {
+			indexes, here[key] = append(indexes, i), false
+		}
+	}
+	return indexes
+}
+
+func pick(items []any, indexes []int) (picked []any) {
+	for _, i := range indexes {
+		picked = append(picked, items[i])
+	}
+	return picked
+}
+
+func describeEdit(before, after any) string {
+	const unlikeNone = ", which Karpenter tells from none"
+	switch oldText, newText := show(before), show(after); {
+	case before == nil && isBlank(after):
+		return "is set to " + newText + unlikeNone
+	case before == nil:
+		return "is set to " + newText
+	case after == nil && isBlank(before):
+		return "is removed; it was " + oldText + unlikeNone
+	case after == nil:
+		return "is removed; it was " + oldText
+	case oldText == newText:
+		return "changes"
+	default:
+		return "changes from " + oldText + " to " + newText
+	}
+}
+
+func isBlank(value any) bool {
+	return slices.Contains([]string{`""`, "{}", "[]", "false", "0"}, jsonText(value))
+}
+
+// show spells a value for a message, on one line.
+func show(value any) string {
+	const longest = 100
+	text := []rune(readable(jsonText(value)))
+	if len(text) > longest {
+		return string(text[:longest]) + "…"
+	}
+	return string(text)
+}
+
+func showEach[T any](items []T) string {
+	words := make([]string, len(items))
+	for i, item := range items {
+		words[i] = show(item)
+	}
+	return listed(words)
+}

@@ -1,0 +1,160 @@
+package change
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
+)
+
+func (c *comparison) comparePool(key objectKey) Pool {
+	before, after := c.before.documents[key], c.running(key)
+	pool := Pool{Cluster: c.name, Name: readable(key.name), IsNew: before == nil, Nodes: None}
+	switch {
+	case before == nil:
+		return pool
+	case c.deleted[key] != "":
+		pool.Nodes, pool.Pace = Deleted, paceOfDeletion
+		pool.Causes = []Cause{{Object: key.String(), Nodes: Deleted, Detail: c.deleted[key]}}
+		return pool
+	case !isCurrent(before) || !isCurrent(after):
+		if fingerprint(before["spec"]) != fingerprint(after["spec"]) {
+			pool.Nodes, pool.Pace = Unknown, pace(after)
+			pool.Causes = []Cause{{Object: key.String(), Nodes: Unknown, Detail: "changes, and is not in the v1 API, whose rules alone are known"}}
+		}
+		return pool
+	}
+	c.checkImmutable(key, before, after)
+	c.noteFewerReplicas(key, before, after)
+
+	own := differences("spec.template", hashedTemplate(before), hashedTemplate(after))
+	own = append(own, c.requirementCauses(before, after)...)
+	others := c.controllerCauses(before)
+	if class := classOf(before); class == classOf(after) {
+		others = slices.Concat(c.compareClass(class), c.poolsReservationCauses(class, before), others)
+	}
+	pool.Causes = append(about(key.String(), own), others...)
+	for _, cause := range pool.Causes {
+		pool.Nodes = worse(pool.Nodes, cause.Nodes)
+	}
+	if pool.Nodes != None {
+		pool.Pace = readable(pace(after))
+	}
+	if len(others) > 0 && pace(before) != pace(after) {
+		c.notef("The budgets of the %s change too, but its old ones hold until the deploy reaches the pool. To be sure of the new ones, deploy them first.", key)
+	}
+	pool.Gained, pool.Lost = c.typeChanges(before, after)
+	return pool
+}
+
+func isCurrent(document map[string]any) bool {
+	return textAt(document, "apiVersion") == manifest.Kind(textAt(document, "kind")).APIVersion()
+}
+
+// about names the object of each cause.
+func about(object string, causes []Cause) []Cause {
+	for i := range causes {
+		causes[i].Object = object
+	}
+	return causes
+}
+
+func (c *comparison) noteFewerReplicas(key objectKey, before, after map[string]any) {
+	from, _ := values.Get(before, "spec", "replicas").(float64)
+	if to, ok := values.Get(after, "spec", "replicas").(float64); ok && to < from {
+		c.notef("The %s goes from %v replicas to %v, so Karpenter removes the nodes over that number.", key, from, to)
+	}
+}
+
+// compareClass returns the causes that hold for every pool which keeps that class.
+func (c *comparison) compareClass(key objectKey) (causes []Cause) {
+	if known, ok := c.classChanges[key]; ok {
+		return known
+	}
+	switch before, after := c.before.documents[key], c.running(key); {
+	case after == nil: // It is managed elsewhere, or its deletion is a hazard.
+	case before == nil:
+		causes = []Cause{{Nodes: Unknown, Detail: "is not on the old side, so what the nodes were launched with is not known"}}
+	case !key.isEC2NodeClass() || !isCurrent(before) || !isCurrent(after):
+		causes = differences("spec", withoutNulls(mapAt(before, "spec")), withoutNulls(mapAt(after, "spec")))
+		for i, cause := range causes {
+			causes[i].Nodes = Unknown
+			causes[i].Detail = fmt.Sprintf("%s, and which changes replace nodes is not known for a %s of %s", cause.Detail, key.kind, before["apiVersion"])
+		}
+	default:
+		// The charts are deployed before the objects, so the new controller judges the edit.
+		causes = slices.Concat(
+			differences("spec", hashedClass(before, c.after.version), hashedClass(after, c.after.version)),
+			imageCauses(before, after), c.kubernetesCauses(before, after),
+			subnetCauses(before, after), securityGroupCauses(before, after), c.tagCauses(before, after),
+		)
+	}
+	c.classChanges[key] = about(key.String(), causes)
+	return c.classChanges[key]
+}
+
+func (c *comparison) poolsReservationCauses(class objectKey, pool map[string]any) []Cause {
+	before, after := c.before.documents[class], c.running(class)
+	if before == nil || after == nil || !class.isEC2NodeClass() {
+		return nil
+	}
+	types := c.nodesOf(pool).capacityTypes()
+	if !slices.Contains(types, manifest.Reserved) {
+		return nil
+	}
+	return about(class.String(), reservationCauses(before, after, len(types) == 1))
+}
+
+// kubernetesInImageName matches the version in the name of an EKS-optimized image.
+var kubernetesInImageName = regexp.MustCompile(`-(1\.\d\d)-`)
+
+// kubernetesCauses is for a class with an alias, which selects the images for the control plane's version.
+func (c *comparison) kubernetesCauses(before, after map[string]any) []Cause {
+	from, to := c.before.Kubernetes, c.after.Kubernetes
+	for _, image := range mapsAt(before, "status", "amis") {
+		if match := kubernetesInImageName.FindStringSubmatch(textAt(image, "name")); match != nil {
+			from = match[1]
+		}
+	}
+	if from == "" || to == "" || from == to || imageAlias(before) == "" || imageAlias(after) == "" {
+		return nil
+	}
+	nodes := All
+	if compareText(from, to) == maybeSame {
+		nodes = Unknown
+	}
+	return selectorCause(imageTerms, nodes, "selects other images, as the cluster's Kubernetes version "+describeEdit(from, to))
+}
+
+// controllerCauses returns what the controller's version and settings do to the nodes of a pool.
+func (c *comparison) controllerCauses(pool map[string]any) []Cause {
+	oldChart, hadChart := c.before.Controller()
+	newChart, hasChart := c.after.Controller()
+	from, to := c.before.version, c.after.version
+	object := "Helm release " + cmp.Or(readable(newChart.Release), "karpenter")
+	switch {
+	case !classOf(pool).isEC2NodeClass():
+		return nil
+	case from.Minor != to.Minor && (!from.IsKnown() || !to.IsKnown()):
+		return []Cause{{object, "version", Unknown, describeEdit(from.Chart, to.Chart) + ", and what that does to running nodes is not known; see Karpenter's upgrade guide"}}
+	case hadChart && hasChart && oldChart.Version != newChart.Version && (isDeferred(oldChart.Version) || isDeferred(newChart.Version)):
+		return []Cause{{object, "version", Unknown, describeEdit(oldChart.Version, newChart.Version)}}
+	case !hasChart || to.Minor < hashesCABundleSince || classHashChanges(from, to):
+		return nil
+	}
+
+	oldBundle, newBundle := textAt(oldChart.Values, "settings", "clusterCABundle"), textAt(newChart.Values, "settings", "clusterCABundle")
+	cause := Cause{object, "settings.clusterCABundle", All, "changes, and is part of the hash of every class"}
+	switch l := compareText(oldBundle, newBundle); {
+	case l == same:
+		return nil
+	case oldBundle == "" || newBundle == "":
+		cause.Nodes, cause.Detail = Unknown, "is set on one side only, which replaces nodes unless it is the cluster's own certificate authority"
+	case l == maybeSame:
+		cause.Nodes, cause.Detail = Unknown, "may change, and is part of the hash of every class"
+	}
+	return []Cause{cause}
+}

@@ -1,0 +1,111 @@
+// Package change says, before a deploy, what it will do to Karpenter's nodes.
+//
+// It compares the documents that kubectl would apply, not the model: Karpenter tells an empty map from none, and
+// hashes fields that the model may lack. Where both sides are templates, it also finds the hazards that lie in the
+// order in which CloudFormation creates and deletes resources.
+package change
+
+import (
+	"slices"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+)
+
+// Nodes says which of a pool's running nodes a change replaces.
+type Nodes string
+
+// The verdicts on a pool.
+const (
+	// None is also the verdict on a new pool.
+	None Nodes = "none"
+	// Some are the nodes that have something which the change takes away, such as a subnet. There may be none running.
+	Some Nodes = "some"
+	// Unknown depends on what only the deploy, or the account, can tell.
+	Unknown Nodes = "unknown"
+	// All are replaced within the pool's budgets.
+	All Nodes = "all"
+	// Deleted drains all the nodes at once, whatever the budgets.
+	Deleted Nodes = "deleted"
+)
+
+// bySeverity has Unknown above Some, since it may turn out to be All.
+var bySeverity = []Nodes{None, Some, Unknown, All, Deleted}
+
+func worse(a, b Nodes) Nodes {
+	return bySeverity[max(slices.Index(bySeverity, a), slices.Index(bySeverity, b))]
+}
+
+// Report is what a change does.
+type Report struct {
+	// Pools has every pool of either side, by cluster and then by name.
+	Pools   []Pool
+	Hazards []Hazard
+	// Notes are sentences on what is worth knowing, but neither replaces nodes nor is a hazard.
+	Notes []string
+}
+
+// IsSafe reports whether the change replaces no node and has no hazard.
+func (r Report) IsSafe() bool {
+	return len(r.Hazards) == 0 && !slices.ContainsFunc(r.Pools, func(p Pool) bool { return p.Nodes != None })
+}
+
+// Pool is what a change does to one NodePool.
+type Pool struct {
+	// Cluster is "" where the sources do not name it.
+	Cluster, Name string
+	// IsNew is true if only the new side has the pool.
+	IsNew bool
+	// Nodes is the worst of the causes.
+	Nodes  Nodes
+	Causes []Cause
+	// Pace says how fast the nodes go, as in "at most 10% of the nodes at a time". It is "" where Nodes is None.
+	Pace string
+	// Gained and Lost are instance types, sorted. They are empty for a pool that only one side has.
+	Gained, Lost []string
+}
+
+// Cause is one difference that replaces nodes, or may.
+type Cause struct {
+	// Object is a kind and a name, as in "EC2NodeClass default", or a Helm release or a cluster.
+	Object string
+	// Path is the field in the object. It is "" where the cause is the object as a whole.
+	Path  field.Path
+	Nodes Nodes
+	// Detail goes on from the field's name, as in `changes from "a" to "b"`.
+	Detail string
+}
+
+func (c Cause) String() string {
+	if c.Path == "" {
+		return c.Object + " " + c.Detail
+	}
+	return c.Object + ": " + string(c.Path) + " " + c.Detail
+}
+
+// HazardKind tells hazards apart for programs.
+type HazardKind string
+
+// The kinds of hazard.
+const (
+	// Collision is two resources, or two lives of one, that stand for the same thing in AWS or in the cluster.
+	Collision HazardKind = "collision"
+	// InUse is something deleted or replaced while nodes or the controller still use it.
+	InUse HazardKind = "in-use"
+	// ServiceToken is a custom resource whose handler changes, which CloudFormation refuses.
+	ServiceToken HazardKind = "service-token"
+	// Release is a Helm release whose name or namespace changes.
+	Release HazardKind = "release"
+	// Immutable is an edit of a pool that the API server refuses, such as from dynamic to static.
+	Immutable HazardKind = "immutable"
+	// Uninstall is the removal of the controller or of its CRDs.
+	Uninstall HazardKind = "uninstall"
+)
+
+// Hazard is a way in which the deploy fails, or cuts off nodes or the controller.
+type Hazard struct {
+	Kind HazardKind
+	// Message says what happens, and Steps how to make the change safely. Both are whole sentences.
+	Message, Steps string
+}
+
+func (h Hazard) String() string { return h.Message + " " + h.Steps }

@@ -1,0 +1,144 @@
+package change_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/change"
+)
+
+const (
+	entry       = `{Type: "AWS::EKS::AccessEntry", Properties: {ClusterName: demo, Type: EC2_LINUX, PrincipalArn: !GetAtt Role.Arn}}`
+	nodegroup   = `{Type: "AWS::EKS::Nodegroup", Properties: {ClusterName: demo, NodeRole: !GetAtt Role.Arn}}`
+	agent       = `{Type: "AWS::EKS::Addon", Properties: {ClusterName: demo, AddonName: eks-pod-identity-agent}}`
+	tagger      = `{Type: "Custom::KarpenterSubnetTags", Properties: {SubnetIds: [subnet-a], Key: found, Value: "1"}}`
+	retained    = `{DeletionPolicy: Retain}`
+	helmValues  = `serviceAccount: {name: karpenter}, settings: {interruptionQueue: "${Queue.QueueName}"}`
+	classValues = `instanceProfile: "${Profile}", securityGroupSelectorTerms: [{id: "${Group.GroupId}"}]`
+)
+
+// installation is the resources of a working stack, as any tool might write them.
+func installation(t *testing.T) string {
+	t.Helper()
+	return `Role: {Type: "AWS::IAM::Role"}, ControllerRole: {Type: "AWS::IAM::Role"}, Queue: {Type: "AWS::SQS::Queue"},
+		Profile: {Type: "AWS::IAM::InstanceProfile", Properties: {Roles: [!Ref Role]}},
+		Group: {Type: "AWS::EC2::SecurityGroup", Properties: {GroupDescription: nodes}},
+		System: {Type: "AWS::EKS::Nodegroup", Properties: {ClusterName: demo, NodeRole: "arn:aws:iam::1:role/system"}},
+		Association: {Type: "AWS::EKS::PodIdentityAssociation",
+			Properties: {ClusterName: demo, Namespace: kube-system, ServiceAccount: karpenter, RoleArn: !GetAtt ControllerRole.Arn}},
+		Entry: ` + entry + `, Agent: ` + agent + `, Tagger: ` + tagger + `,
+		Crds: ` + chart(t, "karpenter-crd", ``) + `, Chart: ` + chart(t, "karpenter", helmValues) + `,
+		Class: ` + applying(t, class(t, classValues)) + `, Pool: ` + applying(t, pool(t))
+}
+
+func TestHazards(t *testing.T) {
+	awsAuth := func(roles string) string {
+		return "Auth: " + applying(t, object{"apiVersion": "v1", "kind": "ConfigMap", "metadata": object{"name": "aws-auth"}, "data": object{"mapRoles": roles}})
+	}
+	mapped := awsAuth("- rolearn: ${Role.Arn}\n  groups: [system:nodes]")
+	for name, tc := range map[string]struct {
+		before, after string
+		// want is the start of the one hazard, after its kind. It is "" for none.
+		want string
+	}{
+		"nothing changes":                  {``, ``, ``},
+		"an entry gets a new id":           {``, `Entry: gone, Other: ` + entry, `collision: The access entry of the role ${Main:Role} moves from Main/Entry to Main/Other`},
+		"an entry gets a twin":             {``, `Other: ` + entry, `collision: The access entry of the role ${Main:Role} exists as Main/Entry`},
+		"an entry gets a new type":         {``, `Entry: {Properties: {Type: EC2_WINDOWS}}`, `collision: The access entry of the role ${Main:Role} is replaced`},
+		"an entry goes":                    {``, `Entry: gone`, `in-use: The access entry Main/Entry`},
+		"a retained entry goes":            {`Entry: ` + retained, `Entry: gone`, ``},
+		"a retained entry comes back":      {`Entry: ` + retained, `Entry: gone, Other: ` + entry, `collision: The access entry of the role ${Main:Role} is retained`},
+		"a node group takes over":          {``, `Entry: gone, Nodes: ` + nodegroup, `in-use: The access entry Main/Entry`},
+		"a node group hands over":          {`Entry: gone, Nodes: ` + nodegroup, ``, `collision: The access entry of the role ${Main:Role} exists, since EKS made it`},
+		"a node group goes":                {`Entry: gone, Nodes: ` + nodegroup, `Entry: gone`, `in-use: The node group Main/Nodes is the last`},
+		"a node group is renamed":          {`Entry: gone, Nodes: ` + nodegroup, `Entry: gone, Others: ` + nodegroup, ``},
+		"a mapping goes":                   {`Entry: gone, ` + mapped, `Entry: gone, ` + awsAuth("[]"), `in-use: The role ${Main:Role} leaves aws-auth`},
+		"a mapping becomes an entry":       {`Entry: gone, ` + mapped, awsAuth("[]"), ``},
+		"the node role gets a path":        {``, `Role: {Properties: {Path: /eks/}}, Profile: {Properties: {Roles: [other]}}`, `in-use: The role in the instance profile Main/Profile | in-use: The role Main/Role is deleted`},
+		"the node role gets a policy":      {``, `Role: {Properties: {ManagedPolicyArns: [a]}}`, ``},
+		"the group is replaced":            {``, `Group: {Properties: {GroupDescription: other}}`, `in-use: The security group Main/Group is deleted`},
+		"the add-on gets a new id":         {``, `Agent: gone, Other: ` + agent, `collision: The add-on eks-pod-identity-agent moves`},
+		"the add-on goes":                  {``, `Agent: gone`, `in-use: The add-on Main/Agent is deleted while Karpenter's controller`},
+		"the association goes":             {``, `Association: gone`, `in-use: The Pod Identity association Main/Association`},
+		"the queue goes":                   {``, `Queue: gone, Chart: ` + chart(t, "karpenter", `serviceAccount: {name: karpenter}`), ``},
+		"the last node group goes":         {``, `System: gone`, `in-use: The node group Main/System is deleted`},
+		"the pods keep a deleted role":     {``, `ControllerRole: gone, Association: {Properties: {RoleArn: other}}`, `in-use: The role Main/ControllerRole`},
+		"a retained chart loses its queue": {`Chart: ` + retained, `Chart: gone, Queue: gone`, `in-use: The queue Main/Queue`},
+		"the chart gets a new id":          {``, `Chart: gone, Other: ` + chart(t, "karpenter", helmValues), `collision: The Helm release kube-system/karpenter moves`},
+		"the release is renamed":           {``, `Chart: {Properties: {Release: other}}`, `release: The Helm release of karpenter changes`},
+		"the namespace changes":            {``, `Crds: {Properties: {Namespace: other}}`, `release: The Helm release of karpenter-crd changes`},
+		"the controller goes":              {``, `Chart: gone`, `uninstall: Karpenter is removed from the cluster demo, with Main/Chart. If a drain is blocked`},
+		"the CRDs go":                      {``, `Crds: gone`, `uninstall: The Helm release karpenter-crd`},
+		"CRDs that are kept go":            {`Crds: ` + chart(t, "karpenter-crd", `additionalAnnotations: {helm.sh/resource-policy: keep}`), `Crds: gone`, ``},
+		"the handler changes":              {``, `Pool: {Properties: {ServiceToken: other}}`, `service-token: The service token of Main/Pool`},
+		"a pool gets a new id":             {``, `Pool: gone, Other: ` + applying(t, pool(t)), `collision: The NodePool web moves`},
+		"the tagger gets a new id":         {``, `Tagger: gone, Other: ` + tagger, `collision: The subnet tag found moves`},
+		"a retained tagger gets one":       {`Tagger: ` + retained, `Tagger: gone, Other: ` + tagger, ``},
+		"the tagger goes":                  {``, `Tagger: gone`, `in-use: The tag found=1 is removed from the subnets subnet-a`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			report := compare(t, app(stack(t, "Main", installation(t), tc.before)), app(stack(t, "Main", installation(t), tc.after)))
+			want := strings.FieldsFunc(tc.want, func(r rune) bool { return r == '|' })
+			if assert.Len(t, report.Hazards, len(want)) {
+				for i, hazard := range report.Hazards {
+					assert.Contains(t, fmt.Sprintf("%s: %s", hazard.Kind, hazard.Message), strings.TrimSpace(want[i]))
+					assert.NotEmpty(t, hazard.Steps)
+				}
+			}
+		})
+	}
+}
+
+func TestDeployTimeValuesAreComparedByWhatTheyReferTo(t *testing.T) {
+	with := func(spec string) string { return "Class: " + applying(t, class(t, classValues, spec)) }
+	const (
+		byDefault = `Parameters: {Team: {Type: String, Default: a}}, `
+		noDefault = `Parameters: {Team: {Type: String}}, `
+		group     = `{Type: "AWS::EC2::SecurityGroup", Properties: {GroupDescription: more, Tags: [{Key: found, Value: "%d"}]}}`
+		byTags    = `securityGroupSelectorTerms: [{tags: {found: "1"}}], subnetSelectorTerms: [{tags: {found: "1"}}]`
+	)
+	for name, tc := range map[string]struct {
+		before, after string
+		want          change.Nodes
+	}{
+		"a literal becomes a parameter's default": {with(`tags: {team: a}`), byDefault + with(`tags: {team: "${Team}"}`), change.None},
+		"a literal becomes another default":       {with(`tags: {team: b}`), byDefault + with(`tags: {team: "${Team}"}`), change.All},
+		"a literal becomes a bare parameter":      {with(`tags: {team: a}`), noDefault + with(`tags: {team: "${Team}"}`), change.Unknown},
+		"the text around a parameter changes":     {noDefault + with(`userData: "a ${Team}"`), noDefault + with(`userData: "b ${Team}"`), change.All},
+		"an attribute becomes the equal Ref":      {``, with(`securityGroupSelectorTerms: [{id: "${Group}"}]`), change.None},
+		"what a field refers to is replaced":      {``, `Profile: {Properties: {Path: /eks/}}`, change.All},
+		"a new group has the selected tag":        {with(byTags), with(byTags) + `, More: ` + fmt.Sprintf(group, 1), change.All},
+		"a new group has another tag":             {with(byTags), with(byTags) + `, More: ` + fmt.Sprintf(group, 2), change.None},
+		"a subnet loses the selected tag":         {with(byTags), with(byTags) + `, Tagger: {Properties: {SubnetIds: [subnet-b]}}`, change.Some},
+		"an upgrade within the known versions":    {`Chart: {Properties: {Version: 1.11.0}}`, ``, change.None},
+		"an upgrade past them":                    {``, `Chart: {Properties: {Version: 1.99.0}}`, change.Unknown},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := onlyPool(t, compare(t, app(stack(t, "Main", installation(t), tc.before)), app(stack(t, "Main", installation(t), tc.after))))
+			assert.Equal(t, tc.want, got.Nodes, got.Causes)
+		})
+	}
+}
+
+func TestAValueIsTheSameThroughAnExportOfAnyName(t *testing.T) {
+	exporting := func(export string) change.State {
+		team := stack(t, "Team", `Pool: `+applying(t, pool(t))+`, Class: `+applying(t, class(t, `instanceProfile: "${Imported}"`)))
+		manifest := team.Template.Resources["Class"].Properties["Manifest"].(object)
+		manifest["Fn::Sub"] = []any{manifest["Fn::Sub"], object{"Imported": object{"Fn::ImportValue": export}}}
+		return app(stack(t, "Main", installation(t), `Class: gone, Pool: gone, Outputs: {P: {Value: !Ref Profile, Export: {Name: `+export+`}}}`), team)
+	}
+	assert.True(t, compare(t, exporting("one"), exporting("two")).IsSafe())
+}
+
+func TestLiveObjectsAgainstATemplate(t *testing.T) {
+	adopting := func(spec string) change.State {
+		return app(stack(t, "Main", installation(t), "Class: "+applying(t, class(t, spec))))
+	}
+	live := documents(pool(t, `template: {spec: {expireAfter: 720h}}`), class(t, `metadataOptions: {httpPutResponseHopLimit: 1}`))
+	assert.True(t, compare(t, live, adopting(``)).IsSafe())
+	assert.Equal(t, change.All, onlyPool(t, compare(t, live, adopting(`userData: x`))).Nodes)
+	assert.Equal(t, change.Unknown, onlyPool(t, compare(t, live, adopting(`instanceProfile: "${Profile}"`))).Nodes)
+}
