@@ -1,0 +1,95 @@
+// Package set holds the Karpenter objects of one cluster, whichever way they came in. It fills in their defaults,
+// merges fields into them, checks them and renders them.
+package set
+
+import (
+	"slices"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/chart"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/validate"
+)
+
+// Set is the objects of one cluster. Its zero value is empty.
+type Set struct {
+	// Entries are in the order in which they were added. One that repeats a name is among them, for Check to report.
+	Entries []*Entry
+
+	byName  map[key]*Entry
+	waiting []waitingVariant
+}
+
+type key struct {
+	kind manifest.Kind
+	name string
+}
+
+// Add takes an entry in, and translates the labels that it has from other providers.
+func (s *Set) Add(e *Entry) {
+	e.Report(migrate.Labels(e.Model))
+	s.Entries = append(s.Entries, e)
+	if s.byName == nil {
+		s.byName = map[key]*Entry{}
+	}
+	if s.Find(e.Kind(), e.Name()) == nil {
+		s.byName[key{e.Kind(), e.Name()}] = e
+	}
+}
+
+// AddImport adds all that one YAML text holds. A variant whose base comes with a later text waits for it.
+func (s *Set) AddImport(result migrate.Result) {
+	for _, imported := range result.Objects {
+		s.Add(FromImport(imported))
+	}
+	for _, variant := range result.Variants {
+		s.AwaitBase(variant, s.Add)
+	}
+	s.CopyVariants()
+}
+
+// Find returns the first entry of that kind and name, or nil.
+func (s *Set) Find(kind manifest.Kind, name string) *Entry { return s.byName[key{kind, name}] }
+
+// ClassOf returns a pool's class. It is nil for any other entry, and for a class that is not in the set.
+func (s *Set) ClassOf(e *Entry) *Entry {
+	if pool, ok := e.Model.(*manifest.NodePool); ok {
+		return s.Find(manifest.KindEC2NodeClass, pool.Spec.Template.Spec.NodeClassRef.Name)
+	}
+	return nil
+}
+
+// Gates lists the controller's feature gates that the objects need. It may repeat one.
+func (s *Set) Gates() (gates []string) {
+	for _, e := range s.Entries {
+		gates = append(gates, chart.Gates(e.Model)...)
+	}
+	return gates
+}
+
+// Check returns the problems of each entry, with their positions. The result is parallel to Entries.
+func (s *Set) Check(target release.Target) []field.Problems {
+	models, elsewhere := make([]manifest.Object, len(s.Entries)), map[manifest.Object]bool{}
+	for i, e := range s.Entries {
+		models[i], elsewhere[e.Model] = e.Model, e.ClassIsElsewhere
+	}
+	together := validate.Together(models, func(pool *manifest.NodePool) bool { return elsewhere[pool] })
+	withoutBase := s.missingBases()
+
+	problems := make([]field.Problems, len(s.Entries))
+	for i, e := range s.Entries {
+		found := e.news(append(validate.Object(e.Model, target), together[i]...))
+		if pool, ok := e.Model.(*manifest.NodePool); ok {
+			if missing := withoutBase[pool.Spec.Template.Spec.NodeClassRef.Name]; missing != nil {
+				found = append(found.Outside(ClassRefPath), missing...)
+			}
+		}
+		problems[i] = slices.Concat(e.Problems, found, e.checkAdoptedEmpties()).Located(e.Locate)
+	}
+	return problems
+}
+
+// ClassRefPath is where a pool names its class.
+const ClassRefPath field.Path = "spec.template.spec.nodeClassRef"
