@@ -1,6 +1,7 @@
 package cdkkarpenter
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -9,8 +10,12 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -28,24 +33,24 @@ func newConverter(origins field.Origins, renames map[string]string) *converter {
 }
 
 // typedConverter adds what the props of pools, classes and overlays have in common.
-func (k *karpenter) typedConverter(origins field.Origins, renames map[string]string, on Karpenter, name *string) *converter {
+func (in *installation) typedConverter(origins field.Origins, renames map[string]string, on Karpenter, name *string) *converter {
 	c := newConverter(origins, renames)
 	c.origins["metadata"], c.origins["metadata.name"] = field.Position{Field: "Metadata"}, field.Position{Field: "Name"}
 	if name == nil {
 		c.origins["metadata.name"] = field.Position{Field: "id (the default of Name)"}
 	}
-	if on != nil && on.installation() != k {
-		c.problems.Invalid(ruleProps, "Karpenter", on.installation().path, "nil, or the installation that this is added to")
+	if on != nil && on.core() != in {
+		c.problems.Invalid(rule.Props, "Karpenter", on.core().layout.Path, "nil, or the installation that this is added to")
 	}
 	return c
 }
 
 var pathSegment = regexp.MustCompile(`\["(?:[^"\\]|\\.)*"\]|\.\w+`)
 
-func (c *converter) locate(at field.Path) string {
+func (c *converter) locate(at field.Path) field.Position {
 	origin, rest := c.origins.Nearest(at)
 	if origin.Field == "" && !strings.HasPrefix(string(at), "spec") {
-		return string(at)
+		return field.Position{Field: string(at)}
 	}
 	below := pathSegment.ReplaceAllStringFunc(string(rest), func(segment string) string {
 		if segment[0] != '.' {
@@ -56,15 +61,15 @@ func (c *converter) locate(at field.Path) string {
 		}
 		return "." + strings.ToUpper(segment[1:2]) + segment[2:]
 	})
-	return strings.TrimPrefix(strings.TrimPrefix(origin.Field+below, "spec"), ".")
+	return field.Position{Field: strings.TrimPrefix(strings.TrimPrefix(origin.Field+below, "spec"), ".")}
 }
 
 // draft hands the model over. What could not be converted stands in it as a zero value, of which the checks say no more.
 func (c *converter) draft(model manifest.Object, adopt bool, removal awscdk.RemovalPolicy) draft {
-	l := readLifecycle(adopt, removal, &c.problems)
-	d := draft{model: model, locate: c.locate, problems: c.problems, lifecycle: l}
+	lifecycle := readLifecycle(adopt, removal, &c.problems)
+	d := draft{&set.Entry{Model: model, Locate: c.locate, Problems: c.problems}, lifecycle}
 	for _, failed := range c.problems.Only(field.Error) {
-		d.ignore(failed.Path)
+		d.Ignore(failed.Path)
 	}
 	return d
 }
@@ -72,8 +77,8 @@ func (c *converter) draft(model manifest.Object, adopt bool, removal awscdk.Remo
 func (c *converter) metadata(name string, m *ObjectMetadata) manifest.Metadata {
 	return manifest.Metadata{
 		Name:        name,
-		Labels:      c.textMap("metadata.labels", valueOf(m).Labels),
-		Annotations: c.textMap("metadata.annotations", valueOf(m).Annotations),
+		Labels:      c.textMap("metadata.labels", opt.Value(m).Labels),
+		Annotations: c.textMap("metadata.annotations", opt.Value(m).Annotations),
 	}
 }
 
@@ -86,7 +91,7 @@ func each[In comparable, Out any](c *converter, at field.Path, list *[]In, conve
 	converted := make([]Out, len(*list))
 	for i, element := range *list {
 		if element == none {
-			c.problems.Invalid(ruleProps, at.Index(i), "nil", "a value, or no element")
+			c.problems.Invalid(rule.Props, at.Index(i), "nil", "a value, or no element")
 			continue
 		}
 		converted[i] = convert(at.Index(i), element)
@@ -96,14 +101,14 @@ func each[In comparable, Out any](c *converter, at field.Path, list *[]In, conve
 
 // eachEntry converts a map whose values may be nil.
 func eachEntry[In comparable, Out any](c *converter, at field.Path, entries *map[string]In, convert func(field.Path, In) Out) map[string]Out {
-	if len(valueOf(entries)) == 0 {
+	if len(opt.Value(entries)) == 0 {
 		return nil
 	}
 	var none In
 	converted := make(map[string]Out, len(*entries))
 	for _, key := range slices.Sorted(maps.Keys(*entries)) {
 		if (*entries)[key] == none {
-			c.problems.Invalid(ruleProps, at.Key(key), "nil", "a value, or no entry")
+			c.problems.Invalid(rule.Props, at.Key(key), "nil", "a value, or no entry")
 			continue
 		}
 		converted[key] = convert(at.Key(key), (*entries)[key])
@@ -114,7 +119,7 @@ func eachEntry[In comparable, Out any](c *converter, at field.Path, entries *map
 func (c *converter) texts(at field.Path, list *[]*string) []string {
 	return each(c, at, list, func(at field.Path, text *string) string {
 		if len(*list) > 1 && token.IsList(*text) {
-			c.problems.Invalid(ruleProps, at, "a deploy-time list beside other values", "that list alone, or single values")
+			c.problems.Invalid(rule.Props, at, "a deploy-time list beside other values", "that list alone, or single values")
 			return ""
 		}
 		return *text
@@ -150,4 +155,29 @@ func switchText(flag *bool, on, off string) string {
 	default:
 		return off
 	}
+}
+
+// oneOf refuses an enum value that is neither unset nor one of the choices.
+func oneOf[T ~string](problems *field.Problems, at field.Path, got T, choices ...T) {
+	if got == "" || slices.Contains(choices, got) {
+		return
+	}
+	names := make([]string, len(choices))
+	for i, choice := range choices {
+		names[i] = string(choice)
+	}
+	problems.Invalid(rule.Props, at, strconv.Quote(string(got)), "one of "+strings.Join(names, ", "))
+}
+
+func readLifecycle(adopt bool, removal awscdk.RemovalPolicy, problems *field.Problems) stacks.Lifecycle {
+	oneOf(problems, "RemovalPolicy", removal,
+		awscdk.RemovalPolicy_DESTROY, awscdk.RemovalPolicy_RETAIN, awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE)
+	if !adopt {
+		return stacks.Lifecycle{Removal: removal}
+	}
+	if removal != "" && removal != awscdk.RemovalPolicy_RETAIN {
+		problems.Warnf(rule.Adopt, "RemovalPolicy", "with %s, a rollback of the adopting deploy deletes what it adopted; "+
+			"set it only once that deploy has succeeded", removal)
+	}
+	return stacks.Lifecycle{Adopt: true, Removal: cmp.Or(removal, awscdk.RemovalPolicy_RETAIN)}
 }

@@ -1,23 +1,20 @@
 package cdkkarpenter
 
 import (
-	"errors"
-	"path"
-
-	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/controller"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 )
 
 // Karpenter is one installation of Karpenter on one cluster.
 //
-// To depend on it is to depend on its running controller. Do not make it depend on the cluster: the charts sit
-// below the cluster, so that would be a cycle, and it already waits for all that it needs.
+// To depend on it is to depend on its running controller. Do not make it depend on the cluster. Its charts are
+// children of the cluster's construct, so that would be a cycle, and it already waits for all that it needs.
 type Karpenter interface {
 	constructs.Construct
 
@@ -52,72 +49,47 @@ type Karpenter interface {
 	// CrdChart is the release of the CRDs, or nil where InstallCrds is off.
 	CrdChart() constructs.Construct
 
-	installation() *karpenter
+	core() *installation
 }
 
-type karpenter struct {
+// karpenter is an installation whose controller this app installs.
+type karpenter = jsiiProxy_Karpenter
+
+type jsiiProxy_Karpenter struct {
 	constructs.Construct
-
-	settings
-	path         string
-	finished     bool
-	problems     field.Problems
-	errors       []string // in their final wording; synthesis reports them
-	stacks       map[string]*stackState
-	home         *stackState
-	clusterStack *stackState
-
-	controllerRole awsiam.IRole
-	nodeRole       awsiam.IRole
-	windowsRole    awsiam.IRole
-	profile        awsiam.IInstanceProfile
-	profileName    string
-	createdRoles   []createdRole
-	roleIDs        map[string]string // by ARN
-	retained       []awscdk.CfnResource
-	nodeAccess     []*nodeAccess
-	queue          awssqs.IQueue
-	chart          constructs.Construct
-	chartResource  awscdk.CfnResource
-	crdChart       constructs.Construct
-	gates          []string
-
-	objects  []*object
-	byName   map[objectKey]*object
-	childIDs map[string]bool
-	variants []pendingVariant
-
-	// prerequisites are what the controller cannot work without. They are created before its chart and deleted after.
-	prerequisites []constructs.IDependable
+	installation
+	installed *controller.Controller
 }
 
 // NewKarpenter installs Karpenter on a cluster. It panics with an error that lists what is wrong with the props.
 func NewKarpenter(scope constructs.Construct, id *string, props *KarpenterProps) Karpenter {
-	if scope == nil || id == nil {
-		panic(errors.New("NewKarpenter: got a nil scope or id, want both"))
+	path := pathOf("NewKarpenter", scope, id)
+	s, problems := readProps(props)
+	if s.cluster != nil {
+		claimCluster(s.cluster, &problems)
 	}
-	k := &karpenter{
-		stacks: map[string]*stackState{}, roleIDs: map[string]string{}, byName: map[objectKey]*object{}, childIDs: map[string]bool{},
-	}
-	k.path = path.Join(*scope.Node().Path(), *id)
-	k.settings, k.problems = readProps(props)
-	k.claimCluster()
-	k.panicOnErrors()
+	report.PanicOnErrors(path, problems)
 
-	constructs.NewConstruct_Override(k, scope, id) // only now: jsii tries to fill an embedded struct that is zero
-	k.home = k.stackOf(k)
-	k.clusterStack = k.stackOf(k.cluster.Cluster)
-	if region := *k.home.Region(); !token.InString(region) {
-		k.target.Region = region
-	}
+	k := &karpenter{installation: installation{
+		network: s.Network, target: s.Target, adopt: s.Lifecycle.Adopt, isolatedVpc: s.IsolatedVpc,
+		ownCapacity: props.ControllerCapacity != "", onFargate: s.OnFargate,
+	}}
+	constructs.NewConstruct_Override(k, scope, id)
+	k.settle(k, path, s.cluster, props.PermissionsBoundary)
+	s.Layout, s.Roles, s.Target = k.layout, k.roles, k.target
 
-	k.addControllerCapacity()
-	k.addNodeRole()
-	k.addQueue()
-	k.addControllerRole()
-	k.tagSubnets()
-	k.addCharts()
-	k.finishAtSynthesis()
+	if props.ControllerCapacity == ControllerCapacity_NODEGROUP {
+		role := k.nodes.NewRole(stacks.ControllerNodeRole)
+		s.AddNodegroup(role)
+		k.nodes.MapNodegroupRole(role)
+	}
+	if s.needsFargateProfile {
+		s.AddFargateProfile()
+	}
+	k.nodes.AddDefaultRole(props.NodeRole, props.GrantNodeAccess, k.adopt)
+	installed, installing := controller.Install(s.Config, k.nodes.Role)
+	k.installed, k.controller, k.problems = installed, installed, append(problems, installing...)
+	k.awaitSynthesis()
 	return k
 }
 
@@ -127,27 +99,6 @@ func Karpenter_IsConstruct(x interface{}) *bool {
 	return &ok
 }
 
-func (k *karpenter) ControllerRole() awsiam.IRole             { return k.controllerRole }
-func (k *karpenter) NodeRole() awsiam.IRole                   { return k.nodeRole }
-func (k *karpenter) InstanceProfile() awsiam.IInstanceProfile { return k.profile }
-func (k *karpenter) InterruptionQueue() awssqs.IQueue         { return k.queue }
-func (k *karpenter) Chart() constructs.Construct              { return k.chart }
-func (k *karpenter) CrdChart() constructs.Construct           { return k.crdChart }
-func (k *karpenter) installation() *karpenter                 { return k }
-
-// claimCluster leaves a mark below the cluster, since two controllers would fight over its nodes.
-func (k *karpenter) claimCluster() {
-	if k.cluster == nil {
-		return
-	}
-	const mark = "cdkkarpenter"
-	if k.cluster.Node().TryFindChild(new(mark)) != nil {
-		k.problems.Errorf(ruleProps, "Cluster", "%s already has a Karpenter, and a cluster can have only one", k.cluster.path)
-	} else if len(k.problems.Only(field.Error)) == 0 {
-		constructs.NewConstruct(k.cluster.scope(), new(mark))
-	}
-}
-
-func (k *karpenter) require(prerequisites ...constructs.IDependable) {
-	k.prerequisites = append(k.prerequisites, prerequisites...)
-}
+func (k *karpenter) InterruptionQueue() awssqs.IQueue { return k.installed.Queue }
+func (k *karpenter) Chart() constructs.Construct      { return k.installed.Chart }
+func (k *karpenter) CrdChart() constructs.Construct   { return k.installed.CrdChart }

@@ -1,14 +1,16 @@
 package cdkkarpenter
 
 import (
-	"strings"
-
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nodes"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/objects"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
 )
 
 // EC2NodeClass holds the AWS settings of nodes: image, role, network and volumes.
@@ -23,134 +25,42 @@ func (c *nodeClass) Role() awsiam.IRole { return c.role }
 
 // NewEC2NodeClass adds a class to any stack. Its props must name the installation.
 func NewEC2NodeClass(scope constructs.Construct, id *string, props *EC2NodeClassProps) EC2NodeClass {
-	k, at := placed("NewEC2NodeClass", scope, id, valueOf(props).Karpenter)
-	return k.newNodeClass(at, k.draftNodeClass(*id, props))
+	in, at := placeOf("NewEC2NodeClass", scope, id, opt.Value(props).Karpenter)
+	return in.newNodeClass(at, in.draftNodeClass(*id, props))
 }
 
-func (k *karpenter) AddEC2NodeClass(id *string, props *EC2NodeClassProps) EC2NodeClass {
-	return k.newNodeClass(k.child(k, manifest.KindEC2NodeClass, valueOf(id)), k.draftNodeClass(valueOf(id), new(valueOf(props))))
+func (in *installation) AddEC2NodeClass(id *string, props *EC2NodeClassProps) EC2NodeClass {
+	return in.newNodeClass(in.placeBelow(manifest.KindEC2NodeClass, opt.Value(id)), in.draftNodeClass(opt.Value(id), new(opt.Value(props))))
 }
 
-// classDraft adds the role that the user gave as a construct, if any.
+// classDraft adds what the user gave as constructs.
 type classDraft struct {
 	draft
-	role        awsiam.IRole
-	grantAccess *bool
+	nodes.Class
+	userData awsec2.UserData
 }
 
+const defaultFamily = AMIFamily(set.DefaultFamily)
+
 // newNodeClass completes a class of any way in, and grants what it refers to.
-func (k *karpenter) newNodeClass(at placement, d classDraft) *nodeClass {
-	class := &nodeClass{role: d.role}
-	class.attach(k, class, at, d.draft)
-	spec := class.spec()
-	class.fillDefaults(spec)
-	k.grant(&class.object, spec, class.admitRole(spec, d.grantAccess))
-	class.emit()
-	k.addWaitingVariants(class)
+func (in *installation) newNodeClass(at objects.Place, d classDraft) *nodeClass {
+	class := &nodeClass{}
+	class.attach(in, class, at, d.draft)
+	if d.ClassSpec().Role != "" && in.isolatedVpc {
+		d.Problems.Warnf(rule.ManagedProfile, "spec.role", "the controller must call IAM to make this role's profile, and with "+
+			"IsolatedVpc never removes it; use an instance profile")
+	}
+	class.role = in.nodes.Equip(class.placed, d.Class, in.network, in.controller.Role())
+	in.objects.FollowUserData(class.placed, d.userData)
+	in.objects.Emit(class.placed)
+	in.objects.Set.CopyVariants()
 	return class
 }
 
-func (o *object) spec() *manifest.EC2NodeClassSpec { return &o.model.(*manifest.EC2NodeClass).Spec }
-
-const defaultFamily = AMIFamily_AL2023
-
-func namesNoImage(spec *manifest.EC2NodeClassSpec) bool {
-	return spec.AMISelectorTerms == nil && spec.AMIFamily == ""
-}
-
-func (c *nodeClass) fillDefaults(spec *manifest.EC2NodeClassSpec) {
-	var defaulted []field.Path
-	if namesNoImage(spec) {
-		defaulted = append(defaulted, "spec.amiSelectorTerms")
-		spec.AMISelectorTerms = []manifest.AMITerm{manifest.Alias(string(defaultFamily), "latest")}
-	}
-	if spec.SubnetSelectorTerms == nil {
-		defaulted = append(defaulted, "spec.subnetSelectorTerms")
-		for _, id := range c.k.subnetIDs {
-			spec.SubnetSelectorTerms = append(spec.SubnetSelectorTerms, manifest.SubnetTerm{ID: id})
-		}
-	}
-	if spec.SecurityGroupSelectorTerms == nil {
-		defaulted = append(defaulted, "spec.securityGroupSelectorTerms")
-		for _, id := range c.k.securityGroupIDs {
-			spec.SecurityGroupSelectorTerms = append(spec.SecurityGroupSelectorTerms, manifest.SecurityGroupTerm{ID: id})
-		}
-	}
-	if spec.Role == "" && spec.InstanceProfile == "" {
-		defaulted = append(defaulted, "spec.instanceProfile")
-		if c.role == nil {
-			c.role = c.k.defaultRole(spec.IsWindows())
-		}
-		spec.InstanceProfile = c.k.profileFor(&c.object, c.role)
-	}
-	if !c.lifecycle.adopt {
-		return
-	}
-	var problems field.Problems
-	for _, at := range defaulted {
-		problems.Errorf(ruleAdopt, at, "a default would replace the nodes of an adopted class; give what the class has now, "+
-			"or set Adopt to false if it is new")
-	}
-	c.problems = append(c.problems, c.unexplained(problems)...)
-}
-
-// admitRole sees to the role's cluster access, and returns its ARN if the controller needs a grant to pass it.
-func (c *nodeClass) admitRole(spec *manifest.EC2NodeClassSpec, grantAccess *bool) (arn string) {
-	k := c.k
-	if spec.Role != "" && valueOf(k.props.IsolatedVpc) {
-		c.problems.Warnf(ruleManagedProfile, "spec.role", "the controller must call IAM to make this role's profile, and with "+
-			"IsolatedVpc never removes it; use an instance profile")
-	}
-	if c.role == nil && spec.InstanceProfile == k.profileName {
-		c.role = k.nodeRole
-	}
-	switch {
-	case c.role != nil:
-		access := k.accessFor(c.role)
-		access.use(&c.object, spec.IsWindows())
-		if access.isDefault && !valueOr(grantAccess, true) && !access.refused {
-			c.problems.Errorf(ruleNodeAccess, "GrantNodeAccess", "got false, which would take access from all nodes of the "+
-				"installation's own role; give this class a Role, or set it in KarpenterProps")
-		} else if !access.isDefault || grantAccess != nil {
-			access.request(grantAccess, c.lifecycle.adopt)
-		}
-		if access.key == nodeRoleJob {
-			return "" // the controller's own policy has it
-		}
-		return *c.role.RoleArn()
-	case spec.Role != "":
-		// An adopted role has access, unless that is a mapping in the aws-auth that this app overwrites.
-		if !c.lifecycle.adopt || k.cluster.usesAwsAuth() || k.cluster.writesAwsAuth() {
-			c.problems.Warnf(ruleNodeAccess, "spec.role", "the controller may pass your role %q, but its nodes cannot join without "+
-				"cluster access; give it an access entry, or list it in YamlOptions.NodeRoles", spec.Role)
-		}
-		if strings.HasPrefix(spec.Role, "arn:") {
-			return spec.Role
-		}
-		return account().ARN("iam", "role/"+strings.TrimPrefix(spec.Role, "/"))
-	default:
-		c.problems.Warnf(ruleProfileRole, "spec.instanceProfile", "the controller cannot pass the role in profile %q, and so "+
-			"launches nothing, until you name that role in YamlOptions.NodeRoles", spec.InstanceProfile)
-		return ""
-	}
-}
-
-// refreshUserData picks up commands that were added after the class was made.
-func (o *object) refreshUserData() {
-	if o.userData == nil {
-		return
-	}
-	if text := userDataText(o.userData); text != *o.spec().UserData {
-		o.spec().UserData = &text
-		o.update()
-	}
-}
-
-// userDataText drops the tags around a Windows script, because Karpenter puts it inside its own.
-func userDataText(userData awsec2.UserData) string {
-	text := *userData.Render()
-	if script, ok := strings.CutPrefix(text, "<powershell>"); ok {
-		return strings.TrimSuffix(strings.TrimSuffix(script, "<persist>true</persist>"), "</powershell>")
-	}
-	return text
+// newVariant adds a copy of a class with other kubelet settings. It has its base's role, profile and grants.
+func (in *installation) newVariant(at objects.Place, d draft) *nodeClass {
+	variant := &nodeClass{role: in.objects.Of(d.Base).Construct.(*nodeClass).role}
+	variant.attach(in, variant, at, d)
+	in.objects.Emit(variant.placed)
+	return variant
 }

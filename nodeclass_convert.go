@@ -9,8 +9,12 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nodes"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/objects"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -35,8 +39,8 @@ var (
 	}
 )
 
-func (k *karpenter) draftNodeClass(id string, props *EC2NodeClassProps) classDraft {
-	c := k.typedConverter(nodeClassOrigins, nodeClassRenames, props.Karpenter, props.Name)
+func (in *installation) draftNodeClass(id string, props *EC2NodeClassProps) classDraft {
+	c := in.typedConverter(nodeClassOrigins, nodeClassRenames, props.Karpenter, props.Name)
 	spec := manifest.EC2NodeClassSpec{
 		SubnetSelectorTerms:              c.subnetTerms(props.SubnetSelectorTerms, props.Subnets),
 		SecurityGroupSelectorTerms:       c.securityGroupTerms(props.SecurityGroupSelectorTerms, props.SecurityGroups),
@@ -46,20 +50,20 @@ func (k *karpenter) draftNodeClass(id string, props *EC2NodeClassProps) classDra
 		BlockDeviceMappings:              each(c, atDevices, props.BlockDevices, c.blockDevice),
 		InstanceStorePolicy:              string(props.InstanceStorePolicy),
 		MetadataOptions:                  metadataOptions(props.MetadataOptions),
-		DetailedMonitoring:               copyOf(props.DetailedMonitoring),
-		AssociatePublicIPAddress:         copyOf(props.AssociatePublicIpAddress),
-		IPPrefixCount:                    copyOf(props.IpPrefixCount),
+		DetailedMonitoring:               opt.Copy(props.DetailedMonitoring),
+		AssociatePublicIPAddress:         opt.Copy(props.AssociatePublicIpAddress),
+		IPPrefixCount:                    opt.Copy(props.IpPrefixCount),
 		NetworkInterfaces:                each(c, "spec.networkInterfaces", props.NetworkInterfaces, networkInterface),
 		ConnectionTracking:               c.connectionTracking(props.ConnectionTracking),
-		Context:                          valueOf(props.Context),
+		Context:                          opt.Value(props.Context),
 	}
 	c.images(&spec, props)
 	role := c.role(&spec, props)
 	if props.UserData != nil {
-		spec.UserData = new(userDataText(props.UserData))
+		spec.UserData = new(objects.UserDataText(props.UserData))
 	}
 	if props.PlacementGroup != nil || props.PlacementGroupId != nil {
-		spec.PlacementGroupSelector = &manifest.PlacementGroupSelector{ID: valueOf(props.PlacementGroupId)}
+		spec.PlacementGroupSelector = &manifest.PlacementGroupSelector{ID: opt.Value(props.PlacementGroupId)}
 	}
 	if props.PlacementGroup != nil {
 		spec.PlacementGroupSelector.Name = *props.PlacementGroup.PlacementGroupName()
@@ -68,18 +72,20 @@ func (k *karpenter) draftNodeClass(id string, props *EC2NodeClassProps) classDra
 		spec.CPUOptions = &manifest.CPUOptions{NestedVirtualization: switchText(props.NestedVirtualization, "enabled", "disabled")}
 	}
 	if props.Enclaves != nil {
-		spec.EnclaveOptions = &manifest.EnclaveOptions{Enabled: copyOf(props.Enclaves)}
+		spec.EnclaveOptions = &manifest.EnclaveOptions{Enabled: opt.Copy(props.Enclaves)}
 	}
 
-	class := &manifest.EC2NodeClass{Metadata: c.metadata(valueOr(props.Name, id), props.Metadata), Spec: spec}
-	d := c.draft(class, valueOr(props.Adopt, k.lifecycle.adopt), props.RemovalPolicy)
-	d.userData = props.UserData
-	return classDraft{draft: d, role: role, grantAccess: copyOf(props.GrantNodeAccess)}
+	class := &manifest.EC2NodeClass{Metadata: c.metadata(opt.Or(props.Name, id), props.Metadata), Spec: spec}
+	return classDraft{
+		draft:    c.draft(class, opt.Or(props.Adopt, in.adopt), props.RemovalPolicy),
+		Class:    nodes.Class{Role: role, GrantAccess: props.GrantNodeAccess},
+		userData: props.UserData,
+	}
 }
 
 func (c *converter) images(spec *manifest.EC2NodeClassSpec, props *EC2NodeClassProps) {
 	if props.AmiFamily == AMIFamily_UBUNTU {
-		c.problems.Invalid(ruleProps, "spec.amiFamily", "UBUNTU", "AL2 with AmiSelectorTerms and a BlockDevice at /dev/sda1, which is how Ubuntu boots on v1")
+		c.problems.Invalid(rule.Props, "spec.amiFamily", "UBUNTU", "AL2 with AmiSelectorTerms and a BlockDevice at /dev/sda1, which is how Ubuntu boots on v1")
 		return
 	}
 	if props.AmiSelectorTerms == nil {
@@ -88,13 +94,13 @@ func (c *converter) images(spec *manifest.EC2NodeClassSpec, props *EC2NodeClassP
 		return
 	}
 	if props.AmiVersion != nil {
-		c.problems.Errorf(ruleProps, "AmiVersion", "it pins EKS-optimized images, and AmiSelectorTerms picks others; keep one")
+		c.problems.Errorf(rule.Props, "AmiVersion", "it pins EKS-optimized images, and AmiSelectorTerms picks others; keep one")
 	}
 	spec.AMIFamily = string(props.AmiFamily)
 	spec.AMISelectorTerms = each(c, atImages, props.AmiSelectorTerms, func(at field.Path, t *AmiSelectorTerm) manifest.AMITerm {
 		return manifest.AMITerm{
-			Alias: valueOf(t.Alias), ID: valueOf(t.Id), Name: valueOf(t.Name), Owner: valueOf(t.Owner),
-			SSMParameter: valueOf(t.SsmParameter), Tags: c.textMap(at.Child("tags"), t.Tags),
+			Alias: opt.Value(t.Alias), ID: opt.Value(t.Id), Name: opt.Value(t.Name), Owner: opt.Value(t.Owner),
+			SSMParameter: opt.Value(t.SsmParameter), Tags: c.textMap(at.Child("tags"), t.Tags),
 		}
 	})
 }
@@ -106,9 +112,9 @@ func (c *converter) alias(spec *manifest.EC2NodeClassSpec, family AMIFamily, ver
 	switch name := string(cmp.Or(family, defaultFamily)); {
 	case family == "" && version == nil:
 	case slices.Contains(manifest.AliasFamilies, name):
-		spec.AMISelectorTerms = []manifest.AMITerm{manifest.Alias(name, valueOr(version, "latest"))}
+		spec.AMISelectorTerms = []manifest.AMITerm{manifest.Alias(name, opt.Or(version, "latest"))}
 	default:
-		c.problems.Invalid(ruleProps, "spec.amiFamily", strconv.Quote(name)+" without "+selectorField,
+		c.problems.Invalid(rule.Props, "spec.amiFamily", strconv.Quote(name)+" without "+selectorField,
 			"that field too, or a family with EKS-optimized images: "+strings.Join(manifest.AliasFamilies, ", "))
 	}
 }
@@ -123,11 +129,11 @@ func (c *converter) role(spec *manifest.EC2NodeClassSpec, props *EC2NodeClassPro
 	}
 	switch {
 	case role == nil && props.InstanceProfile != nil:
-		c.problems.Invalid(ruleProps, "spec.role", "nil", "the role in InstanceProfile, which the controller must be allowed to pass")
+		c.problems.Invalid(rule.Props, "spec.role", "nil", "the role in InstanceProfile, which the controller must be allowed to pass")
 		spec.InstanceProfile = ""
-	case role == nil && valueOf(props.ControllerManagedProfile):
-		c.problems.Invalid(ruleProps, "spec.role", "nil", "the role for ControllerManagedProfile")
-	case valueOf(props.ControllerManagedProfile):
+	case role == nil && opt.Value(props.ControllerManagedProfile):
+		c.problems.Invalid(rule.Props, "spec.role", "nil", "the role for ControllerManagedProfile")
+	case opt.Value(props.ControllerManagedProfile):
 		spec.Role = *role.RoleName()
 	}
 	return role
@@ -136,7 +142,7 @@ func (c *converter) role(spec *manifest.EC2NodeClassSpec, props *EC2NodeClassPro
 func (c *converter) subnetTerms(given *[]*SubnetSelectorTerm, subnets *[]awsec2.ISubnet) []manifest.SubnetTerm {
 	const at field.Path = "spec.subnetSelectorTerms"
 	terms := each(c, at, given, func(at field.Path, t *SubnetSelectorTerm) manifest.SubnetTerm {
-		return manifest.SubnetTerm{ID: valueOf(t.Id), Tags: c.textMap(at.Child("tags"), t.Tags)}
+		return manifest.SubnetTerm{ID: opt.Value(t.Id), Tags: c.textMap(at.Child("tags"), t.Tags)}
 	})
 	return appendByID(c, at, terms, "Subnets", subnets, func(at field.Path, subnet awsec2.ISubnet) manifest.SubnetTerm {
 		id, _ := subnetID(at, subnet, &c.problems)
@@ -147,7 +153,7 @@ func (c *converter) subnetTerms(given *[]*SubnetSelectorTerm, subnets *[]awsec2.
 func (c *converter) securityGroupTerms(given *[]*SecurityGroupSelectorTerm, groups *[]awsec2.ISecurityGroup) []manifest.SecurityGroupTerm {
 	const at field.Path = "spec.securityGroupSelectorTerms"
 	terms := each(c, at, given, func(at field.Path, t *SecurityGroupSelectorTerm) manifest.SecurityGroupTerm {
-		return manifest.SecurityGroupTerm{ID: valueOf(t.Id), Name: valueOf(t.Name), Tags: c.textMap(at.Child("tags"), t.Tags)}
+		return manifest.SecurityGroupTerm{ID: opt.Value(t.Id), Name: opt.Value(t.Name), Tags: c.textMap(at.Child("tags"), t.Tags)}
 	})
 	return appendByID(c, at, terms, "SecurityGroups", groups, func(at field.Path, group awsec2.ISecurityGroup) manifest.SecurityGroupTerm {
 		return manifest.SecurityGroupTerm{ID: securityGroupID(at, group, &c.problems)}
@@ -159,7 +165,7 @@ func appendByID[In, Term any](c *converter, at field.Path, terms []Term, name fi
 	if list != nil && terms == nil {
 		terms, c.origins[at] = []Term{}, field.Position{Field: string(name)} // an empty list must not turn into the default
 	}
-	for i, element := range valueOf(list) {
+	for i, element := range opt.Value(list) {
 		termAt := at.Index(len(terms))
 		c.origins[termAt], c.origins[termAt.Child("id")] = field.Position{Field: string(name.Index(i))}, field.Position{Field: string(name.Index(i))}
 		terms = append(terms, convert(termAt, element))
@@ -169,7 +175,7 @@ func appendByID[In, Term any](c *converter, at field.Path, terms []Term, name fi
 
 func (c *converter) reservationTerm(at field.Path, t *CapacityReservationSelectorTerm) manifest.CapacityReservationTerm {
 	return manifest.CapacityReservationTerm{
-		ID: valueOf(t.Id), OwnerID: valueOf(t.OwnerId), InstanceMatchCriteria: string(t.InstanceMatchCriteria),
+		ID: opt.Value(t.Id), OwnerID: opt.Value(t.OwnerId), InstanceMatchCriteria: string(t.InstanceMatchCriteria),
 		Tags: c.textMap(at.Child("tags"), t.Tags),
 	}
 }
@@ -178,22 +184,22 @@ func (c *converter) blockDevice(at field.Path, d *BlockDevice) manifest.BlockDev
 	ebs := &manifest.EBS{
 		VolumeSize:               c.gibibytes(at.Child("ebs").Child("volumeSize"), d.VolumeSize),
 		VolumeType:               volumeType(d.VolumeType),
-		IOPS:                     copyOf(d.Iops),
-		Throughput:               copyOf(d.Throughput),
+		IOPS:                     opt.Copy(d.Iops),
+		Throughput:               opt.Copy(d.Throughput),
 		Encrypted:                encrypted(d.Encrypted, d.KmsKey != nil),
-		SnapshotID:               valueOf(d.SnapshotId),
-		VolumeInitializationRate: copyOf(d.VolumeInitializationRate),
-		DeleteOnTermination:      copyOf(d.DeleteOnTermination),
+		SnapshotID:               opt.Value(d.SnapshotId),
+		VolumeInitializationRate: opt.Copy(d.VolumeInitializationRate),
+		DeleteOnTermination:      opt.Copy(d.DeleteOnTermination),
 	}
 	if d.KmsKey != nil {
 		ebs.KMSKeyID = *d.KmsKey.KeyArn()
 	}
-	return manifest.BlockDeviceMapping{DeviceName: valueOf(d.DeviceName), EBS: ebs, RootVolume: copyOf(d.RootVolume)}
+	return manifest.BlockDeviceMapping{DeviceName: opt.Value(d.DeviceName), EBS: ebs, RootVolume: opt.Copy(d.RootVolume)}
 }
 
 // encrypted is true by default beside a key, which EC2 takes on no other terms.
 func encrypted(given *bool, hasKey bool) *bool {
-	return cmp.Or(copyOf(given), nilIfZero(hasKey))
+	return cmp.Or(opt.Copy(given), opt.NilIfZero(hasKey))
 }
 
 // volumeType turns the Go enum's "GP3" into EC2's "gp3". Lower case would destroy a deploy-time value.
@@ -211,17 +217,17 @@ func (c *converter) kubelet(k *Kubelet) *manifest.Kubelet {
 	const at field.Path = "spec.kubelet"
 	return &manifest.Kubelet{
 		ClusterDNS:                  c.texts(at.Child("clusterDNS"), k.ClusterDns),
-		MaxPods:                     copyOf(k.MaxPods),
-		PodsPerCore:                 copyOf(k.PodsPerCore),
+		MaxPods:                     opt.Copy(k.MaxPods),
+		PodsPerCore:                 opt.Copy(k.PodsPerCore),
 		SystemReserved:              c.textMap(at.Child("systemReserved"), k.SystemReserved),
 		KubeReserved:                c.textMap(at.Child("kubeReserved"), k.KubeReserved),
 		EvictionHard:                c.textMap(at.Child("evictionHard"), k.EvictionHard),
 		EvictionSoft:                c.textMap(at.Child("evictionSoft"), k.EvictionSoft),
 		EvictionSoftGracePeriod:     eachEntry(c, at.Child("evictionSoftGracePeriod"), k.EvictionSoftGracePeriod, c.duration),
 		EvictionMaxPodGracePeriod:   c.seconds(at.Child("evictionMaxPodGracePeriod"), k.EvictionMaxPodGracePeriod),
-		ImageGCHighThresholdPercent: copyOf(k.ImageGcHighThresholdPercent),
-		ImageGCLowThresholdPercent:  copyOf(k.ImageGcLowThresholdPercent),
-		CPUCFSQuota:                 copyOf(k.CpuCfsQuota),
+		ImageGCHighThresholdPercent: opt.Copy(k.ImageGcHighThresholdPercent),
+		ImageGCLowThresholdPercent:  opt.Copy(k.ImageGcLowThresholdPercent),
+		CPUCFSQuota:                 opt.Copy(k.CpuCfsQuota),
 	}
 }
 
@@ -232,14 +238,14 @@ func metadataOptions(m *MetadataOptions) *manifest.MetadataOptions {
 	return &manifest.MetadataOptions{
 		HTTPEndpoint:            switchText(m.HttpEndpoint, "enabled", "disabled"),
 		HTTPProtocolIPv6:        switchText(m.HttpProtocolIpv6, "enabled", "disabled"),
-		HTTPPutResponseHopLimit: copyOf(m.HttpPutResponseHopLimit),
+		HTTPPutResponseHopLimit: opt.Copy(m.HttpPutResponseHopLimit),
 		HTTPTokens:              switchText(m.RequireTokens, "required", "optional"),
 	}
 }
 
 func networkInterface(_ field.Path, n *NetworkInterface) manifest.NetworkInterface {
 	return manifest.NetworkInterface{
-		NetworkCardIndex: copyOf(n.NetworkCardIndex), DeviceIndex: copyOf(n.DeviceIndex), InterfaceType: string(n.InterfaceType),
+		NetworkCardIndex: opt.Copy(n.NetworkCardIndex), DeviceIndex: opt.Copy(n.DeviceIndex), InterfaceType: string(n.InterfaceType),
 	}
 }
 

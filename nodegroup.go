@@ -7,9 +7,12 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nodes"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/nodegroup"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
@@ -38,37 +41,37 @@ var taintEffects = map[awseks.TaintEffect]TaintEffect{
 	awseks.TaintEffect_NO_EXECUTE:         TaintEffect_NO_EXECUTE,
 }
 
-func (k *karpenter) AddNodegroupPool(id *string, options *awseks.NodegroupOptions) NodePool {
-	o, name := valueOf(options), valueOf(id)
+func (in *installation) AddNodegroupPool(id *string, options *awseks.NodegroupOptions) NodePool {
+	o, name := opt.Value(options), opt.Value(id)
 	forPool, forClass := newConverter(nodegroupOrigins, nil), newConverter(nodegroupOrigins, nil)
 
 	poolSpec, classSpec, problems := nodegroup.Convert(nodegroup.Options{
-		AmiType: string(o.AmiType), ReleaseVersion: valueOf(o.ReleaseVersion), CapacityType: string(o.CapacityType),
+		AmiType: string(o.AmiType), ReleaseVersion: opt.Value(o.ReleaseVersion), CapacityType: string(o.CapacityType),
 		InstanceTypes: each(forPool, atRequirements.Index(0).Child("values"), o.InstanceTypes, instanceTypeName),
 		DiskSize:      o.DiskSize, MinSize: o.MinSize, MaxSize: o.MaxSize, DesiredSize: o.DesiredSize,
 		MaxUnavailable: o.MaxUnavailable, MaxUnavailablePercentage: o.MaxUnavailablePercentage, ForceUpdate: o.ForceUpdate,
-		Kubernetes: k.target.Kubernetes, NumberText: numberText,
+		Kubernetes: in.target.Kubernetes, NumberText: numberText,
 	})
-	forPool.problems = slices.Concat(forPool.problems, problems, optionsLeftBehind(&o, k.cluster.authentication != awseks.AuthenticationMode_CONFIG_MAP))
+	forPool.problems = slices.Concat(forPool.problems, problems, optionsLeftBehind(&o, in.layout.Cluster.HasAccessEntries()))
 
 	poolSpec.Template.Spec.NodeClassRef = manifest.ClassRef(name)
 	poolSpec.Template.Metadata.Labels = forPool.textMap(atNodeLabels, o.Labels)
 	poolSpec.Template.Spec.Taints = each(forPool, atNode.Child("taints"), o.Taints, func(_ field.Path, t *awseks.TaintSpec) manifest.Taint {
-		return manifest.Taint{Key: valueOf(t.Key), Value: valueOf(t.Value), Effect: cmp.Or(string(taintEffects[t.Effect]), string(t.Effect))}
+		return manifest.Taint{Key: opt.Value(t.Key), Value: opt.Value(t.Value), Effect: cmp.Or(string(taintEffects[t.Effect]), string(t.Effect))}
 	})
 
 	classSpec.Tags = forClass.textMap("spec.tags", o.Tags)
 	if o.Subnets != nil {
 		var subnets *[]awsec2.ISubnet
-		if err := attempt(func() { subnets = k.vpc.SelectSubnets(o.Subnets).Subnets }); err != nil {
-			forClass.problems.Errorf(ruleProps, "Subnets", "%v", err)
+		if err := cdkx.Attempt(func() { subnets = in.network.Vpc.SelectSubnets(o.Subnets).Subnets }); err != nil {
+			forClass.problems.Errorf(rule.Props, "Subnets", "%v", err)
 		}
 		classSpec.SubnetSelectorTerms = forClass.subnetTerms(nil, subnets)
 	}
 
 	metadata := manifest.Metadata{Name: name}
-	return k.addPair(
-		classDraft{draft: forClass.draft(&manifest.EC2NodeClass{Metadata: metadata, Spec: classSpec}, false, o.RemovalPolicy), role: o.NodeRole},
+	return in.addPair(
+		classDraft{draft: forClass.draft(&manifest.EC2NodeClass{Metadata: metadata, Spec: classSpec}, false, o.RemovalPolicy), Class: nodes.Class{Role: o.NodeRole}},
 		forPool.draft(&manifest.NodePool{Metadata: metadata, Spec: poolSpec}, false, o.RemovalPolicy),
 	)
 }
@@ -85,13 +88,13 @@ func optionsLeftBehind(o *awseks.NodegroupOptions, hasAccessEntries bool) (probl
 	if o.RemoteAccess != nil {
 		problems.Warnf(rule.Nodegroup, "RemoteAccess", "Karpenter sets no SSH key and opens no port; use Session Manager, which the default node role allows")
 	}
-	if valueOf(o.EnableNodeAutoRepair) {
+	if opt.Value(o.EnableNodeAutoRepair) {
 		problems.Warnf(rule.Nodegroup, "EnableNodeAutoRepair", "Karpenter repairs the nodes of all pools or none; set settings.featureGates.nodeRepair in HelmValues")
 	}
 	if o.NodegroupName != nil {
 		problems.Notef(rule.Nodegroup, "NodegroupName", "the pool is named by its id; pods that select on eks.amazonaws.com/nodegroup must use %s", requirement.LabelNodePool)
 	}
-	if len(valueOf(o.Tags)) > 0 {
+	if len(opt.Value(o.Tags)) > 0 {
 		problems.Notef(rule.Nodegroup, "Tags", "they go on the instances and volumes, which a node group's tags do not")
 	}
 	return problems

@@ -8,8 +8,11 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/objects"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // NodePool says which nodes Karpenter may launch and when it may remove them.
@@ -118,24 +121,24 @@ type NodePoolLimits struct {
 
 // NewNodePool adds a pool to any stack. Its props must name the installation.
 func NewNodePool(scope constructs.Construct, id *string, props *NodePoolProps) NodePool {
-	k, at := placed("NewNodePool", scope, id, valueOf(props).Karpenter)
-	return k.newNodePool(at, k.draftNodePool(*id, props))
+	in, at := placeOf("NewNodePool", scope, id, opt.Value(props).Karpenter)
+	return in.newNodePool(at, in.draftNodePool(*id, props))
 }
 
-func (k *karpenter) AddNodePool(id *string, props *NodePoolProps) NodePool {
-	return k.newNodePool(k.child(k, manifest.KindNodePool, valueOf(id)), k.draftNodePool(valueOf(id), new(valueOf(props))))
+func (in *installation) AddNodePool(id *string, props *NodePoolProps) NodePool {
+	return in.newNodePool(in.placeBelow(manifest.KindNodePool, opt.Value(id)), in.draftNodePool(opt.Value(id), new(opt.Value(props))))
 }
 
-func (k *karpenter) newNodePool(at placement, d draft) *nodePool {
+func (in *installation) newNodePool(at objects.Place, d draft) *nodePool {
 	pool := &nodePool{}
-	pool.attach(k, pool, at, d)
-	pool.emit()
+	pool.attach(in, pool, at, d)
+	in.objects.Emit(pool.placed)
 	return pool
 }
 
 func (p *nodePool) NodeClass() EC2NodeClass {
-	if class := p.k.classOf(&p.object); class != nil {
-		return class.self.(EC2NodeClass)
+	if class := p.in.objects.ClassOf(p.placed); class != nil {
+		return class.Construct.(EC2NodeClass)
 	}
 	return nil
 }
@@ -157,16 +160,16 @@ var nodePoolOrigins = field.Origins{
 	`spec.limits["nodes"]`:   {Field: "Limits.Nodes"},
 }
 
-func (k *karpenter) draftNodePool(id string, props *NodePoolProps) draft {
-	c := k.typedConverter(nodePoolOrigins, nil, props.Karpenter, props.Name)
-	pool := &manifest.NodePool{Metadata: c.metadata(valueOr(props.Name, id), props.Metadata), Spec: manifest.NodePoolSpec{
+func (in *installation) draftNodePool(id string, props *NodePoolProps) draft {
+	c := in.typedConverter(nodePoolOrigins, nil, props.Karpenter, props.Name)
+	pool := &manifest.NodePool{Metadata: c.metadata(opt.Or(props.Name, id), props.Metadata), Spec: manifest.NodePoolSpec{
 		Template: manifest.NodeTemplate{
 			Metadata: manifest.NodeMetadata{
 				Labels:      c.textMap(atNodeLabels, props.Labels),
 				Annotations: c.textMap("spec.template.metadata.annotations", props.Annotations),
 			},
 			Spec: manifest.NodeSpec{
-				NodeClassRef:           manifest.ClassRef(c.className(k, props)),
+				NodeClassRef:           manifest.ClassRef(c.className(in, props)),
 				Requirements:           each(c, atRequirements, props.Requirements, c.requirement),
 				Taints:                 each(c, atNode.Child("taints"), props.Taints, taint),
 				StartupTaints:          each(c, atNode.Child("startupTaints"), props.StartupTaints, taint),
@@ -174,9 +177,9 @@ func (k *karpenter) draftNodePool(id string, props *NodePoolProps) draft {
 				TerminationGracePeriod: c.duration(atNode.Child("terminationGracePeriod"), props.TerminationGracePeriod),
 			},
 		},
-		Limits:   c.limits(valueOf(props.Limits)),
-		Weight:   copyOf(props.Weight),
-		Replicas: copyOf(props.Replicas),
+		Limits:   c.limits(opt.Value(props.Limits)),
+		Weight:   opt.Copy(props.Weight),
+		Replicas: opt.Copy(props.Replicas),
 	}}
 	if props.ConsolidationPolicy != "" || props.ConsolidateAfter != nil || props.Budgets != nil {
 		pool.Spec.Disruption = &manifest.Disruption{
@@ -186,33 +189,33 @@ func (k *karpenter) draftNodePool(id string, props *NodePoolProps) draft {
 			Budgets:          each(c, "spec.disruption.budgets", props.Budgets, c.budget),
 		}
 	}
-	d := c.draft(pool, valueOr(props.Adopt, k.lifecycle.adopt), props.RemovalPolicy)
-	d.classIsElsewhere = props.ExternalNodeClass != nil
+	d := c.draft(pool, opt.Or(props.Adopt, in.adopt), props.RemovalPolicy)
+	d.ClassIsElsewhere = props.ExternalNodeClass != nil
 	return d
 }
 
-func (c *converter) className(k *karpenter, props *NodePoolProps) string {
+func (c *converter) className(in *installation, props *NodePoolProps) string {
 	at := atNode.Child("nodeClassRef")
 	c.origins[at.Child("name")] = field.Position{Field: "NodeClass"}
 	switch {
 	case (props.NodeClass == nil) == (props.ExternalNodeClass == nil):
-		c.problems.Errorf(ruleProps, at, "want exactly one of NodeClass, as from AddEC2NodeClass, and ExternalNodeClass")
+		c.problems.Errorf(rule.Props, at, "want exactly one of NodeClass, as from AddEC2NodeClass, and ExternalNodeClass")
 		return ""
 	case props.NodeClass == nil:
 		c.origins[at], c.origins[at.Child("name")] = field.Position{Field: "ExternalNodeClass"}, field.Position{Field: "ExternalNodeClass"}
 		return *props.ExternalNodeClass
-	case props.NodeClass.state().k != k:
-		c.problems.Invalid(ruleProps, at, "a class of "+props.NodeClass.state().k.path, "one of "+k.path+", which is on this pool's cluster")
+	case props.NodeClass.state().in != in:
+		c.problems.Invalid(rule.Props, at, "a class of "+props.NodeClass.state().in.layout.Path, "one of "+in.layout.Path+", which is on this pool's cluster")
 	}
 	return *props.NodeClass.Name()
 }
 
 func taint(_ field.Path, t *Taint) manifest.Taint {
-	return manifest.Taint{Key: valueOf(t.Key), Value: valueOf(t.Value), Effect: string(t.Effect), TimeAdded: valueOf(t.TimeAdded)}
+	return manifest.Taint{Key: opt.Value(t.Key), Value: opt.Value(t.Value), Effect: string(t.Effect), TimeAdded: opt.Value(t.TimeAdded)}
 }
 
 func (c *converter) budget(at field.Path, b *Budget) manifest.Budget {
-	budget := manifest.Budget{Nodes: valueOr(b.Nodes, "10%"), Schedule: valueOf(b.Schedule), Duration: c.duration(at.Child("duration"), b.Duration)}
+	budget := manifest.Budget{Nodes: opt.Or(b.Nodes, "10%"), Schedule: opt.Value(b.Schedule), Duration: c.duration(at.Child("duration"), b.Duration)}
 	if b.Reasons != nil {
 		budget.Reasons = enumTexts(*b.Reasons)
 	}
@@ -234,7 +237,7 @@ func (c *converter) limits(l NodePoolLimits) map[string]string {
 	others := c.textMap(at, l.Resources)
 	for _, name := range slices.Sorted(maps.Keys(others)) {
 		if _, twice := limits[name]; twice {
-			c.problems.Errorf(ruleProps, at.Key(name), "Limits.Resources sets %q too; keep one", name)
+			c.problems.Errorf(rule.Props, at.Key(name), "Limits.Resources sets %q too; keep one", name)
 			continue
 		}
 		limits[name] = others[name]

@@ -2,19 +2,15 @@ package cdkkarpenter
 
 import (
 	"errors"
-	"strconv"
-	"strings"
 
-	"github.com/aws/aws-cdk-go/awscdk/v2"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
-	"github.com/cdkkarpenter/cdkkarpenter/internal/chart"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/objects"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
@@ -40,17 +36,8 @@ type ObjectMetadata struct {
 
 // object is the part of every pool, class and overlay construct that does not depend on its kind or its way in.
 type object struct {
-	draft
-
-	self  constructs.Construct // the construct that embeds this
-	k     *karpenter
-	stack *stackState
-	// resource is nil for an object that cannot be rendered. Synthesis then fails.
-	resource      awscdk.CfnResource
-	prerequisites []awscdk.CfnResource
-	extraSpec     map[string]any
-	variants      []*object // copies of this class, which MergeSpec reaches too
-	size          int       // of its manifest, in bytes
+	in     *installation
+	placed *stacks.Object
 }
 
 // The constructs are named as the CDK's own are. For any other name, jsii searches all of the CDK's interfaces for
@@ -77,94 +64,36 @@ type (
 
 // draft is what a way in hands over.
 type draft struct {
-	model     manifest.Object
-	locate    locator
-	problems  field.Problems
-	lifecycle lifecycle
-	// ignored and imported know the values that the way in could not read, and has reported already.
-	ignored          []field.Path
-	imported         migrate.Imported
-	classIsElsewhere bool
-	userData         awsec2.UserData
+	*set.Entry
+	lifecycle stacks.Lifecycle
 }
 
-func (d *draft) ignore(at field.Path) { d.ignored = append(d.ignored, at) }
-
-// unexplained keeps one mistake from being reported twice.
-func (d *draft) unexplained(found field.Problems) field.Problems {
-	return d.imported.Unexplained(found.Outside(d.ignored...))
-}
-
-type objectKey struct {
-	kind manifest.Kind
-	name string
-}
-
-// placement is where an object's construct goes.
-type placement struct {
-	scope constructs.Construct
-	id    string
-}
-
-// child places an object below a scope, under an id that cannot clash, so that a repeated name is ours to report.
-func (k *karpenter) child(scope constructs.Construct, kind manifest.Kind, name string) placement {
-	id := strings.ToLower(string(kind)) + "-" + token.Hide(name)
-	unique := id
-	for n := 2; k.childIDs[unique] || (scope != constructs.Construct(k) && scope.Node().TryFindChild(&unique) != nil); n++ {
-		unique = id + "#" + strconv.Itoa(n)
+// placeOf checks the arguments of a New function, without which there is no construct to report on.
+func placeOf(constructor string, scope constructs.Construct, id *string, on Karpenter) (*installation, objects.Place) {
+	if scope == nil || id == nil || on == nil {
+		panic(errors.New(pathOf(constructor, scope, id) + ": Karpenter: got nil, want props with the result of NewKarpenter"))
 	}
-	k.childIDs[unique] = true
-	return placement{scope, unique}
+	return on.core(), objects.Place{Scope: scope, ID: *id}
 }
 
-// placed checks the arguments of a New function, without which there is no construct to report on.
-func placed(constructor string, scope constructs.Construct, id *string, on Karpenter) (*karpenter, placement) {
-	if scope == nil || id == nil {
-		panic(errors.New(constructor + ": got a nil scope or id, want both"))
-	}
-	if on == nil {
-		panic(errors.New(*scope.Node().Path() + "/" + *id + ": Karpenter: got nil, want props with the result of NewKarpenter"))
-	}
-	return on.installation(), placement{scope, *id}
+// placeBelow puts an object below the installation's own construct.
+func (in *installation) placeBelow(kind manifest.Kind, name string) objects.Place {
+	return in.objects.Below(in.layout.Scope, kind, name)
 }
 
-// attach makes self, which embeds o, a construct.
-func (o *object) attach(k *karpenter, self constructs.Construct, at placement, d draft) {
-	o.draft, o.self, o.k, o.stack = d, self, k, k.stackOf(at.scope)
-	if k.finished {
-		panic(errors.New(k.path + ": got " + at.id + " after synthesis, which would leave it unchecked; add all objects first"))
-	}
-	if o.stack.stage != k.home.stage {
-		panic(errors.New(k.path + ": got " + at.id + " in " + o.stack.path + ", want a stack of the same stage"))
-	}
-	constructs.NewConstruct_Override(self, at.scope, &at.id)
-	o.problems = append(o.problems, o.unexplained(migrate.Labels(o.model))...)
-	k.objects = append(k.objects, o)
-	k.gates = append(k.gates, chart.Gates(o.model)...)
+// attach makes a construct of self, which embeds o.
+func (o *object) attach(in *installation, self constructs.Construct, at objects.Place, d draft) {
+	o.in = in // first, because jsii tries to fill an embedded struct that is zero
+	d.Adopted = d.lifecycle.Adopt
+	o.placed = in.objects.Add(self, at, d.Entry, d.lifecycle)
 }
 
-func (o *object) Name() *string  { return new(o.model.Meta().Name) }
+func (o *object) Name() *string  { return new(o.placed.Name()) }
 func (o *object) state() *object { return o }
 
 func (o *object) MergeSpec(fields *map[string]interface{}) {
-	plain, problems := values.Plain("MergeSpec", valueOf(fields))
-	o.k.report(o.self, problems, asSpelled)
-	extra, _ := plain.(map[string]any)
-	for _, each := range append([]*object{o}, o.variants...) {
-		each.extraSpec = values.Merge(each.extraSpec, extra)
-		each.update()
-		for name, value := range extra {
-			if _, merges := value.(map[string]any); !merges {
-				each.ignore(field.Path("spec").Child(name)) // what the checks would see there is gone
-			}
-		}
-	}
-}
-
-func (o *object) dependOn(resources ...awscdk.CfnResource) {
-	for _, resource := range resources {
-		if o.resource != nil {
-			o.resource.AddResourceDependency(resource, new("Karpenter's delete order"))
-		}
-	}
+	plain, problems := values.Plain("MergeSpec", opt.Value(fields))
+	o.in.report.Add(o.placed.Construct, problems)
+	merged, _ := plain.(map[string]any)
+	o.in.objects.MergeSpec(o.placed, merged)
 }

@@ -4,8 +4,10 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/objects"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 )
 
 // NodeOverlay changes the price or the resources that Karpenter assumes for some instance types.
@@ -48,29 +50,29 @@ func (*nodeOverlay) isNodeOverlay() {}
 
 // NewNodeOverlay adds an overlay to any stack. Its props must name the installation.
 func NewNodeOverlay(scope constructs.Construct, id *string, props *NodeOverlayProps) NodeOverlay {
-	k, at := placed("NewNodeOverlay", scope, id, valueOf(props).Karpenter)
-	return k.newNodeOverlay(at, k.draftNodeOverlay(*id, props))
+	in, at := placeOf("NewNodeOverlay", scope, id, opt.Value(props).Karpenter)
+	return in.newNodeOverlay(at, in.draftNodeOverlay(*id, props))
 }
 
-func (k *karpenter) AddNodeOverlay(id *string, props *NodeOverlayProps) NodeOverlay {
-	return k.newNodeOverlay(k.child(k, manifest.KindNodeOverlay, valueOf(id)), k.draftNodeOverlay(valueOf(id), new(valueOf(props))))
+func (in *installation) AddNodeOverlay(id *string, props *NodeOverlayProps) NodeOverlay {
+	return in.newNodeOverlay(in.placeBelow(manifest.KindNodeOverlay, opt.Value(id)), in.draftNodeOverlay(opt.Value(id), new(opt.Value(props))))
 }
 
-func (k *karpenter) newNodeOverlay(at placement, d draft) *nodeOverlay {
+func (in *installation) newNodeOverlay(at objects.Place, d draft) *nodeOverlay {
 	overlay := &nodeOverlay{}
-	overlay.attach(k, overlay, at, d)
-	overlay.emit()
+	overlay.attach(in, overlay, at, d)
+	in.objects.Emit(overlay.placed)
 	return overlay
 }
 
-func (k *karpenter) draftNodeOverlay(id string, props *NodeOverlayProps) draft {
-	c := k.typedConverter(field.Origins{}, nil, props.Karpenter, props.Name)
-	overlay := &manifest.NodeOverlay{Metadata: c.metadata(valueOr(props.Name, id), props.Metadata), Spec: manifest.NodeOverlaySpec{
+func (in *installation) draftNodeOverlay(id string, props *NodeOverlayProps) draft {
+	c := in.typedConverter(field.Origins{}, nil, props.Karpenter, props.Name)
+	overlay := &manifest.NodeOverlay{Metadata: c.metadata(opt.Or(props.Name, id), props.Metadata), Spec: manifest.NodeOverlaySpec{
 		Requirements:    each(c, "spec.requirements", props.Requirements, c.requirement),
-		Price:           valueOf(props.Price),
-		PriceAdjustment: valueOf(props.PriceAdjustment),
+		Price:           opt.Value(props.Price),
+		PriceAdjustment: opt.Value(props.PriceAdjustment),
 		Capacity:        c.textMap("spec.capacity", props.Capacity),
-		Weight:          copyOf(props.Weight),
+		Weight:          opt.Copy(props.Weight),
 	}}
-	return c.draft(overlay, valueOr(props.Adopt, k.lifecycle.adopt), props.RemovalPolicy)
+	return c.draft(overlay, opt.Or(props.Adopt, in.adopt), props.RemovalPolicy)
 }

@@ -10,7 +10,10 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
 )
 
 var (
@@ -28,49 +31,49 @@ var (
 	providerRenames = map[string]string{".kmsKeyID": ".KmsKeyId", ".snapshotID": ".SnapshotId"}
 )
 
-func (k *karpenter) AddProvisioner(id *string, specs *ProvisionerSpecs) NodePool {
-	s := valueOf(specs)
-	return k.addPair(classDraft{draft: draftProvider(valueOf(id), &s)}, k.draftProvisioner(valueOf(id), &s))
+func (in *installation) AddProvisioner(id *string, specs *ProvisionerSpecs) NodePool {
+	s := opt.Value(specs)
+	return in.addPair(classDraft{draft: draftProvider(opt.Value(id), &s)}, in.draftProvisioner(opt.Value(id), &s))
 }
 
 // addPair adds a pool with a class of the same name, and leaves what both would report to the pool.
-func (k *karpenter) addPair(class classDraft, pool draft) NodePool {
-	name := pool.model.Meta().Name
-	class.problems = class.problems.Outside("RemovalPolicy")
-	if k.byName[objectKey{manifest.KindEC2NodeClass, name}] == nil || k.byName[objectKey{manifest.KindNodePool, name}] != nil {
-		class.ignore("metadata.name")
+func (in *installation) addPair(class classDraft, pool draft) NodePool {
+	name := pool.Name()
+	class.Problems = class.Problems.Outside("RemovalPolicy")
+	if in.objects.Set.Find(manifest.KindEC2NodeClass, name) == nil || in.objects.Set.Find(manifest.KindNodePool, name) != nil {
+		class.Ignore("metadata.name")
 	}
-	pool.ignore(atNode.Child("nodeClassRef"))
-	k.newNodeClass(k.child(k, manifest.KindEC2NodeClass, name), class)
-	return k.newNodePool(k.child(k, manifest.KindNodePool, name), pool)
+	pool.Ignore(set.ClassRefPath)
+	in.newNodeClass(in.placeBelow(manifest.KindEC2NodeClass, name), class)
+	return in.newNodePool(in.placeBelow(manifest.KindNodePool, name), pool)
 }
 
 // A cluster's name starts as a label's value must, but may be longer and end otherwise.
 var fitsLabel = regexp.MustCompile(`^[\w-]{0,62}[A-Za-z0-9]$`)
 
-func (k *karpenter) draftProvisioner(name string, s *ProvisionerSpecs) draft {
+func (in *installation) draftProvisioner(name string, s *ProvisionerSpecs) draft {
 	c := newConverter(provisionerOrigins, nil)
 	labels := map[string]string{}
-	if fitsLabel.MatchString(k.cluster.literalName) {
-		labels["cluster-name"] = k.cluster.literalName
+	if fitsLabel.MatchString(in.layout.Cluster.LiteralName) {
+		labels["cluster-name"] = in.layout.Cluster.LiteralName
 	}
 	maps.Copy(labels, c.textMap(atNodeLabels, s.Labels))
 
 	limits := map[string]string{}
-	if cpu := valueOf(s.Limits).Cpu; cpu != nil {
+	if cpu := opt.Value(s.Limits).Cpu; cpu != nil {
 		limits["cpu"] = *cpu
 	}
-	if memory := valueOf(s.Limits).Mem; memory != nil {
+	if memory := opt.Value(s.Limits).Mem; memory != nil {
 		limits["memory"] = *memory
 	}
 
-	disruption, problems := migrate.Disruption(valueOf(s.Consolidation), c.duration("spec.disruption.consolidateAfter", s.TtlSecondsAfterEmpty))
+	disruption, problems := migrate.Disruption(opt.Value(s.Consolidation), c.duration("spec.disruption.consolidateAfter", s.TtlSecondsAfterEmpty))
 	c.problems = append(c.problems, problems...)
 
 	pool := &manifest.NodePool{Metadata: manifest.Metadata{Name: name}, Spec: manifest.NodePoolSpec{
 		Template: manifest.NodeTemplate{Metadata: manifest.NodeMetadata{Labels: labels}, Spec: manifest.NodeSpec{
 			NodeClassRef:           manifest.ClassRef(name),
-			Requirements:           c.provisionerRequirements(valueOf(s.Requirements)),
+			Requirements:           c.provisionerRequirements(opt.Value(s.Requirements)),
 			Taints:                 each(c, atNode.Child("taints"), s.Taints, provisionerTaint),
 			StartupTaints:          each(c, atNode.Child("startupTaints"), s.StartupTaints, provisionerTaint),
 			ExpireAfter:            cmp.Or(c.duration(atNode.Child("expireAfter"), s.TtlSecondsUntilExpired), manifest.Never),
@@ -89,17 +92,17 @@ func (c *converter) provisionerRequirements(r ProvisionerReqs) (requirements man
 		requirements = append(requirements, manifest.Requirement{Key: key, Operator: operator, Values: values(at.Child("values"))})
 	}
 	add("CapacityTypes", requirement.LabelCapacityType, manifest.In, func(field.Path) []string {
-		return enumTexts(valueOr(r.CapacityTypes, []CapacityType{CapacityType_SPOT}))
+		return enumTexts(opt.Or(r.CapacityTypes, []CapacityType{CapacityType_SPOT}))
 	})
 	add("ArchTypes", requirement.LabelArch, manifest.In, func(field.Path) []string {
-		return enumTexts(valueOr(r.ArchTypes, []ArchType{ArchType_AMD64}))
+		return enumTexts(opt.Or(r.ArchTypes, []ArchType{ArchType_AMD64}))
 	})
 	if r.InstanceTypes != nil {
 		add("InstanceTypes", requirement.LabelInstanceType, manifest.In, func(at field.Path) []string {
 			return each(c, at, r.InstanceTypes, instanceTypeName)
 		})
 	}
-	if len(valueOf(r.RestrictInstanceTypes)) > 0 {
+	if len(opt.Value(r.RestrictInstanceTypes)) > 0 {
 		add("RestrictInstanceTypes", requirement.LabelInstanceType, manifest.NotIn, func(at field.Path) []string {
 			return each(c, at, r.RestrictInstanceTypes, instanceTypeName)
 		})
@@ -114,11 +117,11 @@ func (c *converter) provisionerRequirements(r ProvisionerReqs) (requirements man
 func instanceTypeName(_ field.Path, t awsec2.InstanceType) string { return *t.ToString() }
 
 func provisionerTaint(_ field.Path, t *Taints) manifest.Taint {
-	return manifest.Taint{Key: valueOf(t.Key), Value: valueOf(t.Value), Effect: valueOf(t.Effect)}
+	return manifest.Taint{Key: opt.Value(t.Key), Value: opt.Value(t.Value), Effect: opt.Value(t.Effect)}
 }
 
 func draftProvider(name string, s *ProvisionerSpecs) draft {
-	c, provider := newConverter(providerOrigins, providerRenames), valueOf(s.Provider)
+	c, provider := newConverter(providerOrigins, providerRenames), opt.Value(s.Provider)
 	class := &manifest.EC2NodeClass{Metadata: manifest.Metadata{Name: name}, Spec: manifest.EC2NodeClassSpec{
 		Tags:                c.textMap("spec.tags", provider.Tags),
 		BlockDeviceMappings: each(c, atDevices, provider.BlockDeviceMappings, provisionerDevice),
@@ -126,14 +129,14 @@ func draftProvider(name string, s *ProvisionerSpecs) draft {
 	if selector := c.textMap(atImages, provider.AmiSelector); len(selector) > 0 {
 		family := cmp.Or(provider.AmiFamily, defaultFamily)
 		if provider.AmiFamily == "" {
-			c.problems.Warnf(ruleImageFamily, "spec.amiFamily", "the selected images will be booted as AL2023; set their family")
+			c.problems.Warnf(rule.ImageFamily, "spec.amiFamily", "the selected images will be booted as AL2023; set their family")
 		}
 		c.problems = append(c.problems, migrate.Images(&class.Spec, string(family), selector)...)
 		for i := range class.Spec.AMISelectorTerms {
 			c.origins[atImages.Index(i)] = field.Position{Field: "Provider.AmiSelector"}
 		}
 		if provider.AmiVersion != nil {
-			c.problems.Errorf(ruleProps, "Provider.AmiVersion", "it pins EKS-optimized images, and AmiSelector picks others; keep one")
+			c.problems.Errorf(rule.Props, "Provider.AmiVersion", "it pins EKS-optimized images, and AmiSelector picks others; keep one")
 		}
 	} else {
 		c.origins[atImages] = field.Position{Field: "Provider.AmiVersion"}
@@ -146,17 +149,17 @@ func draftProvider(name string, s *ProvisionerSpecs) draft {
 }
 
 func provisionerDevice(_ field.Path, d *BlockDeviceMappingsProps) manifest.BlockDeviceMapping {
-	device := manifest.BlockDeviceMapping{DeviceName: valueOf(d.DeviceName)}
+	device := manifest.BlockDeviceMapping{DeviceName: opt.Value(d.DeviceName)}
 	if ebs := d.Ebs; ebs != nil {
 		device.EBS = &manifest.EBS{
-			VolumeSize:          migrate.VolumeSize(valueOf(ebs.VolumeSize)),
+			VolumeSize:          migrate.VolumeSize(opt.Value(ebs.VolumeSize)),
 			VolumeType:          volumeType(ebs.VolumeType),
-			IOPS:                copyOf(ebs.Iops),
-			Throughput:          copyOf(ebs.Throughput),
+			IOPS:                opt.Copy(ebs.Iops),
+			Throughput:          opt.Copy(ebs.Throughput),
 			Encrypted:           encrypted(ebs.Encrypted, ebs.KmsKeyId != nil),
-			KMSKeyID:            valueOf(ebs.KmsKeyId),
-			SnapshotID:          valueOf(ebs.SnapshotId),
-			DeleteOnTermination: copyOf(ebs.DeleteOnTermination),
+			KMSKeyID:            opt.Value(ebs.KmsKeyId),
+			SnapshotID:          opt.Value(ebs.SnapshotId),
+			DeleteOnTermination: opt.Copy(ebs.DeleteOnTermination),
 		}
 	}
 	return device

@@ -6,6 +6,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 )
 
@@ -24,7 +25,7 @@ type Requirement struct {
 
 // WithMinValues returns a copy of the requirement with MinValues set.
 func (r *Requirement) WithMinValues(n float64) *Requirement {
-	changed := valueOf(r)
+	changed := opt.Value(r)
 	changed.MinValues = &n
 	return &changed
 }
@@ -132,6 +133,6 @@ func (l NodeLabel) must(operator Operator, values ...string) *Requirement {
 
 func (c *converter) requirement(at field.Path, r *Requirement) manifest.Requirement {
 	return manifest.Requirement{
-		Key: valueOf(r.Key), Operator: string(r.Operator), Values: c.texts(at.Child("values"), r.Values), MinValues: copyOf(r.MinValues),
+		Key: opt.Value(r.Key), Operator: string(r.Operator), Values: c.texts(at.Child("values"), r.Values), MinValues: opt.Copy(r.MinValues),
 	}
 }

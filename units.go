@@ -5,8 +5,11 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
@@ -23,7 +26,7 @@ func (c *converter) duration(at field.Path, d awscdk.Duration) string {
 	case d == Never():
 		return manifest.Never
 	case !*d.IsUnresolved():
-		return manifest.Duration(int64(valueOf(c.seconds(at, d))))
+		return manifest.Duration(int64(opt.Value(c.seconds(at, d))))
 	}
 	switch unit := *d.UnitLabel(); unit {
 	case "seconds":
@@ -33,7 +36,7 @@ func (c *converter) duration(at field.Path, d awscdk.Duration) string {
 	case "hours":
 		return numberText(*d.ToHours(nil)) + "h"
 	default:
-		c.problems.Invalid(ruleProps, at, "a deploy-time number of "+unit, "seconds, minutes or hours, the only units that Karpenter has")
+		c.problems.Invalid(rule.Props, at, "a deploy-time number of "+unit, "seconds, minutes or hours, the only units that Karpenter has")
 		return ""
 	}
 }
@@ -41,12 +44,12 @@ func (c *converter) duration(at field.Path, d awscdk.Duration) string {
 func (c *converter) seconds(at field.Path, d awscdk.Duration) (seconds *float64) {
 	switch {
 	case d == Never():
-		c.problems.Invalid(ruleProps, at, "Never", "a length of time")
-	case d == nil || attempt(func() { seconds = d.ToSeconds(nil) }) == nil:
+		c.problems.Invalid(rule.Props, at, "Never", "a length of time")
+	case d == nil || cdkx.Attempt(func() { seconds = d.ToSeconds(nil) }) == nil:
 	case *d.IsUnresolved():
-		c.problems.Invalid(ruleProps, at, "a deploy-time number of "+*d.UnitLabel(), "Duration_Seconds, as it cannot be converted")
+		c.problems.Invalid(rule.Props, at, "a deploy-time number of "+*d.UnitLabel(), "Duration_Seconds, as it cannot be converted")
 	default:
-		c.problems.Invalid(ruleProps, at, *d.ToHumanString(), "a whole number of seconds")
+		c.problems.Invalid(rule.Props, at, *d.ToHumanString(), "a whole number of seconds")
 	}
 	return seconds
 }
@@ -57,10 +60,10 @@ func (c *converter) gibibytes(at field.Path, s awscdk.Size) string {
 		return ""
 	}
 	var amount float64
-	if attempt(func() {
+	if cdkx.Attempt(func() {
 		amount = *s.ToGibibytes(&awscdk.SizeConversionOptions{Rounding: awscdk.SizeRoundingBehavior_NONE})
 	}) != nil {
-		c.problems.Invalid(ruleProps, at, "a deploy-time size in another unit", "Size_Gibibytes")
+		c.problems.Invalid(rule.Props, at, "a deploy-time size in another unit", "Size_Gibibytes")
 		return ""
 	}
 	if !token.IsNumber(amount) {

@@ -12,9 +12,15 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nodes"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/objects"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
 )
 
 // YamlOptions configures AddYaml and AddYamlFile.
@@ -55,9 +61,9 @@ type YamlObjects struct {
 
 // yamlImport is one call of AddYaml or AddYamlFile.
 type yamlImport struct {
-	k           *karpenter
+	in          *installation
 	scope       constructs.Construct
-	lifecycle   lifecycle
+	lifecycle   stacks.Lifecycle
 	roles       map[string]awsiam.IRole
 	usedRoles   []string
 	external    []string
@@ -65,8 +71,8 @@ type yamlImport struct {
 	made        *YamlObjects
 }
 
-func (k *karpenter) AddYaml(text *string, options *YamlOptions) *YamlObjects {
-	return k.addYaml("", valueOf(options), func() ([]byte, error) {
+func (in *installation) AddYaml(text *string, options *YamlOptions) *YamlObjects {
+	return in.addYaml("", opt.Value(options), func() ([]byte, error) {
 		if text == nil {
 			return nil, errors.New("AddYaml: got nil, want YAML text")
 		}
@@ -74,8 +80,8 @@ func (k *karpenter) AddYaml(text *string, options *YamlOptions) *YamlObjects {
 	})
 }
 
-func (k *karpenter) AddYamlFile(path *string, options *YamlOptions) *YamlObjects {
-	return k.addYaml(valueOf(path), valueOf(options), func() ([]byte, error) {
+func (in *installation) AddYamlFile(path *string, options *YamlOptions) *YamlObjects {
+	return in.addYaml(opt.Value(path), opt.Value(options), func() ([]byte, error) {
 		if path == nil {
 			return nil, errors.New("AddYamlFile: got nil, want the path of a file")
 		}
@@ -88,15 +94,15 @@ func (k *karpenter) AddYamlFile(path *string, options *YamlOptions) *YamlObjects
 	})
 }
 
-func (k *karpenter) addYaml(fileName string, options YamlOptions, load func() ([]byte, error)) *YamlObjects {
+func (in *installation) addYaml(fileName string, options YamlOptions, load func() ([]byte, error)) *YamlObjects {
 	c := newConverter(nil, nil)
 	y := &yamlImport{
-		k:           k,
-		scope:       cmp.Or[constructs.Construct](options.Scope, k),
-		lifecycle:   readLifecycle(valueOr(options.Adopt, k.lifecycle.adopt), options.RemovalPolicy, &c.problems),
+		in:          in,
+		scope:       cmp.Or(options.Scope, in.layout.Scope),
+		lifecycle:   readLifecycle(opt.Or(options.Adopt, in.adopt), options.RemovalPolicy, &c.problems),
 		roles:       eachEntry(c, "NodeRoles", options.NodeRoles, func(_ field.Path, role awsiam.IRole) awsiam.IRole { return role }),
 		external:    c.texts("ExternalNodeClasses", options.ExternalNodeClasses),
-		amiVersions: valueOf(options.AmiVersions),
+		amiVersions: opt.Value(options.AmiVersions),
 		made:        &YamlObjects{map[string]NodePool{}, map[string]EC2NodeClass{}, map[string]NodeOverlay{}},
 	}
 	values := c.textMap("Values", options.Values)
@@ -104,68 +110,61 @@ func (k *karpenter) addYaml(fileName string, options YamlOptions, load func() ([
 		at := field.Path("AmiVersions").Key(string(family))
 		oneOf(&c.problems, at, string(family), manifest.AliasFamilies...)
 		if y.amiVersions[family] == nil {
-			c.problems.Invalid(ruleProps, at, "nil", "a version, or no entry")
+			c.problems.Invalid(rule.Props, at, "nil", "a version, or no entry")
 		}
 	}
 
 	var result migrate.Result
 	if data, err := load(); err != nil {
-		c.problems.Errorf(ruleProps, "", "%v", err)
+		c.problems.Errorf(rule.Props, "", "%v", err)
 	} else {
 		result = migrate.Read(fileName, data, migrate.Options{
-			Values: values, ClusterName: k.cluster.name(), Adopt: y.lifecycle.adopt, Kubernetes: k.target.Kubernetes, IPv6: k.cluster.ipv6,
+			Values: values, ClusterName: in.layout.Cluster.Name(), Adopt: y.lifecycle.Adopt, Kubernetes: in.target.Kubernetes, IPv6: in.layout.Cluster.IPv6,
 			AsNumber: func(text string) float64 { return *awscdk.Token_AsNumber(text) },
 		})
 	}
-	k.report(y.scope, append(c.problems, result.Problems...), asSpelled)
+	in.report.Add(y.scope, append(c.problems, result.Problems...))
 
 	for _, imported := range result.Objects {
-		y.add(imported)
+		y.add(set.FromImport(imported))
 	}
 	if len(result.Problems.Only(field.Error)) == 0 {
 		y.reportUnusedRoles()
 	}
 	for _, variant := range result.Variants {
-		k.variants = append(k.variants, pendingVariant{variant, y})
-		if base := k.byName[objectKey{manifest.KindEC2NodeClass, variant.Base}]; base != nil {
-			k.addWaitingVariants(base.self.(*nodeClass))
-		}
+		in.objects.Set.AwaitBase(variant, y.addVariant)
 	}
+	in.objects.Set.CopyVariants()
 	return y.made
 }
 
-func (y *yamlImport) draft(imported migrate.Imported) (placement, draft) {
-	locate := func(at field.Path) string { return imported.Origins.Locate(at).String() }
-	return y.k.child(y.scope, imported.Object.Kind(), imported.Object.Meta().Name),
-		draft{model: imported.Object, locate: locate, problems: imported.Problems, lifecycle: y.lifecycle, imported: imported}
+func (y *yamlImport) place(entry *set.Entry) (objects.Place, draft) {
+	return y.in.objects.Below(y.scope, entry.Kind(), entry.Name()), draft{entry, y.lifecycle}
 }
 
-func (y *yamlImport) add(imported migrate.Imported) {
-	at, d := y.draft(imported)
-	switch model := imported.Object.(type) {
+func (y *yamlImport) add(entry *set.Entry) {
+	at, d := y.place(entry)
+	switch model := entry.Model.(type) {
 	case *manifest.NodePool:
-		d.classIsElsewhere = slices.Contains(y.external, model.Spec.Template.Spec.NodeClassRef.Name)
-		y.made.NodePools[model.Metadata.Name] = y.k.newNodePool(at, d)
+		entry.ClassIsElsewhere = slices.Contains(y.external, model.Spec.Template.Spec.NodeClassRef.Name)
+		y.made.NodePools[entry.Name()] = y.in.newNodePool(at, d)
 	case *manifest.EC2NodeClass:
-		y.pinImage(&model.Spec)
+		entry.Adopted = y.lifecycle.Adopt
+		for family, version := range y.amiVersions {
+			if version != nil {
+				entry.PinImage(string(family), *version)
+			}
+		}
 		roleName := cmp.Or(model.Spec.Role, model.Spec.InstanceProfile)
 		y.usedRoles = append(y.usedRoles, roleName)
-		y.made.EC2NodeClasses[model.Metadata.Name] = y.k.newNodeClass(at, classDraft{draft: d, role: y.roles[roleName]})
+		y.made.EC2NodeClasses[entry.Name()] = y.in.newNodeClass(at, classDraft{draft: d, Class: nodes.Class{Role: y.roles[roleName]}})
 	case *manifest.NodeOverlay:
-		y.made.NodeOverlays[model.Metadata.Name] = y.k.newNodeOverlay(at, d)
+		y.made.NodeOverlays[entry.Name()] = y.in.newNodeOverlay(at, d)
 	}
 }
 
-func (y *yamlImport) pinImage(spec *manifest.EC2NodeClassSpec) {
-	for family, version := range y.amiVersions {
-		isDefault := family == defaultFamily && namesNoImage(spec) && !y.lifecycle.adopt
-		isLatest := len(spec.AMISelectorTerms) == 1 && spec.AMISelectorTerms[0].Alias == manifest.Alias(string(family), "latest").Alias
-		if version != nil && isDefault {
-			spec.AMISelectorTerms = []manifest.AMITerm{manifest.Alias(string(family), *version)}
-		} else if version != nil && isLatest {
-			spec.AMISelectorTerms[0].Alias = manifest.Alias(string(family), *version).Alias
-		}
-	}
+func (y *yamlImport) addVariant(entry *set.Entry) {
+	y.made.EC2NodeClasses[entry.Name()] = y.in.newVariant(y.place(entry))
 }
 
 // reportUnusedRoles only notes them, since one set of options may serve several files.
@@ -173,8 +172,8 @@ func (y *yamlImport) reportUnusedRoles() {
 	var problems field.Problems
 	for _, name := range slices.Sorted(maps.Keys(y.roles)) {
 		if len(y.usedRoles) > 0 && !slices.Contains(y.usedRoles, name) {
-			problems.Notef(ruleNodeAccess, field.Path("NodeRoles").Key(name), "no class in this text has a role or profile of that name")
+			problems.Notef(rule.NodeAccess, field.Path("NodeRoles").Key(name), "no class in this text has a role or profile of that name")
 		}
 	}
-	y.k.report(y.scope, problems, asSpelled)
+	y.in.report.Add(y.scope, problems)
 }

@@ -18,5 +18,6 @@ var (
 	NodeAccess         = register("node-access", GroupInstallation, "A node role needs cluster access that this library cannot give, or that conflicts with the access that it has", field.Error, field.Warning, field.Note)
 	Nodegroup          = register("nodegroup", GroupInstallation, "An option of `AddNodegroupPool` is invalid, has no exact counterpart, or does not suit the cluster", field.Error, field.Warning, field.Note)
 	ProfileRole        = warn("profile-role", GroupInstallation, "The role in a class's instance profile is unknown, so the controller cannot pass it")
+	UnreadableResource = warn("unreadable-resource", GroupInstallation, "This version of the CDK keeps a construct's properties where the library does not find them")
 	StackSize          = register("stack-size", GroupInstallation, "A stack is near CloudFormation's limits, or has too many resources", field.Error, field.Warning)
 )

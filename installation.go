@@ -1,0 +1,78 @@
+package cdkkarpenter
+
+import (
+	"errors"
+	"path"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nodes"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/objects"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// installation is the part of a Karpenter that does not depend on who runs its controller: the objects, the roles of
+// their nodes, and the work that waits for synthesis.
+type installation struct {
+	layout  *stacks.Layout
+	network cluster.Network
+	target  release.Target
+	// adopt is the default of each object's Adopt.
+	adopt bool
+	// isolatedVpc is true if the controller cannot reach IAM.
+	isolatedVpc bool
+	// ownCapacity is true if the controller has nodes or a Fargate profile of its own, and onFargate if it runs there.
+	ownCapacity, onFargate bool
+
+	controller poolController
+	roles      *roles.Factory
+	nodes      *nodes.Nodes
+	objects    *objects.Objects
+
+	// problems are those of the installation itself that are found before synthesis.
+	problems field.Problems
+	report   report.Report
+}
+
+// poolController is what pools need of the controller that acts on them.
+type poolController interface {
+	// Role gets the grants for what classes refer to.
+	Role() awsiam.IRole
+	// Releases returns the controller's charts, and the resource that objects wait for. Either may be nil.
+	Releases() (charts []constructs.IConstruct, ready awscdk.CfnResource)
+	// Complete adds what depends on the rest of the app, and returns all that the controller cannot work without.
+	Complete(app cluster.Contents) ([]constructs.IDependable, field.Problems)
+	// Render turns on the feature gates that the objects need.
+	Render(gates []string) field.Problems
+	// Check changes nothing.
+	Check(app cluster.Contents) field.Problems
+}
+
+// pathOf checks the arguments that every constructor has, and returns the path that its construct will have.
+func pathOf(constructor string, scope constructs.Construct, id *string) string {
+	if scope == nil || id == nil {
+		panic(errors.New(constructor + ": got a nil scope or id, want both"))
+	}
+	return path.Join(*scope.Node().Path(), *id)
+}
+
+// settle finds the stacks of the construct that embeds the installation, and makes the parts that every kind has.
+func (in *installation) settle(self constructs.Construct, path string, on *cluster.Cluster, boundary awsiam.IManagedPolicy) {
+	in.layout = stacks.NewLayout(self, path, on)
+	if !token.InString(in.layout.Region) {
+		in.target.Region = in.layout.Region
+	}
+	in.roles = &roles.Factory{Layout: in.layout, Boundary: boundary}
+	in.nodes = nodes.New(in.roles)
+	in.objects = objects.New(in.layout, in.network)
+}
+
+func (in *installation) core() *installation { return in }

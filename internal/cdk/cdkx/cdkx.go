@@ -1,0 +1,85 @@
+// Package cdkx holds all that leans on the CDK's internals: protected members, the ids of a construct's children, and
+// the form in which jsii passes values. When a new CDK breaks this library, look here first.
+package cdkx
+
+import (
+	"fmt"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/constructs-go/constructs/v10"
+	"github.com/aws/jsii-runtime-go"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// Attempt returns as an error what the CDK throws, as it does for an attribute that an import was not given.
+func Attempt(call func()) (err error) {
+	defer func() {
+		if thrown := recover(); thrown != nil {
+			err = fmt.Errorf("%v", thrown)
+		}
+	}()
+	call()
+	return nil
+}
+
+// ResourceOf follows default children down to a CloudFormation resource. It returns nil for an imported construct.
+func ResourceOf(c constructs.IConstruct) awscdk.CfnResource {
+	for c != nil {
+		if resource, ok := c.(awscdk.CfnResource); ok {
+			return resource
+		}
+		c = c.Node().DefaultChild()
+	}
+	return nil
+}
+
+// Referenced returns the resource or parameter whose attribute a deploy-time value is, or else nil.
+func Referenced(value string) constructs.IConstruct {
+	if !token.IsWhole(value) {
+		return nil
+	}
+	if reference, ok := awscdk.Tokenization_ReverseCompleteString(&value).(awscdk.Reference); ok {
+		return reference.Target()
+	}
+	return nil
+}
+
+// AsScope casts an imported resource, which is a construct in JavaScript but only an IConstruct in Go.
+func AsScope(c constructs.IConstruct) (scope constructs.Construct) {
+	jsii.UnsafeCast(c, &scope)
+	return scope
+}
+
+// PhysicalName is the name that the app gave a resource. Without one it is a deploy-time value that resolves to nothing.
+func PhysicalName(resource awscdk.Resource) string { return *resource.PhysicalName() }
+
+// AnyList suits the L1 properties that take either ids or constructs.
+func AnyList(ids []string) *[]any {
+	list := make([]any, len(ids))
+	for i, id := range ids {
+		list[i] = id
+	}
+	return &list
+}
+
+// WithNulls marks each nil in plain values, which jsii would drop, as a JSON null.
+func WithNulls(value any) any {
+	switch typed := value.(type) {
+	case nil:
+		return awscdk.JsonNull_INSTANCE()
+	case map[string]any:
+		marked := make(map[string]any, len(typed))
+		for key, element := range typed {
+			marked[key] = WithNulls(element)
+		}
+		return marked
+	case []any:
+		marked := make([]any, len(typed))
+		for i, element := range typed {
+			marked[i] = WithNulls(element)
+		}
+		return marked
+	}
+	return value
+}

@@ -1,0 +1,39 @@
+package cluster
+
+import "github.com/aws/constructs-go/constructs/v10"
+
+const (
+	// PodIdentityAgent is the name of the add-on.
+	PodIdentityAgent = "eks-pod-identity-agent"
+	// CriticalAddonsTaint is the one taint that Karpenter's chart tolerates by default, as CoreDNS does.
+	CriticalAddonsTaint = "CriticalAddonsOnly"
+)
+
+// Contents is what the rest of the app gives a cluster.
+type Contents struct {
+	// Nodes are those that are there before the controller.
+	Nodes               NodeCount
+	Fargate             Selectors
+	AL2Nodegroups       []constructs.IConstruct
+	Access              []RoleAccess
+	HasPodIdentityAgent bool
+}
+
+// NodeCount has Linux nodes by their taints: none, only CriticalAddonsTaint, or others. A deploy-time count is infinite.
+type NodeCount struct{ General, Critical, Tainted float64 }
+
+// RoleAccess is cluster access that a role has without this library.
+type RoleAccess struct {
+	RoleArn string
+	// EntryType is the type of the role's access entry.
+	EntryType   string
+	ByNodegroup bool
+}
+
+// EntryType is the type of access entry with which nodes of that system join.
+func EntryType(windows bool) string {
+	if windows {
+		return "EC2_WINDOWS"
+	}
+	return "EC2_LINUX"
+}

@@ -1,0 +1,56 @@
+package controller
+
+import (
+	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/jsii-runtime-go"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/chart"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+)
+
+// AddNodegroup gives the controller nodes of its own. The survey finds the group, as it does the user's own.
+func (c *Config) AddNodegroup(role awsiam.IRole) {
+	group := awseks.NewCfnNodegroup(c.Scope, new("ControllerNodes"), &awseks.CfnNodegroupProps{
+		ClusterName:   &c.Cluster.Ref,
+		NodeRole:      role.RoleArn(),
+		Subnets:       cdkx.AnyList(c.Network.SubnetIDs),
+		AmiType:       new("AL2023_x86_64_STANDARD"),
+		InstanceTypes: jsii.Strings("t3.medium"),
+		ScalingConfig: &awseks.CfnNodegroup_ScalingConfigProperty{MinSize: new(2.0), DesiredSize: new(2.0), MaxSize: new(2.0)},
+		Taints: []any{&awseks.CfnNodegroup_TaintProperty{
+			Key: new(cluster.CriticalAddonsTaint), Value: new("true"), Effect: new("NO_SCHEDULE"),
+		}},
+	})
+	c.Pin(group, stacks.ControllerNodes)
+	group.Node().AddDependency(c.Network.Vpc)
+}
+
+// Check reports whether the controller's pods have somewhere to run. It comes after Render.
+func (c *Controller) Check(app cluster.Contents) (problems field.Problems) {
+	for _, group := range app.AL2Nodegroups {
+		if !c.Target.Kubernetes.HasAL2() {
+			problems.Notef(rule.ControllerCapacity, field.Path(*group.Node().Path()), "this node group asks for Amazon Linux 2, which has no "+
+				"image for Kubernetes %s; give it an AL2023 AmiType, or turn on the CDK flag @aws-cdk/aws-eks:defaultToAL2023", c.Target.Kubernetes)
+		}
+	}
+	selected := app.Fargate.Select(c.Helm.Pods())
+	if selected && !c.IRSA {
+		problems.Errorf(rule.ControllerCapacity, "Identity", "a Fargate profile selects the controller's pods, and Fargate has no Pod Identity; set it to IRSA")
+	}
+	nodes := app.Nodes.General + app.Nodes.Critical
+	if _, customTolerations := c.values["tolerations"]; customTolerations {
+		nodes += app.Nodes.Tainted
+	}
+	replicas, known := chart.Replicas(c.values)
+	if c.Cluster.Owned && !c.OnFargate && !selected && known && nodes < float64(replicas) {
+		problems.Warnf(rule.ControllerCapacity, "Cluster", "the controller's %d replicas each need a node that Karpenter does not "+
+			"manage, and the app gives the cluster %g before it, so Helm would wait in vain; add nodes, set ControllerCapacity, "+
+			`or lower "replicas" in HelmValues`, replicas, nodes)
+	}
+	return problems
+}

@@ -1,0 +1,96 @@
+package controller
+
+import (
+	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nag"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/policy"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+)
+
+// addRole gives the controller a role, unless it has the user's, and that role its policies.
+func (c *Config) addRole(nodeRole awsiam.IRole, queue awssqs.IQueue) (awsiam.IRole, needs) {
+	role := c.GivenRole
+	if role == nil {
+		role = c.newRole()
+	}
+	made := needs{role}
+
+	// The cluster's name is part of condition keys, where only Fn::Sub can put a deploy-time value without a Lambda.
+	variables := map[string]*string{"ClusterName": new(c.Cluster.Name()), "NodeRoleArn": nodeRole.RoleArn()}
+	if queue != nil {
+		variables["QueueArn"] = queue.QueueArn()
+	}
+	attachTo := []any{role.RoleName()}
+	for _, document := range policy.Controller(policy.Options{Version: c.Target.Karpenter, Queue: queue != nil, ZonalShift: c.ZonalShift}) {
+		name := stacks.ControllerPolicy(document.Name)
+		managed := awsiam.NewCfnManagedPolicy(c.Scope, new(string(name)), &awsiam.CfnManagedPolicyProps{
+			PolicyDocument: roles.Substitute(document.JSON(), variables),
+			Roles:          &attachTo,
+		})
+		c.Pin(managed, name)
+		nag.Suppress(managed, nag.UpstreamWildcards)
+		roles.AllowPolicyText(managed)
+		made = append(made, managed)
+	}
+
+	// A service account can have one association, and an adopted controller that keeps its role has it already.
+	if !c.IRSA && (!c.Lifecycle.Adopt || c.GivenRole == nil) {
+		association := awseks.NewCfnPodIdentityAssociation(c.Scope, new("PodIdentity"), &awseks.CfnPodIdentityAssociationProps{
+			ClusterName:    &c.Cluster.Ref,
+			Namespace:      &c.Helm.Namespace,
+			ServiceAccount: &c.Helm.ServiceAccount,
+			RoleArn:        role.RoleArn(),
+		})
+		made = append(made, c.Pin(association, stacks.PodIdentity))
+	}
+	return role, made
+}
+
+func (c *Config) newRole() awsiam.Role {
+	role, resource := c.Roles.New(c.Scope, stacks.ControllerRole, &awsiam.RoleProps{
+		AssumedBy: roles.Service("pods.eks.amazonaws.com").WithSessionTags(),
+	})
+	if c.IRSA {
+		provider := c.Cluster.OpenIdConnectProvider()
+		resource.SetAssumeRolePolicyDocument(roles.Substitute(
+			policy.IRSATrust(c.Helm.Namespace, c.Helm.ServiceAccount),
+			map[string]*string{"ProviderArn": provider.OpenIdConnectProviderArn(), "Issuer": provider.OpenIdConnectProviderIssuer()},
+		))
+		roles.AllowPolicyText(role)
+	}
+	return role
+}
+
+// oidcProvider is what a role of the user's own needs under IRSA. Our role refers to the provider, and so waits for it.
+func (c *Config) oidcProvider() (_ needs, problems field.Problems) {
+	if !c.IRSA || c.GivenRole == nil || !c.Cluster.Owned {
+		return nil, nil
+	}
+	if provider := c.Cluster.ExistingOidcProvider(); provider != nil {
+		return needs{provider}, nil
+	}
+	if c.Lifecycle.Adopt {
+		problems.Warnf(rule.Adopt, "Identity", "nothing in the app uses the cluster's OIDC provider; if the construct that you "+
+			"removed did, this deploy deletes it and the controller loses its role, so call the cluster's OpenIdConnectProvider()")
+	}
+	return nil, problems
+}
+
+// addPodIdentityAgent waits for synthesis, since a second copy of the add-on, defined later, would fail the deploy.
+func (c *Config) addPodIdentityAgent(app cluster.Contents) needs {
+	switch {
+	case c.IRSA || app.HasPodIdentityAgent || !c.InstallAgent:
+		return nil
+	case c.Cluster.Owned:
+		return needs{c.Cluster.PodIdentityAgent()}
+	}
+	agent := awseks.NewCfnAddon(c.Scope, new("PodIdentityAgent"), &awseks.CfnAddonProps{ClusterName: &c.Cluster.Ref, AddonName: new(cluster.PodIdentityAgent)})
+	return needs{c.Pin(agent, stacks.PodIdentityAgent)}
+}

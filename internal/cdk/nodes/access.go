@@ -1,0 +1,125 @@
+package nodes
+
+import (
+	"slices"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// access lets one role's nodes join the cluster. It is granted at synthesis, and once: a role can have a single
+// access entry, and a node group that is added later makes its own.
+type access struct {
+	role   awsiam.IRole
+	roleID string
+	name   stacks.Name
+	// isDefault is true for the installation's own node roles.
+	isDefault bool
+	windows   bool
+	classes   []*stacks.Object
+
+	// wanted is true if any class, or the installation, asks for an access entry.
+	wanted bool
+	// refused is true if any of them sets GrantNodeAccess to false, which outweighs the rest.
+	refused bool
+	// adopted is true if any of them is adopted, so that the role may have an entry already.
+	adopted bool
+	// explicit is true if any of them sets GrantNodeAccess.
+	explicit bool
+}
+
+func (n *Nodes) accessFor(role awsiam.IRole) *access {
+	name := n.nameOf(role)
+	if i := slices.IndexFunc(n.access, func(a *access) bool { return a.name == name }); i >= 0 {
+		return n.access[i]
+	}
+	n.access = append(n.access, &access{role: role, roleID: n.idOf(*role.RoleArn()), name: name})
+	return n.access[len(n.access)-1]
+}
+
+// request records one GrantNodeAccess. An adopted class asks for no entry, but takes none away from another class.
+func (a *access) request(grant *bool, adopted bool) {
+	a.refused = a.refused || !opt.Or(grant, true)
+	a.wanted = a.wanted || opt.Or(grant, !adopted)
+	a.adopted, a.explicit = a.adopted || adopted, a.explicit || grant != nil
+}
+
+func (a *access) addClass(class *stacks.Object, windows bool) {
+	if !a.isDefault && len(a.classes) == 0 {
+		a.windows = windows
+	}
+	if a.windows != windows {
+		class.Problems.Errorf(rule.NodeAccess, "spec.role", "%s would serve both Linux and Windows nodes, but its cluster access "+
+			"can be for only one; give Windows classes a role of their own, or none", a.path())
+	}
+	a.classes = append(a.classes, class)
+}
+
+func (a *access) path() field.Path { return field.Path(*a.role.Node().Path()) }
+
+// RoleOf returns the role of that ARN if any of our nodes have it, and otherwise nil.
+func (n *Nodes) RoleOf(arn string) awsiam.IRole {
+	if i := slices.IndexFunc(n.access, func(a *access) bool { return n.isRoleOf(a, arn) }); i >= 0 {
+		return n.access[i].role
+	}
+	return nil
+}
+
+func (n *Nodes) isRoleOf(a *access, arn string) bool { return arn != "" && a.roleID == n.idOf(arn) }
+
+// Granted is what nodes need in order to launch and join.
+type Granted struct {
+	// ForAll must be there before the controller.
+	ForAll []constructs.IDependable
+	// ForClass must be there before one class.
+	ForClass stacks.Needs
+	Problems field.Problems
+}
+
+// Complete gives each role cluster access, unless the app has given it some already.
+func (n *Nodes) Complete(existing []cluster.RoleAccess) Granted {
+	g := Granted{ForClass: n.grantsOf}
+	if n.Profile != nil {
+		g.ForAll = []constructs.IDependable{n.Role, n.Profile}
+	}
+	for _, a := range n.access {
+		other := slices.IndexFunc(existing, func(other cluster.RoleAccess) bool { return n.isRoleOf(a, other.RoleArn) })
+		switch {
+		case a.refused:
+		case other >= 0:
+			g.Problems = append(g.Problems, n.checkExistingAccess(a, existing[other])...)
+		case n.Cluster.UsesAwsAuth():
+			// Also for an adopted role: the app writes the whole ConfigMap, so a mapping that it leaves out is lost.
+			n.addMapping(a, &g)
+		case !a.wanted:
+			if n.Cluster.WritesAwsAuth() && n.ClusterStackCanName(a.role) {
+				n.addMapping(a, &g) // a mapping may be all that the adopted role has
+			}
+		case !n.Cluster.HasAccessEntries():
+			g.Problems = append(g.Problems, askForMapping(a)...)
+		default:
+			n.addEntry(a, &g)
+		}
+	}
+	return g
+}
+
+// checkExistingAccess lets Linux nodes have Windows's type, which adds to their own, as a Windows node group's role must.
+func (n *Nodes) checkExistingAccess(a *access, existing cluster.RoleAccess) (problems field.Problems) {
+	if existing.ByNodegroup && a.wanted && n.Cluster.HasAccessEntries() {
+		problems.Notef(rule.NodeAccess, a.path(), "a node group has this role, so the stack makes no access entry for it. "+
+			"If an earlier deploy made one, this one deletes it and cuts off the role's nodes; give a new group a role of its own")
+	}
+	if got, want := existing.EntryType, cluster.EntryType(a.windows); got != want && got != cluster.EntryType(true) && !token.InString(got) {
+		problems.Errorf(rule.NodeAccess, a.path(), "the app gives this role access of type %s, a role can "+
+			"have only one, and its nodes cannot join without %s; remove that access, or give the nodes another role", got, want)
+	}
+	return problems
+}

@@ -1,0 +1,60 @@
+package nodes
+
+import (
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/jsii-runtime-go"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+)
+
+const nodeUsername = "system:node:{{EC2PrivateDNSName}}"
+
+func nodeGroups(windows bool) []string {
+	groups := []string{"system:bootstrappers", "system:nodes"}
+	if windows {
+		return append(groups, "eks:kube-proxy-windows")
+	}
+	return groups
+}
+
+func (n *Nodes) addMapping(a *access, g *Granted) {
+	if !n.ClusterStackCanName(a.role) {
+		g.Problems.Errorf(rule.NodeAccess, a.path(), "the cluster admits nodes only by aws-auth, which cannot "+
+			"name a role from a stack that depends on it; define the role in %s, or give the cluster the AuthenticationMode API_AND_CONFIG_MAP",
+			n.ClusterStack.Path)
+		return
+	}
+	role := a.role
+	// aws-auth takes only roles of its own stack, and does not match an ARN that has a path.
+	definition, defined := cdkx.ResourceOf(role).(awsiam.CfnRole)
+	if !defined || n.StackOf(role) != n.ClusterStack || opt.Or(definition.Path(), "/") != "/" {
+		role = awsiam.Role_FromRoleName(n.Cluster.Scope(), new("Karpenter-"+string(a.name)), role.RoleName(), nil)
+	}
+	g.ForAll = append(g.ForAll, n.mapRole(role, a.windows))
+}
+
+// MapNodegroupRole keeps the app's aws-auth from overwriting the mapping that EKS makes for a node group of ours.
+// The survey then finds the ConfigMap, so that the controller waits for it.
+func (n *Nodes) MapNodegroupRole(role awsiam.IRole) {
+	if n.Cluster.UsesAwsAuth() {
+		n.mapRole(role, false)
+	}
+}
+
+func (n *Nodes) mapRole(role awsiam.IRole, windows bool) awseks.AwsAuth {
+	awsAuth := n.Cluster.AwsAuth()
+	awsAuth.AddRoleMapping(role, &awseks.AwsAuthMapping{Username: new(nodeUsername), Groups: jsii.Strings(nodeGroups(windows)...)})
+	return awsAuth
+}
+
+func askForMapping(a *access) (problems field.Problems) {
+	problems.Warnf(rule.NodeAccess, "AuthenticationMode", "an imported cluster's aws-auth is not ours to write; map %s there "+
+		"with username %s and groups %s, then set GrantNodeAccess to false", a.path(), nodeUsername, strings.Join(nodeGroups(a.windows), ", "))
+	return problems
+}

@@ -1,0 +1,60 @@
+package nodes
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+)
+
+func (n *Nodes) addEntry(a *access, g *Granted) {
+	if a.adopted && !a.explicit {
+		g.Problems.Warnf(rule.NodeAccess, a.path(), "adopted nodes have this role, so it may have an access "+
+			"entry already, and a second would fail the deploy; set GrantNodeAccess where the role is used, to say whether to make one")
+	}
+	stack := n.entryStack(a)
+	entry := awseks.NewCfnAccessEntry(n.SharedScope(stack), new("Access-"+string(a.name)), &awseks.CfnAccessEntryProps{
+		ClusterName: &n.Cluster.Ref, PrincipalArn: a.role.RoleArn(), Type: new(cluster.EntryType(a.windows)),
+	})
+	n.Pin(entry, stacks.Access(a.name))
+	if a.isDefault {
+		g.ForAll = append(g.ForAll, entry)
+		return
+	}
+	for _, class := range a.classes {
+		// An adopted class may be in a stack that the entry's depends on.
+		if !class.Lifecycle.Adopt || stack == class.Stack || stack == n.Home {
+			g.ForClass[class] = append(g.ForClass[class], entry)
+		}
+		n.retainWith(class, entry)
+	}
+}
+
+// entryStack chooses among the stacks of a role's classes, whatever their order. An adopted class comes last, so that
+// adopting one moves no entry. Every class can depend on the role's own stack, and on ours.
+func (n *Nodes) entryStack(a *access) *stacks.Stack {
+	if a.isDefault {
+		return n.Home
+	}
+	roleStack := n.StackOf(a.role)
+	rank := func(class *stacks.Object) (r int) {
+		if class.Lifecycle.Adopt {
+			r += 4
+		}
+		if class.Stack != n.Home {
+			r += 2
+		}
+		if class.Stack != roleStack {
+			r++
+		}
+		return r
+	}
+	return slices.MinFunc(a.classes, func(x, y *stacks.Object) int {
+		return cmp.Or(rank(x)-rank(y), strings.Compare(x.Stack.Path, y.Stack.Path))
+	}).Stack
+}

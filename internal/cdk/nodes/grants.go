@@ -1,0 +1,108 @@
+package nodes
+
+import (
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nag"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/policy"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// stackGrants is what the classes of one stack refer to, and the policy that lets the controller use it.
+type stackGrants struct {
+	policy.Grants
+	resource awsiam.CfnPolicy
+}
+
+func (g *stackGrants) document() policy.Document { return g.Document(roles.Account()) }
+
+// grant puts the policy in the class's own stack. In the controller's it would refer back to that stack, which is a cycle.
+func (n *Nodes) grant(class *stacks.Object, roleArn string, controllerRole awsiam.IRole) {
+	needed := neededBy(class, roleArn)
+	if needed.IsEmpty() {
+		return
+	}
+	g := n.grants[class.Stack]
+	if g == nil {
+		g = &stackGrants{Grants: needed}
+		g.resource = awsiam.NewCfnPolicy(n.SharedScope(class.Stack), new("Grants"), &awsiam.CfnPolicyProps{
+			PolicyName:     new(n.LogicalID(stacks.Grants.For(class.Stack.DeployedName))), // unique among the role's policies
+			PolicyDocument: roles.AsObject(g.document()),
+			Roles:          &[]*string{controllerRole.RoleName()},
+		})
+		n.Pin(g.resource, stacks.Grants)
+		nag.Suppress(g.resource, nag.KeyWildcard)
+		n.grants[class.Stack] = g
+	} else if g.Add(needed) {
+		g.resource.SetPolicyDocument(roles.AsObject(g.document()))
+	}
+	n.grantsOf[class] = append(n.grantsOf[class], g.resource)
+}
+
+func neededBy(class *stacks.Object, roleArn string) (needed policy.Grants) {
+	if roleArn != "" {
+		needed.AddRole(roleArn)
+	}
+	spec := class.ClassSpec()
+	for _, device := range spec.BlockDeviceMappings {
+		if device.EBS != nil && device.EBS.KMSKeyID != "" {
+			addKey(&needed, class.Stack, device.EBS.KMSKeyID)
+		}
+	}
+	for _, term := range spec.AMISelectorTerms {
+		if term.SSMParameter != "" {
+			needed.AddParameter(roles.Account(), term.SSMParameter)
+		}
+	}
+	return needed
+}
+
+// addKey finds out which of its three forms a deploy-time key has, where the template shows that.
+func addKey(grants *policy.Grants, stack *stacks.Stack, key string) {
+	// The name of an alias that the app defines is a deploy-time value too, alone or at the end of an ARN.
+	if last := key[strings.LastIndex(key, ":")+1:]; token.InString(last) {
+		if alias, ok := cdkx.Referenced(last).(awskms.CfnAlias); ok {
+			key = strings.TrimSuffix(key, last) + opt.Value(alias.AliasName())
+		} else if name, ok := stack.Resolve(last).(string); ok {
+			key = strings.TrimSuffix(key, last) + name
+		}
+	}
+	if !token.IsWhole(key) {
+		grants.AddKey(roles.Account(), key)
+		return
+	}
+	resolved, _ := stack.Resolve(key).(map[string]any)
+	if attribute, _ := resolved["Fn::GetAtt"].([]any); len(attribute) == 2 && attribute[1] == "Arn" {
+		grants.AddKeyArn(key)
+		return
+	}
+	if _, ok := cdkx.Referenced(key).(awskms.CfnKey); ok {
+		grants.AddKeyArn(roles.Account().ARN("kms", "key/"+key))
+		return
+	}
+	// With the text doubled, the second part is the id in "id" and "arn:…:key/id", and the name in "alias/name".
+	grants.AddKeyOrAlias(roles.Account(), *awscdk.Fn_Select(new(1.0), awscdk.Fn_Split(new("/"), new(strings.Repeat(key+"/", 2)), nil)))
+}
+
+// Check reports grants that are too large for IAM.
+func (n *Nodes) Check() (problems field.Problems) {
+	size := 0
+	for _, g := range n.grants {
+		size += policy.EstimatedSize(g.document())
+	}
+	if size > policy.MaxInlineSize {
+		problems.Errorf(rule.Props, "", "the grants for the classes' roles, keys and parameters take about %d characters, over the "+
+			"%d that IAM allows for a role's inline policies; let classes share them, and keep those classes in one stack", size, policy.MaxInlineSize)
+	}
+	return problems
+}

@@ -1,0 +1,113 @@
+// Package nodes gives nodes their roles, instance profiles and cluster access, and lets the controller use what
+// their classes refer to.
+package nodes
+
+import (
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nag"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/policy"
+)
+
+// Nodes keeps track of the node roles of one installation.
+type Nodes struct {
+	*stacks.Layout
+	roles *roles.Factory
+
+	// Role is the default role of Linux nodes, and Profile holds it.
+	Role        awsiam.IRole
+	Profile     awsiam.IInstanceProfile
+	profileName string
+	windowsRole awsiam.IRole
+
+	roleIDs  map[string]string // by ARN
+	access   []*access
+	profiles map[profileKey]awsiam.CfnInstanceProfile
+	grants   map[*stacks.Stack]*stackGrants
+	// grantsOf has the policy that each class with grants waits for.
+	grantsOf stacks.Needs
+	retained map[awscdk.CfnResource]bool
+}
+
+// New creates nothing yet.
+func New(factory *roles.Factory) *Nodes {
+	return &Nodes{
+		Layout: factory.Layout, roles: factory, roleIDs: map[string]string{}, profiles: map[profileKey]awsiam.CfnInstanceProfile{},
+		grants: map[*stacks.Stack]*stackGrants{}, grantsOf: stacks.Needs{}, retained: map[awscdk.CfnResource]bool{},
+	}
+}
+
+// AddDefaultRole creates the default role, unless one is given, and its instance profile.
+// A given role of an adopted installation is taken to have cluster access, unless grantAccess says otherwise.
+func (n *Nodes) AddDefaultRole(given awsiam.IRole, grantAccess *bool, adopted bool) {
+	if n.Role = given; given == nil {
+		n.Role = n.NewRole(stacks.NodeRole)
+	}
+	// A profile that the controller made would need a route to IAM, and would block the role's deletion.
+	n.Profile = awsiam.NewInstanceProfile(n.Scope, new("NodeProfile"), &awsiam.InstanceProfileProps{Role: n.Role})
+	n.Pin(n.Profile, stacks.NodeProfile)
+	n.profileName = *n.Profile.InstanceProfileName()
+
+	a := n.accessFor(n.Role)
+	a.isDefault = true
+	a.request(grantAccess, adopted && given != nil)
+}
+
+// defaultRole gives Windows a role of its own, because a role has one access entry and that has one system's type.
+func (n *Nodes) defaultRole(windows bool) awsiam.IRole {
+	if !windows {
+		return n.Role
+	}
+	if n.windowsRole == nil {
+		n.windowsRole = n.NewRole(stacks.WindowsNodeRole)
+		a := n.accessFor(n.windowsRole)
+		a.isDefault, a.windows = true, true
+		a.request(nil, false)
+	}
+	return n.windowsRole
+}
+
+// NewRole creates a role with the policies that EKS nodes need.
+func (n *Nodes) NewRole(name stacks.Name) awsiam.Role {
+	scope := n.Scope
+	if n.Cluster.UsesAwsAuth() && n.ClusterStack != n.Home {
+		scope = n.Cluster.Scope() // aws-auth can name only roles of its own stack
+	}
+	role, resource := n.roles.New(scope, name, &awsiam.RoleProps{
+		AssumedBy: roles.Service("ec2.amazonaws.com"),
+		ManagedPolicies: roles.AWSManaged("AmazonEKSWorkerNodePolicy", "AmazonEKS_CNI_Policy",
+			"AmazonEC2ContainerRegistryPullOnly", "AmazonSSMManagedInstanceCore"),
+	})
+	if n.Cluster.IPv6 {
+		roles.SetInlinePolicy(resource, policy.IPv6Nodes(roles.Account()))
+		nag.Suppress(resource, nag.NodePolicies, nag.IPv6Wildcards)
+	} else {
+		nag.Suppress(resource, nag.NodePolicies)
+	}
+	return role
+}
+
+// nameOf is a role's part in the logical ids of its profile and access entry.
+func (n *Nodes) nameOf(role awsiam.IRole) stacks.Name {
+	if role == n.Role {
+		return stacks.NodeRole // the usual case, without a round trip
+	}
+	id := n.idOf(*role.RoleArn())
+	switch {
+	case id == n.idOf(*n.Role.RoleArn()):
+		return stacks.NodeRole
+	case n.windowsRole != nil && id == n.idOf(*n.windowsRole.RoleArn()):
+		return stacks.WindowsNodeRole
+	}
+	return stacks.UsersRole(id)
+}
+
+func (n *Nodes) idOf(roleArn string) string {
+	if n.roleIDs[roleArn] == "" {
+		n.roleIDs[roleArn] = n.RoleID(roleArn)
+	}
+	return n.roleIDs[roleArn]
+}

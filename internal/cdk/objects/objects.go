@@ -1,0 +1,98 @@
+// Package objects turns the objects of a set into CloudFormation resources, which the cluster's kubectl handler applies.
+package objects
+
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// Objects are those of one installation.
+type Objects struct {
+	*stacks.Layout
+	Set set.Set
+	// List is parallel to the set's entries.
+	List []*stacks.Object
+
+	network  cluster.Network
+	byEntry  map[*set.Entry]*stacks.Object
+	childIDs map[string]bool
+	patterns map[patternKey]cdkx.Pattern
+	userData map[*set.Entry]awsec2.UserData
+	sizes    map[*stacks.Object]int // of each manifest, in bytes
+	rendered bool
+}
+
+// New starts with no objects. The network is the default one of their classes.
+func New(layout *stacks.Layout, network cluster.Network) *Objects {
+	return &Objects{
+		Layout: layout, network: network, byEntry: map[*set.Entry]*stacks.Object{}, childIDs: map[string]bool{},
+		patterns: map[patternKey]cdkx.Pattern{}, userData: map[*set.Entry]awsec2.UserData{}, sizes: map[*stacks.Object]int{},
+	}
+}
+
+// Place is where an object's construct goes.
+type Place struct {
+	Scope constructs.Construct
+	ID    string
+}
+
+// Below places an object under an id that cannot clash, so that a repeated name is ours to report.
+func (all *Objects) Below(scope constructs.Construct, kind manifest.Kind, name string) Place {
+	id := strings.ToLower(string(kind)) + "-" + token.Hide(name)
+	unique := id
+	for n := 2; all.childIDs[unique] || (scope != all.Scope && scope.Node().TryFindChild(&unique) != nil); n++ {
+		unique = id + "#" + strconv.Itoa(n)
+	}
+	all.childIDs[unique] = true
+	return Place{scope, unique}
+}
+
+// Add makes a construct of self, which embeds a nil one, and adds its entry to the set. Emit then gives it a resource.
+func (all *Objects) Add(self constructs.Construct, at Place, entry *set.Entry, lifecycle stacks.Lifecycle) *stacks.Object {
+	o := &stacks.Object{Entry: entry, Construct: self, Stack: all.StackOf(at.Scope), Lifecycle: lifecycle}
+	if all.rendered {
+		panic(errors.New(all.Path + ": got " + at.ID + " after synthesis, which would leave it unchecked; add all objects first"))
+	}
+	if o.Stack.Stage != all.Home.Stage {
+		panic(errors.New(all.Path + ": got " + at.ID + " in " + o.Stack.Path + ", want a stack of the same stage"))
+	}
+	constructs.NewConstruct_Override(self, at.Scope, &at.ID)
+	all.Set.Add(entry)
+	all.List, all.byEntry[entry] = append(all.List, o), o
+	return o
+}
+
+// Of returns the object of an entry, and nil for nil.
+func (all *Objects) Of(entry *set.Entry) *stacks.Object { return all.byEntry[entry] }
+
+// ClassOf returns a pool's class. It is nil for any other object, and for a class that the app does not define.
+func (all *Objects) ClassOf(o *stacks.Object) *stacks.Object { return all.Of(all.Set.ClassOf(o.Entry)) }
+
+// BaseOf returns the class that a variant copies, and nil for any other object.
+func (all *Objects) BaseOf(o *stacks.Object) *stacks.Object { return all.Of(o.Base) }
+
+// MergeSpec lays plain values over the spec of an object and of its variants.
+func (all *Objects) MergeSpec(o *stacks.Object, fields map[string]any) {
+	for _, changed := range o.MergeSpec(fields) {
+		all.update(all.Of(changed))
+	}
+}
+
+// Render brings every manifest up to date. No object can be added after it.
+func (all *Objects) Render() {
+	all.rendered = true
+	for _, o := range all.List {
+		all.refreshUserData(o)
+	}
+}

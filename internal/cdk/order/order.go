@@ -1,0 +1,125 @@
+package order
+
+import (
+	"slices"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
+)
+
+// SetOrder makes the stack go away cleanly. CloudFormation deletes in reverse order of dependency, and only the
+// deletion of a class waits for its instances. So a pool depends on its class, a class on the controller, and the
+// controller on all that it needs in order to terminate them: what the other parts made, and what the survey found.
+func (s *Survey) SetOrder(forController []constructs.IDependable, forObject stacks.Needs) (problems field.Problems) {
+	needs := append(slices.Clone(forController), s.in.Network.Vpc)
+	for _, subnet := range s.in.Network.Subnets {
+		needs = append(needs, subnet)
+	}
+	for _, found := range s.supports {
+		if found.late {
+			problems = append(problems, s.putBeforeClasses(found)...)
+		} else {
+			needs = append(needs, found.IConstruct)
+		}
+	}
+	for _, chart := range s.loadBalancerControllers {
+		if s.loadBalancerNeedsOurNodes() {
+			problems = append(problems, s.putAfterPools(chart)...)
+		} else if !s.in.dependsOnOurStack(s.in.StackOf(chart), "") {
+			needs = append(needs, chart) // its webhook must be up before our chart's Service
+		}
+	}
+	for _, chart := range s.in.Charts {
+		chart.Node().AddDependency(needs...) // for the CRD chart too, which gives a new identity time to spread
+	}
+
+	for _, o := range s.in.Objects {
+		dependOn(o, forObject[o]...)
+		if base := s.in.BaseOf(o); base != nil {
+			dependOn(o, base.Resource) // and so on its profile, access and grants
+		}
+		if s.in.ClassOf(o) == nil {
+			dependOn(o, s.in.Ready)
+		}
+	}
+	// The pools come last, so that one in the wrong stack is what gets reported.
+	for _, o := range s.in.Objects {
+		if class := s.in.ClassOf(o); class != nil && class.Resource != nil {
+			followClass(o, class)
+		}
+	}
+	return problems
+}
+
+func dependOn(o *stacks.Object, resources ...awscdk.CfnResource) {
+	for _, resource := range resources {
+		if o.Resource != nil && resource != nil {
+			o.Resource.AddResourceDependency(resource, new("Karpenter's delete order"))
+		}
+	}
+}
+
+func followClass(pool, class *stacks.Object) {
+	at := set.ClassRefPath.Child("name")
+	if cdkx.Attempt(func() { dependOn(pool, class.Resource) }) != nil {
+		pool.Problems.Errorf(rule.DeleteOrder, at, "the class is in %s, which depends on this pool's stack; put the pool there, or in a later stack", class.Stack.Path)
+	}
+	if pool.Lifecycle.Retains() && !class.Lifecycle.Retains() {
+		pool.Problems.Warnf(rule.DeleteOrder, at, "the pool is retained and class %q is not, so deleting the class, as a rollback may, "+
+			"would wait for ever on the pool's nodes; retain or adopt the class too", class.Name())
+	}
+}
+
+// putBeforeClasses is for what the controller cannot wait for without a cycle. Some classes can wait for it instead.
+func (s *Survey) putBeforeClasses(found support) (problems field.Problems) {
+	stack, home := s.in.StackOf(found.IConstruct), s.in.Home
+	var exposed []string
+	for _, o := range s.in.Objects {
+		switch {
+		case o.Kind() != manifest.KindEC2NodeClass || o.Resource == nil:
+		case stack.Encloses(o.Stack) && !home.Encloses(o.Stack), stack == o.Stack, o.Stack.Top != home.Top && stack.Objects == 0:
+			o.Resource.Node().AddDependency(found.IConstruct)
+		default:
+			exposed = append(exposed, o.Name())
+		}
+	}
+	// The controller survives the loss of some nodes if it has others, unless they take a role's access with them.
+	spare := found.nodes != nil && (s.in.OnFargate || s.Nodes.General+s.Nodes.Critical > 0) && s.in.NodeRoleOf(found.roleArn) == nil
+	if len(exposed) > 0 && !spare {
+		problems.Warnf(rule.DeleteOrder, "", "the controller may need %s, but that stack depends on this one and is deleted first, "+
+			"which can strand the nodes of class %q; put Karpenter in a stack of its own, after that one", *found.Node().Path(), exposed[0])
+	}
+	return problems
+}
+
+const loadBalancerController = "aws-load-balancer-controller"
+
+// loadBalancerNeedsOurNodes is true where its pods can run only on nodes that Karpenter will launch. If Karpenter's
+// chart waited for it then, each would wait for the other.
+func (s *Survey) loadBalancerNeedsOurNodes() bool {
+	pods := cluster.PodSelector{Namespace: "kube-system", Labels: cluster.Labels{"app.kubernetes.io/name": loadBalancerController}}
+	return s.in.OwnCapacity && s.in.Cluster.Owned && s.Nodes.General == 0 && !s.Fargate.Select(pods)
+}
+
+func (s *Survey) putAfterPools(chart constructs.IConstruct) (problems field.Problems) {
+	stack, waits := s.in.StackOf(chart), false
+	for _, o := range s.in.Objects {
+		if o.Kind() == manifest.KindNodePool && o.Stack == stack && o.Resource != nil {
+			chart.Node().AddDependency(o.Resource)
+			waits = true
+		}
+	}
+	if !waits {
+		problems.Warnf(rule.ControllerCapacity, "ControllerCapacity", "the load balancer controller has no node to run on, so its "+
+			"chart would wait in vain; add a pool to its stack, %s, or give the cluster untainted nodes", stack.Path)
+	}
+	return problems
+}

@@ -1,0 +1,132 @@
+// Package order surveys what the rest of the app gives the cluster, and sets the order in which a stack is deleted.
+package order
+
+import (
+	"slices"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+)
+
+// Installation is the parts that are to be put in order.
+type Installation struct {
+	*stacks.Layout
+	Network cluster.Network
+	Objects []*stacks.Object
+	// Charts are the controller's releases, and Ready is complete once it runs. They are nil where it is not ours.
+	Charts []constructs.IConstruct
+	Ready  awscdk.CfnResource
+	// OwnCapacity is true if the controller has nodes or a Fargate profile of its own, and OnFargate if it runs there.
+	OwnCapacity, OnFargate bool
+	// ClassOf returns a pool's class, and BaseOf the class that a variant copies. For any other object they return nil.
+	ClassOf, BaseOf func(*stacks.Object) *stacks.Object
+	// NodeRoleOf returns the role of an ARN if any of our nodes have it, or else nil.
+	NodeRoleOf func(arn string) awsiam.IRole
+	// Rivals are the paths of deployed stacks that install Karpenter on another cluster of the same name.
+	Rivals []string
+}
+
+// Survey is what the rest of the app gives the cluster.
+type Survey struct {
+	cluster.Contents
+	// Problems name the constructs that could not be read.
+	Problems field.Problems
+
+	in Installation
+	// supports keep the controller running and connected: compute, add-ons, access, routes and endpoints.
+	supports []support
+	// loadBalancerControllers have a webhook that every new Service must pass.
+	loadBalancerControllers []constructs.IConstruct
+}
+
+type support struct {
+	constructs.IConstruct
+	roleArn string
+	// nodes is nil for all but a group of instances.
+	nodes *cluster.NodeCount
+	// late is true if its stack depends on ours, so that the controller cannot wait for it.
+	late bool
+}
+
+// TakeSurvey takes the constructs of the installation's stage, in preorder.
+func TakeSurvey(in Installation, stage []constructs.IConstruct) *Survey {
+	s := &Survey{in: in}
+	s.classify(in.inOurEnvironment(stage))
+	waits := in.waitsForUs()
+	s.supports = slices.DeleteFunc(s.supports, func(found support) bool { return waits(found.IConstruct) })
+	s.loadBalancerControllers = slices.DeleteFunc(s.loadBalancerControllers, waits)
+	for i, found := range s.supports {
+		s.supports[i].late = in.dependsOnOurStack(in.StackOf(found.IConstruct), found.roleArn)
+		if found.nodes != nil && !s.supports[i].late {
+			s.Nodes.General += found.nodes.General
+			s.Nodes.Critical += found.nodes.Critical
+			s.Nodes.Tainted += found.nodes.Tainted
+		}
+	}
+	return s
+}
+
+// inOurEnvironment leaves out the stages and stacks in which our cluster's name means another cluster.
+func (in Installation) inOurEnvironment(all []constructs.IConstruct) (kept []constructs.IConstruct) {
+	for i := 1; i < len(all); i++ {
+		_, foreign := all[i].(awscdk.Stage)
+		if stack, ok := all[i].(awscdk.Stack); ok && stack != in.Home.Stack {
+			foreign = *stack.Environment() != in.Environment() || (in.Rivals != nil && slices.Contains(in.Rivals, *stack.Node().Path()))
+		}
+		if foreign {
+			i += len(*all[i].Node().FindAll(constructs.ConstructOrder_PREORDER)) - 1
+		} else {
+			kept = append(kept, all[i])
+		}
+	}
+	return kept
+}
+
+// waitsForUs returns a test for whether the user has made a construct, or a scope of it, wait for this installation,
+// directly or not. To wait for such a construct would be a cycle.
+func (in Installation) waitsForUs() func(constructs.IConstruct) bool {
+	known := map[constructs.IConstruct]bool{nil: false, in.Home.Stack: false}
+	for _, chart := range in.Charts {
+		known[chart] = true
+	}
+	for _, o := range in.Objects {
+		known[o.Construct] = true
+	}
+	var waits func(constructs.IConstruct) bool
+	waits = func(c constructs.IConstruct) bool {
+		if _, seen := known[c]; !seen {
+			known[c] = false // dependencies may lead back here
+			node := c.Node()
+			known[c] = slices.ContainsFunc(*node.Dependencies(), waits) || waits(node.Scope())
+		}
+		return known[c]
+	}
+	return waits
+}
+
+// dependsOnOurStack judges a stack that has something for our cluster, with the role that this uses, if any.
+// References between stacks are not yet resolved, so it goes by what each stack is known to hold.
+func (in Installation) dependsOnOurStack(stack *stacks.Stack, roleArn string) bool {
+	if stack == in.Home {
+		return false
+	}
+	ours, theirs := in.Branch(in.Home, stack), in.Branch(stack, in.Home)
+	isInOurs := func(c constructs.IConstruct) bool {
+		return ours != nil && cdkx.ResourceOf(c) != nil && ours.Encloses(in.StackOf(c))
+	}
+	role := in.NodeRoleOf(roleArn)
+	usesOurRole := role != nil && isInOurs(role)
+	switch {
+	case theirs == nil:
+		return usesOurRole
+	case theirs.Encloses(in.ClusterStack), theirs.Encloses(in.StackOf(in.Network.Vpc)), ours != nil && ours.Follows(theirs):
+		return false
+	}
+	return usesOurRole || isInOurs(in.Cluster.Construct) || isInOurs(in.Network.Vpc) || in.HoldsObjects(theirs) || (ours != nil && theirs.Follows(ours))
+}

@@ -1,0 +1,79 @@
+// Package roles creates the library's IAM roles, and hands its policy documents to the CDK.
+package roles
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+)
+
+// Factory creates the roles of one installation.
+type Factory struct {
+	Layout *stacks.Layout
+	// Boundary goes on every role. It may be nil.
+	Boundary awsiam.IManagedPolicy
+
+	created []namedRole
+}
+
+type namedRole struct {
+	awsiam.Role
+	name stacks.Name
+}
+
+// New creates a role below the installation or, where the cluster's stack must refer to the role, below the cluster.
+func (f *Factory) New(scope constructs.Construct, name stacks.Name, props *awsiam.RoleProps) (awsiam.Role, awsiam.CfnRole) {
+	props.PermissionsBoundary = f.Boundary
+	id, _, _ := strings.Cut(string(name), "/")
+	if scope != f.Layout.Scope {
+		f.checkBoundaryReachesClusterStack(id)
+		id = "Karpenter" + id
+	}
+	role := awsiam.NewRole(scope, &id, props)
+	resource, created := cdkx.ResourceOf(role).(awsiam.CfnRole)
+	if !created {
+		panic(errors.New(f.Layout.Path + ": Role_CustomizeRoles keeps it from creating its " + id + "; pass roles of your own as " +
+			"NodeRole and ControllerRole, and to Windows classes, and use neither ControllerCapacity nor TagSubnets on imported subnets"))
+	}
+	f.Layout.Pin(resource, name)
+	f.created = append(f.created, namedRole{role, name})
+	return role, resource
+}
+
+// checkBoundaryReachesClusterStack panics, since the CDK would find the cycle before synthesis gets to our errors.
+func (f *Factory) checkBoundaryReachesClusterStack(role string) {
+	if f.Boundary == nil {
+		return
+	}
+	if boundary := cdkx.Referenced(*f.Boundary.ManagedPolicyArn()); boundary != nil && !f.Layout.ClusterStackCanName(boundary) {
+		panic(fmt.Errorf("%s: PermissionsBoundary: the %s must be in the cluster's stack, which cannot refer to %s without a cycle; "+
+			"define the boundary in %s or an earlier stack, or import it by name", f.Layout.Path, role, *boundary.Node().Path(), f.Layout.ClusterStack.Path))
+	}
+}
+
+// PinDefaultPolicies covers the policy that the CDK adds to one of our roles when a user grants it something.
+func (f *Factory) PinDefaultPolicies() {
+	for _, role := range f.created {
+		if added := cdkx.Child(role.Role, cdkx.RoleDefaultPolicy); added != nil {
+			f.Layout.Pin(added, stacks.DefaultPolicy(role.name))
+		}
+	}
+}
+
+// Service is the principal of an AWS service.
+func Service(name string) awsiam.ServicePrincipal { return awsiam.NewServicePrincipal(&name, nil) }
+
+// AWSManaged returns the managed policies of AWS that have those names.
+func AWSManaged(names ...string) *[]awsiam.IManagedPolicy {
+	policies := make([]awsiam.IManagedPolicy, len(names))
+	for i, name := range names {
+		policies[i] = awsiam.ManagedPolicy_FromAwsManagedPolicyName(&name)
+	}
+	return &policies
+}

@@ -1,0 +1,31 @@
+package stacks
+
+import (
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+)
+
+// CheckOnlyInstallation catches a second Karpenter that came by another import of the same cluster.
+// It takes the earlier installations whose cluster has the same name.
+func (l *Layout) CheckOnlyInstallation(namesakes []*Layout) (problems field.Problems) {
+	for _, other := range namesakes {
+		// Two stacks of no fixed environment may be meant for different ones.
+		if other.Home.Top == l.Home.Top || (l.Environment() == other.Environment() && !strings.Contains(l.Environment(), "unknown-")) {
+			problems.Errorf(rule.Props, "Cluster", "%s already has a Karpenter, %s, and a cluster can have only one", l.Cluster.Name(), other.Path)
+		}
+	}
+	return problems
+}
+
+// Rivals are the paths of the other deployed stacks that install Karpenter on a cluster of this name.
+// Stacks of no fixed environment can be told apart only by that.
+func (l *Layout) Rivals(namesakes []*Layout) (paths []string) {
+	for _, other := range namesakes {
+		if other.Home.Top != l.Home.Top {
+			paths = append(paths, other.Home.Top)
+		}
+	}
+	return paths
+}
