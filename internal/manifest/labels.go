@@ -23,3 +23,6 @@ func IsAzureLabel(key string) bool {
 	domain, _, _ := strings.Cut(key, "/")
 	return domain == EarlyAzureDomain || domain == "karpenter.azure.com" || domain == "kubernetes.azure.com"
 }
+
+// IsAWSTag reports whether a tag's key has the prefix that AWS reserves, in upper or lower case.
+func IsAWSTag(key string) bool { return strings.HasPrefix(strings.ToLower(key), "aws:") }

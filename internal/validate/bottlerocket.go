@@ -66,13 +66,12 @@ var bottlerocketTypes = []tomlType{
 	{"a table with a boolean prefer-closest-numa-nodes and a number max-allowable-numa-nodes", decodes[topologyOptions], `topology-manager-policy-options`},
 }
 
-// bottlerocket reads the user data as Karpenter does, and returns its size once written anew.
-func (c *checker) bottlerocket(text string) (size int, err error) {
+// bottlerocket reads the user data as Karpenter does, and returns the settings and their size after Karpenter has rewritten them.
+func (c *checker) bottlerocket(text string) (whole map[string]any, size int, err error) {
 	outline := outlineTOML(text)
 	if outline.depth > maxTOMLDepth {
-		return 0, fmt.Errorf("got keys or brackets nested deeper than %d levels, want Bottlerocket's settings in TOML", maxTOMLDepth)
+		return nil, 0, fmt.Errorf("got keys or brackets nested deeper than %d levels, want Bottlerocket's settings in TOML", maxTOMLDepth)
 	}
-	var whole map[string]any
 	var known struct {
 		Settings struct {
 			Kubernetes map[string]toml.Primitive   `toml:"kubernetes"`
@@ -84,7 +83,7 @@ func (c *checker) bottlerocket(text string) (size int, err error) {
 		err = toml.Unmarshal([]byte(text), &whole)
 	}
 	if err != nil {
-		return 0, fmt.Errorf("want Bottlerocket's settings in TOML (it runs no script): %w", err)
+		return nil, 0, fmt.Errorf("want Bottlerocket's settings in TOML (it runs no script): %w", err)
 	}
 	if outline.newSyntax != "" && !c.target.Karpenter.Has(release.ReadsTOML11) {
 		c.tooNew(userDataAt, outline.newSyntax+" is TOML 1.1, which", release.ReadsTOML11.Since())
@@ -103,11 +102,11 @@ func (c *checker) bottlerocket(text string) (size int, err error) {
 		}
 	}
 	if wrong != nil {
-		return 0, fmt.Errorf("got the wrong type, want %s", strings.Join(wrong, "; "))
+		return nil, 0, fmt.Errorf("got the wrong type, want %s", strings.Join(wrong, "; "))
 	}
 	var written strings.Builder
 	encoder := toml.NewEncoder(&written)
 	encoder.Indent = ""
 	err = encoder.Encode(whole)
-	return written.Len(), err
+	return whole, written.Len(), err
 }

@@ -21,11 +21,13 @@ func (c *checker) class(class *manifest.EC2NodeClassSpec) {
 	c.identity(class)
 	c.tags(class.Tags)
 	c.blockDevices(class)
+	inUserData := c.userData(class)
+	before := len(c.problems)
 	if class.Kubelet != nil {
 		c.kubelet(class.Kubelet, class.Family())
 	}
-	if class.UserData != nil {
-		c.userData(*class.UserData, class.Family())
+	if len(c.problems) == before {
+		c.kubeletDefaults(class, inUserData)
 	}
 	c.enum(spec.Child("instanceStorePolicy"), class.InstanceStorePolicy, "RAID0")
 	c.whole(spec.Child("ipPrefixCount"), class.IPPrefixCount, 0, math.MaxInt32)
@@ -72,6 +74,9 @@ func (c *checker) tags(tags map[string]string) {
 			c.report(rule.ReservedTag, at, "Karpenter reserves the tag %s and sets it itself; leave it out", quote(key))
 		case strings.HasPrefix(key, "aws:"):
 			c.report(rule.EC2Tag, at, `got %s, want a key without the prefix "aws:", which AWS reserves`, quote(key))
+		case manifest.IsAWSTag(key):
+			// A class with such a tag deploys, so an error would break its app.
+			c.warn(rule.EC2Tag, at, `got %s, but AWS reserves the prefix "aws:" in any case, so expect EC2 to refuse the tag; use another key`, quote(key))
 		default:
 			c.expect(utf8.RuneCountInString(key) <= maxKey, rule.EC2Tag, at, key, "a key of at most 128 characters")
 		}

@@ -7,14 +7,18 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
-func volume(ebs string) string { return "devices: [{deviceName: /dev/xvdb, ebs: {" + ebs + "}}]" }
+const bootVolume = "{deviceName: /dev/xvda, ebs: {encrypted: true, volumeSize: 20Gi}}"
+
+func volume(ebs string) string {
+	return "devices: [{deviceName: /dev/xvdb, ebs: {" + ebs + "}}, " + bootVolume + "]"
+}
 
 func interfaces(more string) string {
 	return "class.spec.networkInterfaces: [{networkCardIndex: 0, deviceIndex: 0, interfaceType: interface}, " + more + "]"
 }
 
 func toml11(text string) string {
-	return `karpenter: «1.13.0|1.14.0», ` + bottlerocket + `class.spec.userData: "` + text + `"`
+	return `karpenter: «1.13.0|1.14.0», ` + bottlerocket + `class.spec.userData: "[settings]\n` + text + `"`
 }
 
 const (
@@ -60,7 +64,7 @@ var classCases = []ruleCase{
 	{rule.Alias, `images: [{alias: al2023«|@v20260101»}]`, "alias", "al2023@latest"},
 	{rule.Alias, `images: [{alias: «AL|al»2023@v20260101}]`, "alias", `did you mean "al2023"`},
 	{rule.Alias, `images: [{alias: windows2022@«v1|latest»}]`, "alias", "cannot be pinned"},
-	{rule.Alias, bottlerocket + `class.spec.amiFamily: «AL2023|Custom»`, "amiFamily", `"Bottlerocket"`},
+	{rule.Alias, bottlerocket + `class.spec.amiFamily: «AL2023|Custom», class.spec.userData: "#!/bin/sh"`, "amiFamily", `"Bottlerocket"`},
 	{rule.AliasVersion, `images: [{alias: al2023@«|v»20260101}]`, "alias", "vYYYYMMDD"},
 	{rule.AliasVersion, `images: [{alias: bottlerocket@v1.50«|.0»}]`, "alias", "v1.50.0"},
 	{rule.AliasVersion, `images: [{alias: bottlerocket@«ami-0123456789abcdef0|v1.50.0»}]`, "alias", `a term with the id "ami-0123456789abcdef0"`},
@@ -70,6 +74,7 @@ var classCases = []ruleCase{
 	{rule.ReservedTag, `class.spec.tags: {"«kubernetes.io/cluster|example.org»/${Token[TOKEN.1]}": owned}`, `]}"]`, "reserves"},
 	{rule.ReservedTag, `class.spec.tags: {"«|a»": ""}`, `tags[""]`, "empty"},
 	{rule.EC2Tag, `class.spec.tags: {"aws«:|-»team": a}`, `team"]`, "aws:"},
+	{rule.EC2Tag, `class.spec.tags: {"AWS«:|-»team": a}`, `team"]`, "in any case"},
 	{rule.EC2Tag, `class.spec.tags: {é«a|»` + letters(127) + `: a}`, `a"]`, "128"},
 	{rule.EC2Tag, `class.spec.tags: {a: é«a|»` + letters(255) + `}`, `tags["a"]`, "256"},
 	{rule.EC2Tag, `class.spec.tags: {` + entries(46, `k#: a`) + `«, a: b|»}`, "tags", "46"},
@@ -90,10 +95,10 @@ var classCases = []ruleCase{
 	{rule.KubeletValue, `kubelet: {evictionSoft: {pid.available: 5%}, evictionSoftGracePeriod: {pid.available: "«90|1.5m»"}}`, `Period["pid.available"]`, "duration"},
 	{rule.KubeletValue, `kubelet.clusterDNS: [10.100.0.10, "«kube-dns|fd00::a»"]`, "clusterDNS[1]", "IP address"},
 
-	{rule.BlockDevice, `devices: [{«|deviceName: /dev/xvda, »ebs: {volumeSize: 20Gi}}]`, "deviceName", "/dev/xvda"},
-	{rule.BlockDevice, `devices: [{deviceName: /dev/xvda«|, ebs: {volumeSize: 20Gi}»}]`, "ebs", "needs a volume"},
-	{rule.BlockDevice, `devices: [{deviceName: /dev/xvda, ebs: {volumeSize: 20Gi}}, {deviceName: /dev/xvd«a|b», ebs: {volumeSize: 20Gi}}]`, "[1].deviceName", "once"},
-	{rule.Volume, `devices: [{deviceName: a, rootVolume: true, ebs: {volumeSize: 1T}}, {deviceName: b, rootVolume: «true|false», ebs: {volumeSize: 1T}}]`, "[1].rootVolume", "second"},
+	{rule.BlockDevice, `devices: [{«|deviceName: /dev/xvda, »ebs: {encrypted: true, volumeSize: 20Gi}}]`, "deviceName", "/dev/xvda"},
+	{rule.BlockDevice, `devices: [{deviceName: /dev/xvda«|, ebs: {encrypted: true, volumeSize: 20Gi}»}]`, "ebs", "needs a volume"},
+	{rule.BlockDevice, `devices: [{deviceName: /dev/xvda, ebs: {encrypted: true, volumeSize: 20Gi}}, {deviceName: /dev/xvd«a|b», ebs: {encrypted: true, volumeSize: 20Gi}}]`, "[1].deviceName", "once"},
+	{rule.Volume, `devices: [{deviceName: /dev/xvda, rootVolume: true, ebs: {encrypted: true, volumeSize: 1T}}, {deviceName: b, rootVolume: «true|false», ebs: {encrypted: true, volumeSize: 1T}}]`, "[1].rootVolume", "second"},
 	{rule.Volume, volume(`volumeType: gp3«|, snapshotID: snap-1»`), "volumeSize", "snapshot"},
 	{rule.Volume, volume(`volumeSize: "100«|G»"`), "volumeSize", "unit"},
 	{rule.Volume, volume(`volumeSize: «18|17»Ti`), "volumeSize", "Gi"},
@@ -104,37 +109,41 @@ var classCases = []ruleCase{
 	{rule.EBS, volume(`volumeSize: 125«G|Gi», volumeType: st1`), "volumeSize", "125 to 16384 GiB"},
 	{rule.EBS, volume(`volumeSize: 20Gi, volumeType: gp2, iops: «3000|0»`), "iops", "no such setting"},
 	{rule.EBS, volume(`volumeSize: 20Gi, volumeType: io2«|, iops: 20000»`), "iops", "needed"},
-	{rule.EBS, volume(`volumeSize: 1Gi, volumeType: gp3, iops: «2999|3000»`), "iops", "3000 to 80000"},
+	{rule.EBS, volume(`volumeSize: 1Gi, volumeType: gp3, iops: «-1|3000»`), "iops", "3000 to 80000"},
+	{rule.GP3Baseline, volume(`volumeSize: 1Gi, volumeType: gp3, iops: «2999|3000»`), "iops", "at least 3000"},
+	{rule.GP3Baseline, volume(`volumeSize: 1Gi, volumeType: gp3, throughput: «124|125»`), "throughput", "at least 125"},
+	{rule.GP3Baseline, volume(`volumeSize: 1Gi, throughput: «100|125»`), "throughput", "at least 125"},
+	{rule.EBS, volume(`volumeSize: 9Gi, volumeType: io1, iops: «99|100»`), "iops", "100 to 64000"},
 	{rule.EBS, volume(`volumeSize: 20Gi, volumeType: gp3, iops: «10001|10000»`), "iops", "at most 10000"},
 	{rule.EBS, volume(`volumeSize: 20Gi, volumeType: io1, iops: «1001|1000»`), "iops", "at most 1000"},
 	{rule.EBS, volume(`volumeSize: 20Gi, volumeType: gp3, throughput: «751|750»`), "throughput", "3004"},
 	{rule.EBS, volume(`volumeSize: 1Ti, volumeType: gp3, iops: 80000, throughput: «2001|2000»`), "throughput", "125 to 2000"},
 	{rule.EBS, volume(`volumeSize: 20Gi, kmsKeyID: alias/a«|, encrypted: true»`), "encrypted", "true"},
-	{rule.EBS, `devices: [{deviceName: /dev/xvd«a|b», ebs: {volumeSize: 1Ti, volumeType: sc1}}]`, "volumeType", "boot"},
-	{rule.EBS, `images: [{alias: windows2022@latest}], devices: [{deviceName: «/dev/sda1|xvdf», ebs: {volumeSize: 1Ti, volumeType: st1}}]`, "volumeType", "boot"},
-	{rule.VolumeSize, `devices: [{deviceName: /dev/xvda, ebs: {volumeSize: «19|20»Gi}}]`, "volumeSize", "at least 20 for AL2023"},
-	{rule.VolumeSize, `devices: [{deviceName: /dev/xvda, ebs: {volumeSize: 8Gi}}]«|, ` + ownImage + `images: [{id: ami-1}]»`, "volumeSize", "smaller than its image"},
-	{rule.VolumeSize, windows2022 + `devices: [{deviceName: /dev/sda1, ebs: {volumeSize: «30|50»Gi}}]`, "volumeSize", "at least 50"},
-	{rule.VolumeSize, bottlerocket + `devices: [{deviceName: /dev/xvda, ebs: {volumeSize: «100|6»Gi}}]`, "volumeSize", `"/dev/xvdb"`},
-	{rule.VolumeSize, bottlerocket + `devices: [{deviceName: /dev/xvda, ebs: {volumeSize: 10Gi}}, {deviceName: /dev/xvd«c|b», ebs: {volumeSize: 1Ti}}]`, "[0].ebs.volumeSize", "system volume"},
-	{rule.RootVolume, ownImage + `images: [{id: ami-1}], devices: [{deviceName: /dev/sda1, «|rootVolume: true, »ebs: {volumeSize: 200Gi}}]`, "Mappings[0]", "20 GiB"},
-	{rule.RootVolume, `images: [{id: ami-1}], class.spec.amiFamily: «AL2|Custom», devices: [{deviceName: /dev/sda1, ebs: {volumeSize: 1Ti}}]`, "Mappings[0]", "rootVolume"},
+	{rule.EBS, `devices: [{deviceName: /dev/xvda, ebs: {encrypted: true, volumeSize: 1Ti, volumeType: «sc1|gp3»}}]`, "volumeType", "boot"},
+	{rule.EBS, `images: [{alias: windows2022@latest}], devices: [{deviceName: /dev/sda1, ebs: {encrypted: true, volumeSize: 1Ti, volumeType: «st1|gp2»}}]`, "volumeType", "boot"},
+	{rule.VolumeSize, `devices: [{deviceName: /dev/xvda, ebs: {encrypted: true, volumeSize: «19|20»Gi}}]`, "volumeSize", "at least 20 for AL2023"},
+	{rule.VolumeSize, `devices: [{deviceName: /dev/xvda, ebs: {encrypted: true, volumeSize: 8Gi}}]«|, ` + ownImage + `images: [{id: ami-1}]»`, "volumeSize", "smaller than its image"},
+	{rule.VolumeSize, windows2022 + `devices: [{deviceName: /dev/sda1, ebs: {encrypted: true, volumeSize: «30|50»Gi}}]`, "volumeSize", "at least 50"},
+	{rule.VolumeSize, bottlerocket + `devices: [{deviceName: /dev/xvda, ebs: {encrypted: true, volumeSize: «100|6»Gi}}«|, {deviceName: /dev/xvdb, ebs: {snapshotID: snap-1}}»]`, "volumeSize", `"/dev/xvdb"`},
+	{rule.VolumeSize, bottlerocket + `devices: [{deviceName: /dev/xvda, ebs: {encrypted: true, volumeSize: 10Gi}}, {deviceName: /dev/xvd«c|b», ebs: {encrypted: true, volumeSize: 1Ti}}]`, "[0].ebs.volumeSize", "system volume"},
+	{rule.RootVolume, ownImage + `images: [{id: ami-1}], devices: [{deviceName: /dev/sda1, «|rootVolume: true, »ebs: {encrypted: true, volumeSize: 200Gi}}]`, "Mappings[0]", "20 GiB"},
+	{rule.RootVolume, `images: [{id: ami-1}], class.spec.amiFamily: «AL2|Custom», devices: [{deviceName: /dev/sda1, ebs: {encrypted: true, volumeSize: 1Ti}}]`, "Mappings[0]", "rootVolume"},
 
-	{rule.NotNodeConfig, `class.spec.userData: "«#cloud-config|kind: NodeConfig»\nspec: {}"`, "userData", "never runs"},
+	{rule.NotNodeConfig, `class.spec.userData: "«#cloud-config|apiVersion: node.eks.aws/v1alpha1\nkind: NodeConfig»\nspec: {}"`, "userData", "never runs"},
 	{rule.NotNodeConfig, `class.spec.userData: "#!/bin/bash\necho 'limit«:|» 5' > /etc/limit"`, "userData", "MIME"},
 	{rule.AL2UserData, `class.spec.userData: "#!/bin/bash\n«|# »/etc/eks/bootstrap.sh ${Token[TOKEN.1]}"`, "userData", "nodeadm"},
 	{rule.AL2UserData, `class.spec.userData: "jq . /etc/kubernetes/kubelet/kubelet-config.json"«|, class.spec.amiFamily: Custom»`, "userData", "kubelet-config.json belongs to AL2"},
 	{rule.UserData, `class.spec.userData: "` + mimeArchive + `«|--B--»"`, "userData", "--B--"},
 	{rule.UserData, `class.spec.userData: "«MIME-Version: 1.0\n\n|»#!/bin/bash"`, "userData", "Content-Type"},
 	{rule.UserData, bottlerocket + `class.spec.userData: "«#!/bin/bash\necho hello|[settings]\nmotd = 'hello'»"`, "userData", "TOML"},
-	{rule.UserData, bottlerocket + `class.spec.userData: "[settings.kubernetes]\nmax-pods = «'58'|58»"`, "userData", "max-pods"},
-	{rule.UserData, bottlerocket + `class.spec.userData: "«a.|»` + strings.Repeat("a.", 32) + `a = 'a.[{' # a.[{"`, "userData", "32 levels"},
-	{rule.UserData, bottlerocket + `class.spec.userData: "` + strings.Repeat("a.a = {", 16) + `«a.|»a = 1` + strings.Repeat("}", 16) + `"`, "userData", "32 levels"},
+	{rule.UserData, bottlerocket + `class.spec.userData: "[settings.kubernetes]\nevent-qps = «'58'|58»"`, "userData", "event-qps"},
+	{rule.UserData, bottlerocket + `class.spec.userData: "settings.«a.|»` + strings.Repeat("a.", 31) + `a = 'a.[{' # a.[{"`, "userData", "32 levels"},
+	{rule.UserData, bottlerocket + `class.spec.userData: "[settings]\n` + strings.Repeat("a.a = {", 16) + `«a.|»a = 1` + strings.Repeat("}", 16) + `"`, "userData", "32 levels"},
 	{rule.TooNew, toml11(`a = {b = 1,}`), "userData", "a comma at the end of an inline table is TOML 1.1, which needs Karpenter 1.14"},
 	{rule.TooNew, toml11(`a = {\nb = 1}`), "userData", "line break"},
 	{rule.TooNew, toml11(`a = \"\\x41\"`), "userData", "escape"},
 	{rule.TooNew, toml11(`a = 07:32`), "userData", "seconds"},
-	{rule.TooNew, `karpenter: 1.9.0, ` + bottlerocket + `class.spec.userData: "a = {b = [\n1,\n], c = '\\x,}', d = \"\\\\x\\e\", e = 07:32:00«,|»}"`, "userData", "comma"},
+	{rule.TooNew, `karpenter: 1.9.0, ` + bottlerocket + `class.spec.userData: "settings.a = {b = [\n1,\n], c = '\\x,}', d = \"\\\\x\\e\", e = 07:32:00«,|»}"`, "userData", "comma"},
 	{rule.UserDataSize, `class.spec.amiFamily: Custom, class.spec.userData: «a|»` + letters(16384), "userData", "16385"},
 	{rule.UserDataSize, bottlerocket + `class.spec.userData: "[settings]\n«|# »motd = '` + letters(16384) + `'"`, "userData", "16384"},
 	{rule.UserDataHeadroom, `class.spec.userData: «a|»` + letters(14<<10), "userData", strconv.Itoa(14<<10 + 1)},

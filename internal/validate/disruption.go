@@ -21,7 +21,8 @@ var (
 	scheduleFieldsPattern = regexp.MustCompile(`(.+\s){4}.+$`)
 )
 
-func (c *checker) disruption(at field.Path, d *manifest.Disruption) {
+func (c *checker) disruption(at field.Path, pool *manifest.NodePoolSpec) {
+	d := pool.Disruption
 	if at := at.Child("consolidationPolicy"); d.ConsolidationPolicy == manifest.WhenUnderutilized {
 		c.expect(false, rule.Enum, at, d.ConsolidationPolicy, quote(manifest.WhenEmptyOrUnderutilized)+", which is its name in v1")
 	} else {
@@ -33,6 +34,7 @@ func (c *checker) disruption(at field.Path, d *manifest.Disruption) {
 	c.duration(at.Child("consolidateAfter"), d.ConsolidateAfter, durationOrNever)
 
 	at = at.Child("budgets")
+	before := len(c.problems)
 	c.atMost(at, len(d.Budgets), 50)
 	for i, budget := range d.Budgets {
 		c.budgetNodes(at.Index(i).Child("nodes"), budget.Nodes)
@@ -42,8 +44,8 @@ func (c *checker) disruption(at field.Path, d *manifest.Disruption) {
 	if d.Budgets != nil && len(d.Budgets) == 0 {
 		c.report(rule.NoBudget, at, `with an empty list, all nodes may be disrupted at once; leave it out for the default of 10%%, or say so with a budget of "100%%"`)
 	}
-	if every(d.Budgets, func(b manifest.Budget) bool { return b.Schedule != "" }) {
-		c.report(rule.ScheduledBudgets, at, `every budget has a schedule, so outside those windows (in UTC) all nodes may be disrupted at once; add one without a schedule, such as "10%%"`)
+	if len(d.Budgets) > 0 && len(c.problems) == before {
+		c.budgetsTogether(at, pool)
 	}
 }
 

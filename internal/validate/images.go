@@ -36,6 +36,7 @@ func (c *checker) images(class *manifest.EC2NodeClassSpec) {
 			c.report(rule.Alias, spec.Child("amiFamily"), "got %q beside the alias %s, want %q, %q or none", class.AMIFamily, quote(term.Alias), family, manifest.Custom)
 		}
 	}
+	c.imageNames(at, class)
 }
 
 func (c *checker) imageTerm(at field.Path, term manifest.AMITerm, termCount int) {

@@ -5,6 +5,7 @@ import (
 	"net"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -63,7 +64,7 @@ func (c *checker) reserved(at field.Path, reserved map[string]string) {
 		c.oneOf(rule.Kubelet, at, name, "cpu", "memory", "ephemeral-storage", "pid")
 		switch {
 		case c.target.Karpenter.Has(release.ChecksKubelet) && !unresolved(value) && expressionPattern.MatchString(value):
-			c.report(rule.KubeletExpression, at, "%s is not checked, and needs the Helm value settings.awsFeatureGates.nodeClassCEL", quote(value))
+			c.kubeletExpression(at, quote(value))
 		case c.expect(!strings.HasPrefix(value, "-"), rule.Kubelet, at, value, "zero or more"):
 			if amount, ok := c.quantity(at, value, wantQuantity); ok {
 				c.reservedUnit(at, name, value, amount)
@@ -93,8 +94,12 @@ func (c *checker) signals(at field.Path, m map[string]string, checkValue func(fi
 }
 
 func (c *checker) threshold(at field.Path, value string) {
-	const want = `a quantity such as "500Mi", or a percentage with at most two decimals such as "7.5%"`
-	if !percentPattern.MatchString(value) && c.expect(value != "", rule.QuantityRange, at, value, want) {
+	want, isShare := `a quantity such as "500Mi", or a percentage with at most two decimals such as "7.5%"`, percentPattern.MatchString(value)
+	if digits, hasSign := strings.CutSuffix(value, "%"); hasSign && c.target.Karpenter.Has(release.ChecksKubelet) {
+		share, err := strconv.ParseFloat(digits, 64)
+		want, isShare = `a percentage from "0%" to "100%", or a quantity such as "500Mi"`, err == nil && share >= 0 && share <= 100
+	}
+	if !isShare && c.expect(value != "", rule.QuantityRange, at, value, want) {
 		c.quantity(at, value, want)
 	}
 }

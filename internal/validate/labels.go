@@ -76,6 +76,40 @@ func (c *checker) lookalike(at field.Path, key string) {
 		name = field.Nearest(name, names)
 	}
 	if i := slices.Index(names, name); i >= 0 {
-		c.report(rule.UnknownLabel, at, "%s is a custom label to Karpenter, and does not narrow the choice of instances; did you mean %s?", quote(key), quote(wellKnownKeys[i]))
+		c.meantKey(at, key, wellKnownKeys[i])
 	}
+}
+
+// misspeltKey warns of a custom key that is one slip from a well-known one, and reports whether it is.
+// It is stricter than lookalike, because a pool's labels may borrow a well-known name on purpose.
+func (c *checker) misspeltKey(at field.Path, key string) bool {
+	if _, isKnown := requirement.WellKnown(key); isKnown || manifest.IsAzureLabel(key) {
+		return false
+	}
+	domain, name, _ := strings.Cut(key, "/")
+	lower := strings.ToLower(key)
+	for _, known := range wellKnownKeys {
+		knownDomain, knownName, _ := strings.Cut(known, "/")
+		bothKarpenters := strings.HasPrefix(domain, "karpenter.") && strings.HasPrefix(knownDomain, "karpenter.")
+		if name == knownName && bothKarpenters || isOneSlip(lower, known) {
+			c.meantKey(at, key, known)
+			return true
+		}
+	}
+	return false
+}
+
+// isOneSlip reports whether a and b differ by at most one wrong, missing or extra character, or by two swapped neighbours.
+func isOneSlip(a, b string) bool {
+	for a != "" && b != "" && a[0] == b[0] {
+		a, b = a[1:], b[1:]
+	}
+	for a != "" && b != "" && a[len(a)-1] == b[len(b)-1] {
+		a, b = a[:len(a)-1], b[:len(b)-1]
+	}
+	return len(a) <= 1 && len(b) <= 1 || len(a) == 2 && len(b) == 2 && a[0] == b[1] && a[1] == b[0]
+}
+
+func (c *checker) meantKey(at field.Path, key, known string) {
+	c.report(rule.UnknownLabel, at, "Karpenter takes %s for a custom label, which does not narrow the choice of instances; did you mean %s?", quote(key), quote(known))
 }

@@ -28,6 +28,7 @@ func (c *checker) pool(pool *manifest.NodePoolSpec) {
 	seen := map[manifest.Taint]bool{}
 	c.taints(nodeAt.Child("taints"), node.Taints, seen)
 	c.taints(nodeAt.Child("startupTaints"), node.StartupTaints, seen)
+	c.taintLifetimes(node)
 
 	if at := nodeAt.Child("expireAfter"); c.duration(at, node.ExpireAfter, durationOrNever) {
 		c.report(rule.InstantExpiry, at, `got %s, so each node is removed as soon as it launches; "Never" turns expiry off`, quote(node.ExpireAfter))
@@ -38,7 +39,7 @@ func (c *checker) pool(pool *manifest.NodePoolSpec) {
 		c.duration(at, node.TerminationGracePeriod, plainDuration)
 	}
 	if pool.Disruption != nil {
-		c.disruption(spec.Child("disruption"), pool.Disruption)
+		c.disruption(spec.Child("disruption"), pool)
 	}
 
 	c.limits(pool, c.whole(spec.Child("replicas"), pool.Replicas, 0, math.MaxInt32))

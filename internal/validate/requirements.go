@@ -36,6 +36,9 @@ func (c *checker) poolChoices(template *manifest.NodeTemplate) choices {
 	for _, given := range sortedKeys(labels) {
 		at := labelsAt.Key(given)
 		key, ok := c.nodeLabelKey(at, given, manifest.KindNodePool)
+		if ok {
+			c.misspeltKey(at, key)
+		}
 		if c.nodeLabelValue(at, key, labels[given]) && ok && !manifest.IsAzureLabel(key) {
 			constraints = append(constraints, constraint{manifest.OneOf(key, labels[given]), at})
 		}
@@ -53,7 +56,7 @@ func (c *checker) requirements(at field.Path, requirements manifest.Requirements
 	for i, r := range requirements {
 		at := at.Index(i)
 		key, ok := c.nodeLabelKey(at.Child("key"), r.Key, kind)
-		if _, isKnown := requirement.WellKnown(key); ok && !isKnown {
+		if _, isKnown := requirement.WellKnown(key); ok && !isKnown && !c.misspeltKey(at.Child("key"), key) {
 			c.lookalike(at.Child("key"), key)
 		}
 		r.Key = key

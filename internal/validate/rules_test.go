@@ -121,7 +121,7 @@ func (s *setup) problems(t *testing.T) field.Problems {
 }
 
 func allCases() []ruleCase {
-	return slices.Concat(poolCases, requirementCases, classCases, sharedCases)
+	return slices.Concat(poolCases, requirementCases, classCases, silentCases, sharedCases)
 }
 
 func TestEachMistakeIsOneProblemAndItsNeighbourNone(t *testing.T) {

@@ -89,6 +89,9 @@ func (c *checker) poolWithClass(pool *manifest.NodePool, class *manifest.EC2Node
 	if family := class.Spec.Family(); slices.Contains(imageFamilies, family) {
 		c.imageFits(cs, family, name)
 	}
+	if len(c.problems) == 0 {
+		c.stockImagesFit(cs, class)
+	}
 	if len(class.Spec.CapacityReservationSelectorTerms) > 0 {
 		return
 	}

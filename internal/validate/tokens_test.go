@@ -40,9 +40,9 @@ class.spec.metadataOptions: {httpEndpoint: enabled, httpProtocolIPv6: disabled, 
 class.spec.connectionTracking: {tcpEstablishedTimeout: 60, udpStreamTimeout: 60, udpTimeout: 60},
 class.spec.networkInterfaces: [{networkCardIndex: 0, deviceIndex: 0, interfaceType: interface}],
 kubelet: {clusterDNS: [10.100.0.10], maxPods: 58, systemReserved: {cpu: "1"}, kubeReserved: {cpu: "1"},
-  evictionHard: {pid.available: 5%}, evictionSoft: {pid.available: 9%}, evictionSoftGracePeriod: {pid.available: 1m},
+  evictionHard: {memory.available: 5%, nodefs.available: 5%}, evictionSoft: {pid.available: 9%}, evictionSoftGracePeriod: {pid.available: 1m},
   evictionMaxPodGracePeriod: 60, imageGCHighThresholdPercent: 85, imageGCLowThresholdPercent: 80},
-devices: [{deviceName: /dev/xvda, ebs: {volumeSize: 100Gi, volumeType: gp3, iops: 8000, throughput: 2000,
+devices: [{deviceName: /dev/xvdb, ebs: {volumeSize: 100Gi, volumeType: gp3, iops: 8000, throughput: 2000,
   encrypted: true, kmsKeyID: alias/a, snapshotID: snap-1, volumeInitializationRate: 100}}]`
 
 // otherSetup sets what excludes a part of fullSetup.

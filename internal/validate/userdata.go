@@ -8,14 +8,12 @@ import (
 	"mime/multipart"
 	"net/mail"
 	"regexp"
-	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
 const (
@@ -29,29 +27,41 @@ const (
 // al2Files finds, outside comments, the files through which scripts set up a node of AL2.
 var al2Files = regexp.MustCompile(`(?m)^[^#\n]*(/etc/eks/bootstrap\.sh|/etc/kubernetes/kubelet/kubelet-config\.json)`)
 
-func (c *checker) userData(text, family string) {
-	if family == manifest.AL2023 {
+// userData checks the class's user data, and returns the kubelet settings that it could read there.
+func (c *checker) userData(class *manifest.EC2NodeClassSpec) (kubelet map[string]any) {
+	if class.UserData == nil || strings.TrimSpace(*class.UserData) == "" && len(*class.UserData) <= maxUserData {
+		c.noUserData(class)
+		return nil
+	}
+	text, family := *class.UserData, class.Family()
+	if family == manifest.AL2023 && strings.Contains(text, "/etc/") {
 		if found := al2Files.FindStringSubmatch(text); found != nil {
 			c.report(rule.AL2UserData, userDataAt, "%s belongs to AL2; AL2023 joins the cluster through nodeadm, so leave that out, "+
 				"and put kubelet settings in the class's kubelet field or in a NodeConfig", found[1])
 		}
 	}
+	c.secondJoin(text, family)
+	suitsFamily := c.userDataFormat(text, family)
 	if unresolved(text) {
-		return
+		return nil
 	}
 	size := len(text)
 	var err error
-	switch family {
-	case manifest.AL2, manifest.AL2023:
-		if isMIME(text) {
-			err = checkMIME(text)
-		} else if family == manifest.AL2023 && size <= maxUserData {
-			c.nodeConfig(text)
+	switch {
+	case isMIME(text) && (family == manifest.AL2 || family == manifest.AL2023):
+		var parts []part
+		if parts, err = readArchive(text); err != nil {
+			err = fmt.Errorf("it starts like MIME, but is no whole multipart archive: %w", err)
+		} else if size <= maxUserData {
+			kubelet = c.parts(parts, class)
 		}
-	case manifest.Bottlerocket:
-		// Karpenter writes the settings anew, so comments do not count, unless they are too many to be worth reading.
-		if size <= 4*maxUserData {
-			size, err = c.bottlerocket(text)
+	case family == manifest.AL2023 && suitsFamily && size <= maxUserData:
+		kubelet = c.bareNodeConfig(text, class)
+	// Karpenter drops the comments of Bottlerocket's settings, so a longer text may still fit. A far longer one is not parsed.
+	case family == manifest.Bottlerocket && size <= 4*maxUserData:
+		var document map[string]any
+		if document, size, err = c.bottlerocket(text); err == nil {
+			kubelet = c.bottlerocketSettings(document, class)
 		}
 	}
 	switch {
@@ -62,18 +72,26 @@ func (c *checker) userData(text, family string) {
 	case size > maxUserData-addedUserData && family != manifest.Custom:
 		c.report(rule.UserDataHeadroom, userDataAt, "got %d bytes; with what Karpenter adds, that may pass EC2's limit of %d", size, maxUserData)
 	}
+	return kubelet
 }
 
-// nodeConfig follows Karpenter, which runs user data as a script only if it is no YAML map.
-func (c *checker) nodeConfig(text string) {
-	var document yaml.Node // a map would refuse repeated keys, which Karpenter takes
-	if yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
-		return
+// part is one part of a MIME archive.
+type part struct{ mediaType, text string }
+
+// parts checks the NodeConfigs of an archive, and returns their kubelet settings.
+func (c *checker) parts(parts []part, class *manifest.EC2NodeClassSpec) (kubelet map[string]any) {
+	for _, p := range parts {
+		switch isNodeConfig := p.mediaType == nodeConfigType; {
+		case !isNodeConfig && !nodeConfigStart.MatchString(p.text):
+		case class.Family() == manifest.AL2:
+			c.report(rule.UserDataFormat, userDataAt, "the archive has a NodeConfig, which only AL2023 reads; on AL2 it has no effect")
+		case isNodeConfig:
+			kubelet = values.Merge(kubelet, c.nodeConfig(p.text, class))
+		default:
+			c.report(rule.UserDataFormat, userDataAt, "a NodeConfig is in a part of type %s, where nodeadm does not look for it; want the type %q", quote(p.mediaType), nodeConfigType)
+		}
 	}
-	if !slices.ContainsFunc(document.Content[0].Content, func(n *yaml.Node) bool { return n.Value == "NodeConfig" }) {
-		c.report(rule.NotNodeConfig, userDataAt, "it reads as a YAML map, so Karpenter passes it to nodeadm as a NodeConfig, and it never runs; "+
-			"make it a part of a MIME archive, of type text/x-shellscript or text/cloud-config, or give a NodeConfig its kind")
-	}
+	return kubelet
 }
 
 // isMIME reports whether Karpenter takes the text for a MIME archive. It wraps anything else in one.
@@ -82,33 +100,29 @@ func isMIME(text string) bool {
 	return strings.HasPrefix(start, "MIME-Version:") || strings.HasPrefix(start, "Content-Type:")
 }
 
-func checkMIME(text string) error {
-	if err := readArchive(text); err != nil {
-		return fmt.Errorf("it starts like MIME, but is no whole multipart archive: %w", err)
-	}
-	return nil
-}
-
-func readArchive(text string) error {
+func readArchive(text string) (parts []part, err error) {
 	message, err := mail.ReadMessage(strings.NewReader(text))
 	if err != nil {
-		return err
+		return nil, err
 	}
 	mediaType, parameters, err := mime.ParseMediaType(message.Header.Get("Content-Type"))
 	if err != nil || !strings.HasPrefix(mediaType, "multipart/") {
-		return errors.New(`its first lines need a header such as Content-Type: multipart/mixed; boundary="//"`)
+		return nil, errors.New(`its first lines need a header such as Content-Type: multipart/mixed; boundary="//"`)
 	}
-	parts := multipart.NewReader(message.Body, parameters["boundary"])
+	reader := multipart.NewReader(message.Body, parameters["boundary"])
 	for {
-		part, err := parts.NextPart()
+		next, err := reader.NextPart()
 		if errors.Is(err, io.EOF) {
-			return nil
+			return parts, nil
 		}
 		if err != nil {
-			return err
+			return nil, err
 		}
-		if _, err := io.Copy(io.Discard, part); err != nil {
-			return fmt.Errorf("%w; it must end with the line --%s--", err, parameters["boundary"])
+		body, err := io.ReadAll(next)
+		if err != nil {
+			return nil, fmt.Errorf("%w; it must end with the line --%s--", err, parameters["boundary"])
 		}
+		partType, _, _ := mime.ParseMediaType(next.Header.Get("Content-Type")) // A part needs no type.
+		parts = append(parts, part{partType, string(body)})
 	}
 }

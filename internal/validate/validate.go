@@ -35,6 +35,7 @@ func Object(o manifest.Object, t release.Target) field.Problems {
 		c.overlay(&o.Spec)
 	}
 	c.laterFields(o)
+	c.leftovers(o)
 	return c.problems
 }
 
@@ -53,6 +54,11 @@ func (c *checker) report(id field.Rule, at field.Path, format string, args ...an
 	c.problems = append(c.problems, field.Problem{
 		Severity: info.Severities[0], Rule: id, Path: at, Message: fmt.Sprintf(format, args...),
 	})
+}
+
+// warn adds a warning, for a rule that can also be an error.
+func (c *checker) warn(id field.Rule, at field.Path, format string, args ...any) {
+	c.problems.Warnf(id, at, format, args...)
 }
 
 // expect reports "got <value>, want <want>" unless ok holds or the value is not known yet.

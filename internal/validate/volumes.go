@@ -36,6 +36,7 @@ var (
 		"st1":      {gib: span{125, 16384}, isHardDisk: true},
 		"sc1":      {gib: span{125, 16384}, isHardDisk: true},
 	}
+	gp3             = volumeTypes["gp3"]
 	volumeTypeNames = sortedKeys(volumeTypes)
 	// anyVolume holds where the image or a deploy-time value decides the type.
 	anyVolume = volumeLimits{gib: span{1, 65536}, iops: span{100, 256000}, throughput: span{125, 2000}}
@@ -46,7 +47,7 @@ var (
 )
 
 func (c *checker) blockDevices(class *manifest.EC2NodeClassSpec) {
-	at := spec.Child("blockDeviceMappings")
+	at, before := devicesAt, len(c.problems)
 	c.atMost(at, len(class.BlockDeviceMappings), 50)
 	names, hasRoot, boot := map[string]bool{}, false, bootDevice(class)
 	for i, device := range class.BlockDeviceMappings {
@@ -69,7 +70,7 @@ func (c *checker) blockDevices(class *manifest.EC2NodeClassSpec) {
 		if boot == "" || device.DeviceName != boot {
 			continue
 		}
-		if volumeTypes[device.EBS.VolumeType].isHardDisk {
+		if alias := class.AMISelectorTerms[0].Alias; volumeTypes[device.EBS.VolumeType].isHardDisk && alias != "" && !unresolved(alias) {
 			c.report(rule.EBS, at.Child("ebs").Child("volumeType"), `got %q, want a type that can boot, such as "gp3"`, device.EBS.VolumeType)
 		}
 		if hasSize && device.EBS.SnapshotID == "" {
@@ -79,6 +80,10 @@ func (c *checker) blockDevices(class *manifest.EC2NodeClassSpec) {
 	if family := class.Family(); !hasRoot && !names["/dev/xvda"] && (family == manifest.AL2 || family == manifest.AL2023) {
 		c.unmarkedRoot(at, class.BlockDeviceMappings)
 	}
+	if len(c.problems) == before {
+		c.podVolume(class)
+	}
+	c.encryption(class)
 }
 
 // unmarkedRoot looks for the device that images such as Ubuntu's boot from.
@@ -102,7 +107,7 @@ func (c *checker) bootSize(at field.Path, gib float64, class *manifest.EC2NodeCl
 	mayHoldData := func(d manifest.BlockDeviceMapping) bool {
 		return d.DeviceName == dataDevice || unresolved(d.DeviceName)
 	}
-	switch family := class.AliasFamily(); {
+	switch family := stockFamily(class); {
 	case gib < imageGiB[family]:
 		c.report(rule.VolumeSize, at, "got %s GiB, want at least %s for %s: EC2 launches no instance on a volume smaller than its image",
 			number(gib), number(imageGiB[family]), family)
@@ -114,14 +119,10 @@ func (c *checker) bootSize(at field.Path, gib float64, class *manifest.EC2NodeCl
 
 // bootDevice is "" for an image of the user's own, which may boot from any device.
 func bootDevice(class *manifest.EC2NodeClassSpec) string {
-	switch terms := class.AMISelectorTerms; {
-	case len(terms) != 1 || terms[0].Alias == "" || unresolved(terms[0].Alias):
-		return ""
-	case class.IsWindows():
-		return "/dev/sda1"
-	default:
-		return "/dev/xvda"
+	if devices := familyDevices(stockFamily(class)); devices != nil {
+		return devices[0]
 	}
+	return ""
 }
 
 // volume returns the size, if that is known and right.
@@ -182,6 +183,9 @@ func (c *checker) performance(at field.Path, n *float64, limits span, kind strin
 		c.whole(at, n, limits.lowest, limits.highest)
 	case limits == span{}:
 		c.report(rule.EBS, at, `got %s, but %s has no such setting; leave it out, or use "gp3"`, number(*n), kind)
+	case *n > 0 && *n < limits.lowest && (limits == gp3.iops || limits == gp3.throughput):
+		c.report(rule.GP3Baseline, at, "got %s, but every gp3 volume has at least %s; EC2 is reported to raise a lower value, though its documentation allows none, so leave it out",
+			number(*n), number(limits.lowest))
 	case *n < limits.lowest || *n > limits.highest:
 		c.report(rule.EBS, at, "got %s, want %s to %s for %s", number(*n), number(limits.lowest), number(limits.highest), kind)
 	default:

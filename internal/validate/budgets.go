@@ -1,0 +1,118 @@
+package validate
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/robfig/cron/v3"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+)
+
+// timedBudget is a well-formed budget, with the times at which it applies.
+type timedBudget struct {
+	manifest.Budget
+	window
+}
+
+// budgetsTogether judges well-formed budgets as Karpenter applies them: for each reason, the strictest active budget wins.
+func (c *checker) budgetsTogether(at field.Path, pool *manifest.NodePoolSpec) {
+	var budgets []timedBudget
+	for i, b := range pool.Disruption.Budgets {
+		if slices.ContainsFunc(b.Reasons, unresolved) {
+			return
+		}
+		b.Nodes = cmp.Or(b.Nodes, "10%")
+		budgets = append(budgets, timedBudget{b, c.window(at.Index(i), b)})
+	}
+	reasons := possibleReasons(pool)
+	var never, outside []string
+	for _, reason := range reasons {
+		switch applying := forReason(budgets, reason); {
+		case len(applying) == 0:
+			never = append(never, reason)
+		case !covers(applying, wholeWeek):
+			outside = append(outside, reason)
+		}
+	}
+	if never != nil {
+		c.report(rule.NoBudget, at, `no budget covers the reason %s, so Karpenter may disrupt all nodes at once for it: `+
+			`a list of budgets replaces the default of 10%%; add a budget without reasons, such as "10%%"`, or(never))
+	}
+	if outside != nil {
+		c.report(rule.ScheduledBudgets, at, `every budget for the reason %s has a schedule, so outside those windows (in UTC) `+
+			`Karpenter may disrupt all nodes at once; add a budget without a schedule or reasons, such as "10%%"`, or(outside))
+	}
+	for i, b := range budgets {
+		if b.Schedule != "" || b.Reasons != nil {
+			c.overruled(at.Index(i), b, budgets, reasons)
+		}
+	}
+}
+
+// possibleReasons lists the reasons for which Karpenter would disrupt the pool's nodes.
+func possibleReasons(pool *manifest.NodePoolSpec) []string {
+	switch d := pool.Disruption; {
+	case pool.Replicas != nil || d.ConsolidateAfter == manifest.Never:
+		return []string{"Drifted"}
+	case d.ConsolidationPolicy == manifest.WhenEmpty:
+		return []string{"Drifted", "Empty"}
+	}
+	return []string{"Drifted", "Empty", "Underutilized"}
+}
+
+func forReason(budgets []timedBudget, reason string) []timedBudget {
+	return slices.DeleteFunc(slices.Clone(budgets), func(b timedBudget) bool {
+		return b.Reasons != nil && !slices.Contains(b.Reasons, reason)
+	})
+}
+
+func (c *checker) window(at field.Path, b manifest.Budget) window {
+	if b.Schedule == "" {
+		return standing
+	}
+	parsed, _ := cron.ParseStandard("TZ=UTC " + b.Schedule)
+	schedule, isKnown := parsed.(*cron.SpecSchedule)
+	duration, err := time.ParseDuration(b.Duration)
+	if !isKnown || err != nil {
+		return unknownWindow // One of the two is a deploy-time value.
+	}
+	// Next looks five years ahead, which from this date includes a leap day.
+	if schedule.Next(time.Date(2024, 1, 1, 0, 0, 0, 0, time.UTC)).IsZero() {
+		c.report(rule.ScheduleNeverFires, at.Child("schedule"),
+			"no date matches %s, and Karpenter applies such a budget all the time; check the day and the month", quote(b.Schedule))
+		return standing
+	}
+	return weeklyWindow(schedule, duration)
+}
+
+// overruled warns of a budget that was meant to allow more at some time or for some reason. A budget can only restrict.
+func (c *checker) overruled(at field.Path, b timedBudget, all []timedBudget, reasons []string) {
+	stricter := slices.DeleteFunc(slices.Clone(all), func(other timedBudget) bool { return !allowsFewer(other.Nodes, b.Nodes) })
+	if b.Reasons != nil {
+		reasons = b.Reasons
+	}
+	if !every(reasons, func(reason string) bool { return covers(forReason(stricter, reason), b.sometimes) }) {
+		return
+	}
+	advice := "limit the stricter budget to the other reasons"
+	if b.Schedule != "" {
+		advice = "to allow more in this window, schedule the stricter budget for the rest of the time"
+	}
+	c.report(rule.BudgetNoEffect, at, "this budget of %s has no effect: a stricter one applies whenever it does, and the strictest budget wins; %s",
+		quote(b.Nodes), advice)
+}
+
+// allowsFewer reports whether a is the lower of two counts or percentages. Only zero compares across the two kinds.
+func allowsFewer(a, b string) bool {
+	digitsA, isShareA := strings.CutSuffix(a, "%")
+	digitsB, isShareB := strings.CutSuffix(b, "%")
+	x, errA := strconv.Atoi(digitsA)
+	y, errB := strconv.Atoi(digitsB)
+	return errA == nil && errB == nil && x < y && (x == 0 || isShareA == isShareB)
+}

@@ -1,0 +1,110 @@
+package validate
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
+)
+
+// bottlerocketSchema has the settings that Karpenter passes on unread. Bottlerocket keeps adding more, so it is partial.
+var bottlerocketSchema = partial(map[string]schema{
+	"motd":                 aString,
+	"autoscaling":          partial(map[string]schema{"should-wait": aBoolean}),
+	"aws":                  mapOf(aString),
+	"boot":                 partial(map[string]schema{"reboot-to-reconcile": aBoolean}),
+	"bootstrap-containers": mapOf(partial(map[string]schema{"source": aString, "mode": anyOf("off", "once", "always"), "user-data": aString, "essential": aBoolean})),
+	"cloudformation":       partial(map[string]schema{"should-signal": aBoolean, "stack-name": aString, "logical-resource-id": aString}),
+	"container-runtime": partial(map[string]schema{
+		"max-container-log-line-size": aCount, "max-concurrent-downloads": aCount, "max-concurrent-unpacks": aCount,
+		"enable-unprivileged-ports": aBoolean, "enable-unprivileged-icmp": aBoolean,
+	}),
+	"dns":             partial(map[string]schema{"name-servers": listOf(aString), "search-list": listOf(aString)}),
+	"host-containers": mapOf(partial(map[string]schema{"source": aString, "enabled": aBoolean, "superpowered": aBoolean, "user-data": aString})),
+	"kernel": partial(map[string]schema{
+		"lockdown": anyOf("none", "integrity", "confidentiality"),
+		"modules":  mapOf(partial(map[string]schema{"allowed": aBoolean, "autoload": aBoolean})),
+		"sysctl":   mapOf(schema{want: "a string, under a key that is in quotes too", fits: is[string]}),
+	}),
+	"metrics":      partial(map[string]schema{"metrics-url": aString, "send-metrics": aBoolean, "service-checks": listOf(aString)}),
+	"network":      partial(map[string]schema{"hostname": aString, "hosts": aList, "https-proxy": aString, "no-proxy": listOf(aString)}),
+	"oci-defaults": partial(map[string]schema{"capabilities": mapOf(aBoolean), "resource-limits": mapOf(aMap)}),
+	"pki":          mapOf(partial(map[string]schema{"data": aString, "trusted": aBoolean})),
+	"updates": partial(map[string]schema{
+		"metadata-base-url": aString, "targets-base-url": aString, "seed": aCount, "version-lock": aString, "ignore-waves": aBoolean,
+	}),
+
+	"bootstrap-commands": anything, "container-registry": aMap, "container-runtime-plugins": aMap, "ecs": aMap, "kubelet-device-plugins": aMap,
+	"kubernetes": anything, "ntp": aMap, "nvidia-container-runtime": aMap, "oci-hooks": aMap,
+})
+
+// laterSettings are the keys of settings.kubernetes that Karpenter keeps only from a minor version on.
+var laterSettings = map[string]int{"memory-manager-policy": 10, "topology-manager-policy-options": 13, "memory-manager-reserved-memory": 15}
+
+// keptSettings are the other keys that it keeps, and those.
+var keptSettings = func() []string {
+	keys := sortedKeys(laterSettings)
+	for _, t := range bottlerocketTypes {
+		keys = append(keys, strings.Fields(t.keys)...)
+	}
+	return keys
+}()
+
+// bottlerocketKeys has the key in settings.kubernetes for those fields of the kubelet that other checks look at.
+var bottlerocketKeys = map[string]string{
+	"clusterDNS": "cluster-dns-ip", "maxPods": "max-pods", "registerWithTaints": "node-taints", "cpuCFSQuota": "cpu-cfs-quota-enforced",
+	"kubeReserved": "kube-reserved", "systemReserved": "system-reserved", "evictionHard": "eviction-hard", "evictionSoft": "eviction-soft",
+	"evictionSoftGracePeriod": "eviction-soft-grace-period", "evictionMaxPodGracePeriod": "eviction-max-pod-grace-period",
+	"imageGCHighThresholdPercent": "image-gc-high-threshold-percent", "imageGCLowThresholdPercent": "image-gc-low-threshold-percent",
+	"shutdownGracePeriod": "shutdown-grace-period", "shutdownGracePeriodCriticalPods": "shutdown-grace-period-for-critical-pods",
+}
+
+// bottlerocketSettings checks a document that Karpenter can read, and returns its kubelet settings by the kubelet's names.
+func (c *checker) bottlerocketSettings(document map[string]any, class *manifest.EC2NodeClassSpec) (kubelet map[string]any) {
+	c.reportAll(rule.BottlerocketValue, "Bottlerocket does not boot with a setting that it cannot read: %s", bottlerocketSchema.mistakes("settings", document["settings"]))
+
+	var lost []string
+	for _, key := range sortedKeys(document) {
+		if !strings.EqualFold(key, "settings") {
+			lost = append(lost, quote(key)+" (it is outside the table settings)")
+		}
+	}
+	kubernetes, _ := values.Get(document, "settings", "kubernetes").(map[string]any)
+	for _, key := range sortedKeys(kubernetes) {
+		if why := c.whyDropped(strings.ToLower(key)); why != "" { // Karpenter's parser ignores case.
+			lost = append(lost, quote("settings.kubernetes."+key)+" ("+why+")")
+		}
+	}
+	kubelet = map[string]any{}
+	for name, key := range bottlerocketKeys {
+		if value, ok := kubernetes[key]; ok {
+			kubelet[name] = value
+		}
+	}
+	c.kubeletOverrides(kubelet, class, func(name string) string { return "settings.kubernetes." + bottlerocketKeys[name] }, lost, nil)
+	return kubelet
+}
+
+// whyDropped says why a key of settings.kubernetes does not reach the node, or returns "" if it does.
+func (c *checker) whyDropped(key string) string {
+	version := c.target.Karpenter
+	switch {
+	case key == "api-server" || key == "cluster-name" || key == "cluster-certificate":
+		return "leave it out"
+	case laterSettings[key] > version.Minor:
+		return "Karpenter keeps it from 1." + strconv.Itoa(laterSettings[key])
+	case slices.Contains(keptSettings, key):
+		return ""
+	}
+	if near := field.Nearest(key, keptSettings); near != "" {
+		return "did you mean " + quote(near) + "?"
+	}
+	if version.IsKnown() {
+		return "Karpenter " + version.Chart + " does not know it"
+	}
+	return ""
+}

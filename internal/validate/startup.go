@@ -1,0 +1,32 @@
+package validate
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+)
+
+var (
+	// startupKey matches the taints that an agent removes once it runs, as those of Cilium, Istio and AWS's CSI drivers are.
+	startupKey = regexp.MustCompile(`(?i)not-?ready$|/(uninitialized|unregistered)$|^readiness\.k8s\.io/|^(ignore|startup)-taint\.cluster-autoscaler\.kubernetes\.io/`)
+	// lastingKeys are the taints that keep ordinary pods off special nodes. Nothing removes them.
+	lastingKeys = []string{"nvidia.com/gpu", "amd.com/gpu", "aws.amazon.com/neuron", "CriticalAddonsOnly"}
+)
+
+// taintLifetimes warns of a well-known taint in the wrong one of the two lists.
+func (c *checker) taintLifetimes(node *manifest.NodeSpec) {
+	for i, taint := range node.Taints {
+		if taint.Effect != "PreferNoSchedule" && startupKey.MatchString(taint.Key) {
+			c.report(rule.StartupTaint, nodeAt.Child("taints").Index(i), "%s is removed once the node has started, but here Karpenter takes it "+
+				"for a lasting taint, and launches nodes only for pods that tolerate it; move it to the startup taints", quote(taint.Key))
+		}
+	}
+	for i, taint := range node.StartupTaints {
+		if slices.Contains(lastingKeys, taint.Key) {
+			c.report(rule.StartupTaint, nodeAt.Child("startupTaints").Index(i), "Karpenter expects a startup taint to be removed, and launches nodes "+
+				"for pods that do not tolerate it; unless an agent of yours removes %s, move it to the taints", quote(taint.Key))
+		}
+	}
+}
