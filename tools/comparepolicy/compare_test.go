@@ -2,6 +2,7 @@ package main
 
 import (
 	"bytes"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -120,6 +121,24 @@ func TestCompare(t *testing.T) {
 	}
 }
 
+func TestAFolderForgivesOnlyUpstreamsOwnCorrections(t *testing.T) {
+	folder := t.TempDir()
+	for _, line := range release.Lines {
+		text := smallTemplate
+		if line.Minor <= 12 {
+			text = strings.Replace(text, "Sid: Poll", "Sid: LaterRenamed", 1)
+		}
+		require.NoError(t, os.WriteFile(filepath.Join(folder, fmt.Sprintf("cloudformation-1.%d.yaml", line.Minor)), []byte(text), 0o600))
+	}
+	var out bytes.Buffer
+	assert.Equal(t, exitDifferent, run([]string{folder}, &out, &out))
+	for _, line := range release.Lines {
+		assert.Contains(t, out.String(), fmt.Sprintf("1.%d: statement Pass: only upstream has it", line.Minor))
+	}
+	assert.Contains(t, out.String(), "1.11: statement LaterRenamed")
+	assert.NotContains(t, out.String(), "1.12: statement LaterRenamed")
+}
+
 func TestRun(t *testing.T) {
 	file := func(text string) string {
 		path := filepath.Join(t.TempDir(), "template.yaml")
@@ -132,6 +151,7 @@ func TestRun(t *testing.T) {
 		want string
 	}{
 		"different":    {[]string{file(smallTemplate)}, 1, "statement AllowScopedDeletion: only we have it"},
+		"empty folder": {[]string{t.TempDir()}, 2, "cloudformation-1.9.yaml"},
 		"no path":      {nil, 2, "usage"},
 		"no file":      {[]string{"absent.yaml"}, 2, "absent.yaml"},
 		"old version":  {[]string{"-version", "0.37.0", file(smallTemplate)}, 2, `-version: got "0.37.0"`},

@@ -1,6 +1,8 @@
 // Comparepolicy compares the controller's policy and the interruption events with those of upstream's CloudFormation
-// template for a Karpenter version. It prints each difference, and exits with 1 if there is one.
+// template for a Karpenter version, or with those of every line in a folder. It prints each difference, and exits with 1
+// if there is one.
 //
+//	go run ./tools/comparepolicy path/to/upstream
 //	go run ./tools/comparepolicy -version 1.14.1 path/to/cloudformation.yaml
 package main
 
@@ -29,42 +31,67 @@ func run(args []string, stdout, stderr io.Writer) int {
 	flags.SetOutput(stderr)
 	version := flags.String("version", release.Default, "the Karpenter version that the template belongs to")
 	if flags.Parse(args) != nil || flags.NArg() != 1 {
-		fmt.Fprintln(stderr, "usage: comparepolicy [-version 1.x.y] path/to/cloudformation.yaml")
+		fmt.Fprintln(stderr, "usage: comparepolicy [-version 1.x.y] path/to/cloudformation.yaml, or comparepolicy path/to/upstream")
 		return exitFailed
 	}
-	differences, err := compareFile(*version, flags.Arg(0))
+	results, err := comparePath(*version, flags.Arg(0))
 	if err != nil {
 		fmt.Fprintln(stderr, "comparepolicy:", err)
 		return exitFailed
 	}
-	for _, difference := range differences {
-		fmt.Fprintln(stdout, difference)
+	status := 0
+	for _, r := range results {
+		for _, difference := range r.differences {
+			fmt.Fprintf(stdout, "%s: %s\n", r.version, difference)
+			status = exitDifferent
+		}
+		if len(r.differences) == 0 {
+			fmt.Fprintf(stdout, "The policy and events for %s match %s.\n", r.version, r.template)
+		}
 	}
-	if len(differences) > 0 {
-		return exitDifferent
-	}
-	fmt.Fprintf(stdout, "The policy and events for %s match %s.\n", *version, flags.Arg(0))
-	return 0
+	return status
 }
 
-func compareFile(versionText, path string) ([]string, error) {
+// result is the comparison of one version with its template.
+type result struct {
+	version, template string
+	differences       []string
+}
+
+func comparePath(version, path string) ([]result, error) {
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return compareFolder(path)
+	}
+	r, err := compareFile(version, path)
+	return []result{r}, err
+}
+
+func compareFile(versionText, path string) (result, error) {
 	version, err := release.Parse(versionText)
 	if err != nil {
-		return nil, fmt.Errorf("-version: %w", err)
+		return result{}, fmt.Errorf("-version: %w", err)
 	}
-	data, err := os.ReadFile(path)
+	theirs, err := readFile(path)
 	if err != nil {
-		return nil, err
-	}
-	theirs, err := readTemplate(data)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return result{}, err
 	}
 	ours, err := library(version)
 	if err != nil {
-		return nil, err
+		return result{}, err
 	}
-	return compare(ours, theirs), nil
+	return result{versionText, path, compare(ours, theirs)}, nil
+}
+
+func readFile(path string) (setup, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return setup{}, err
+	}
+	theirs, err := readTemplate(data)
+	if err != nil {
+		return setup{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return theirs, nil
 }
 
 // library returns all that the construct can set up for a version, read back from the text that it deploys.
