@@ -1,7 +1,9 @@
 // Bench measures what Karpenter adds to the synthesis of an app. It runs whole processes in alternating order, and
-// prints medians as ratios to the same app without Karpenter. It needs Linux. Run it from the module's root:
+// prints medians as ratios to the same app without Karpenter. It also counts round trips to Node, which have no noise.
+// It needs Linux. Run it from the module's root:
 //
 //	go run ./tools/bench -rounds 7 -cases provisioners=3,provisioners=100
+//	go run ./tools/bench -trips
 package main
 
 import (
@@ -31,33 +33,49 @@ func main() {
 	rounds := flag.Int("rounds", 7, "how often to run each case")
 	cases := flag.String("cases", "provisioners=3,provisioners=100,"+fewPools+","+manyPools,
 		"what to compare with the app without Karpenter: provisioners=N in its stack, or pools=N spread over stacks")
+	onlyTrips := flag.Bool("trips", false, "only count round trips to Node, which takes one run of each case")
 	flag.Parse()
 	if *rounds < 1 {
 		log.Fatalf("bench: -rounds is %d, want at least 1", *rounds)
 	}
 	names := append([]string{baseline}, strings.Split(*cases, ",")...)
-	costs, err := measure(names, *rounds)
-	if err != nil {
+	if err := bench(names, *rounds, *onlyTrips); err != nil {
 		log.Fatal("bench: ", err)
 	}
-	report(names, costs)
 }
 
-func measure(names []string, rounds int) (map[string][]cost, error) {
+func bench(names []string, rounds int, onlyTrips bool) error {
 	dir, err := os.MkdirTemp("", "bench")
 	if err != nil {
-		return nil, err
+		return err
 	}
 	defer os.RemoveAll(dir)
 
 	app := filepath.Join(dir, "app")
 	if out, err := exec.Command("go", "build", "-o", app, "./tools/bench/app").CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("building the app: %w\n%s", err, out)
+		return fmt.Errorf("building the app: %w\n%s", err, out)
 	}
-	// The first run fills jsii's package cache, and does not count.
-	if _, err := run(app, baseline); err != nil {
-		return nil, err
+	// Counting comes first, because it also fills jsii's package cache for the timed runs.
+	trips := map[string]int{}
+	for _, name := range names {
+		if trips[name], err = countTrips(app, name); err != nil {
+			return err
+		}
 	}
+	reportTrips(os.Stdout, names, trips)
+	if onlyTrips {
+		return nil
+	}
+	costs, err := measure(app, names, rounds)
+	if err != nil {
+		return err
+	}
+	fmt.Println()
+	report(names, costs)
+	return nil
+}
+
+func measure(app string, names []string, rounds int) (map[string][]cost, error) {
 	costs, order := map[string][]cost{}, slices.Clone(names)
 	for round := range rounds {
 		log.Printf("round %d of %d", round+1, rounds)
