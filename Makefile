@@ -1,8 +1,12 @@
 # Each target installs what it needs into .tools. ARGS go to bench, fuzz and e2e.
 EXAMPLE ?= quickstart
 
+# UPSTREAM is a folder of Karpenter's own files. CONTRIBUTING.md says how to fill it.
+export KARPENTER_UPSTREAM := $(abspath $(UPSTREAM))
+
 TOOLS := .tools
-MODULES := . conformance
+CONFORMANCE_MODULES := conformance
+MODULES := . $(CONFORMANCE_MODULES)
 
 GOLANGCI_LINT_VERSION := 2.12.2
 APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
@@ -26,7 +30,7 @@ export CDK_DISABLE_CLI_TELEMETRY := true
 export CDK_DISABLE_VERSION_CHECK := true
 export JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION := 20
 
-.PHONY: help synth test lint api api-check apidiff api-record compare-policy install-check e2e bench fuzz vuln
+.PHONY: help synth test conformance lint api api-check apidiff api-record release-check compare-policy install-check e2e bench fuzz vuln
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' Makefile
@@ -38,8 +42,13 @@ synth: $(NPM_PACKAGES) ## Synthesize examples/quickstart, or EXAMPLE=name, with 
 	@echo "Templates with NodePools:"
 	@grep -l 'kind\\":\\"NodePool' examples/$(EXAMPLE)/cdk.out/*.template.json
 
-test: $(PROMTOOL) ## Test the library, the examples, and their conformance with Karpenter
-	for module in $(MODULES); do PROMTOOL="$(abspath $(PROMTOOL))" go -C $$module test -timeout 30m ./... || failed=1; done; test -z "$$failed"
+test: ## Test the library and the examples
+	go test -timeout 30m ./...
+
+conformance: $(PROMTOOL) $(if $(UPSTREAM),compare-policy) ## Test against Karpenter's own code and charts; UPSTREAM=folder adds the older lines
+	for module in $(CONFORMANCE_MODULES); do PROMTOOL="$(abspath $(PROMTOOL))" go -C $$module test -timeout 30m ./... || failed=1; done; test -z "$$failed"
+	@test -n "$(UPSTREAM)" || echo "Not checked, because UPSTREAM is not set: the CRDs and chart values of the Karpenter lines" \
+		"that no module here builds, and the IAM policy of every line. CONTRIBUTING.md says how to fill that folder."
 
 lint: $(GOLANGCI_LINT) ## Run gofmt, go mod tidy, go vet and golangci-lint
 	@unformatted=$$(find . -name '.?*' -prune -o -name node_modules -prune -o -name '*.go' -exec gofmt -l {} +) && \
@@ -62,9 +71,13 @@ apidiff: $(APIDIFF) ## Fail on an incompatible change to the recorded API
 api-record: ## Record the API anew; it counts from the commit that includes api/recorded
 	date -u +%Y-%m-%dT%H:%M:%SZ > api/recorded
 
-compare-policy: ## Compare our IAM policy with Karpenter's: TEMPLATE=cloudformation.yaml VERSION=1.14.1
-	@test -n "$(TEMPLATE)" && test -n "$(VERSION)" || { echo "Usage: make $@ TEMPLATE=cloudformation.yaml VERSION=1.14.1" >&2; exit 1; }
-	go run ./tools/comparepolicy -version "$(VERSION)" "$(TEMPLATE)"
+release-check: ## Fail if an upgrade from a release changes an id, a name or a manifest; EXACT=1 compares every byte
+	go run ./tools/releasecheck $(if $(filter-out 0,$(EXACT)),-exact)
+
+compare-policy: ## Compare our IAM policy with Karpenter's: UPSTREAM=folder, or TEMPLATE=cloudformation.yaml VERSION=1.14.1
+	@test -n "$(if $(TEMPLATE),$(VERSION),$(UPSTREAM))" || \
+		{ echo "Usage: make $@ UPSTREAM=folder, or make $@ TEMPLATE=cloudformation.yaml VERSION=1.14.1" >&2; exit 1; }
+	go run ./tools/comparepolicy $(if $(TEMPLATE),-version "$(VERSION)" "$(TEMPLATE)","$(UPSTREAM)")
 
 install-check: ## Use the module from another one, by a module zip and by a git URL
 	tools/installcheck/run
@@ -72,7 +85,7 @@ install-check: ## Use the module from another one, by a module zip and by a git 
 e2e: ## Rehearse a stack's life against the real controller
 	conformance/rehearsal/run $(ARGS)
 
-bench: ## Measure synthesis, as in ARGS='-rounds 3 -cases provisioners=100'
+bench: ## Measure synthesis, as in ARGS='-rounds 3 -cases provisioners=100'; ARGS=-trips only counts round trips
 	go run ./tools/bench $(ARGS)
 
 fuzz: ## Fuzz the YAML importer for five minutes, or ARGS='-fuzztime 30s'
