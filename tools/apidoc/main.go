@@ -43,11 +43,22 @@ func reference(dirs ...string) (string, error) {
 }
 
 func load(dir string) (*doc.Package, error) {
+	files, importPath := token.NewFileSet(), path.Join(module, dir)
+	parsed, err := parse(files, dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := resolveConstants(importPath, parsed); err != nil {
+		return nil, err
+	}
+	return doc.NewFromFiles(files, parsed, importPath)
+}
+
+func parse(files *token.FileSet, dir string) ([]*ast.File, error) {
 	found, err := build.ImportDir(dir, 0)
 	if err != nil {
 		return nil, err
 	}
-	files := token.NewFileSet()
 	var parsed []*ast.File
 	for _, name := range found.GoFiles {
 		file, err := parser.ParseFile(files, filepath.Join(dir, name), nil, parser.ParseComments)
@@ -56,5 +67,5 @@ func load(dir string) (*doc.Package, error) {
 		}
 		parsed = append(parsed, file)
 	}
-	return doc.NewFromFiles(files, parsed, path.Join(module, dir))
+	return parsed, nil
 }

@@ -16,6 +16,7 @@ func TestReferenceHasEveryExportedNameAndNoOther(t *testing.T) {
 		"Limit is a lone constant.\n\n| Constant | Value | Description |\n|---|---|---|\n| `Limit` | `3` |",
 		"### Size\n\nSize is an enum.\n\n`type Size string`",
 		"| `Size_SMALL` | `\"small\"` | Size\\_SMALL fits a pocket. |",
+		"| `Size_LARGE` | `\"very-large\"` |",
 		"| `Name` | `*string` | Name is \"a\\|b\" or \\<other>.<br>Default: none. |",
 		"| `Width`, `Height` | `*float64` | In metres. |",
 		"| all of `io.Closer` |",
@@ -27,6 +28,11 @@ func TestReferenceHasEveryExportedNameAndNoOther(t *testing.T) {
 		assert.Contains(t, text, want)
 	}
 	assert.NotRegexp(t, "(?i)private|```go", text)
+}
+
+func TestReferenceRefusesAConstantThatItCannotResolve(t *testing.T) {
+	_, err := reference("testdata/foreign")
+	assert.ErrorContains(t, err, "Most = math.MaxInt8")
 }
 
 func TestReferenceNeedsSource(t *testing.T) {

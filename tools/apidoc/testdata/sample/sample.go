@@ -1,7 +1,11 @@
 // Package sample has one of everything. See [NewShop].
 package sample
 
-import "io"
+import (
+	"io"
+
+	"github.com/cdkkarpenter/cdkkarpenter/testdata/sample/internal/sizes"
+)
 
 // Limit is a lone constant.
 const Limit = 3
@@ -13,6 +17,7 @@ type Size string
 const (
 	// Size_SMALL fits a pocket.
 	Size_SMALL  Size = "small"
+	Size_LARGE  Size = sizes.Large
 	sizePrivate Size = "private"
 )
 
