@@ -26,7 +26,7 @@ func loadChart(v release.Version, name string) (*chart.Chart, error) {
 	return loader.LoadDir(filepath.Join(dir, "charts", name))
 }
 
-// RenderChart renders a line's chart "karpenter" or "karpenter-crd" as helm install would, and returns its objects
+// RenderChart renders a built line's chart "karpenter" or "karpenter-crd" as helm install would, and returns its objects
 // in the order of their files. Their numbers are float64.
 func RenderChart(v release.Version, name, releaseName, namespace string, values map[string]any) ([]map[string]any, error) {
 	loaded, err := loadChart(v, name)

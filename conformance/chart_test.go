@@ -52,33 +52,45 @@ func installChart(t *testing.T, s chart.Settings, user map[string]any) installed
 	return got
 }
 
+// templateText joins the controller chart's templates. A line that is not built gets those of the default.
+func templateText(t *testing.T, v release.Version) string {
+	if !IsBuilt(v) {
+		v = conformanceTarget(t).Karpenter
+	}
+	loaded, err := loadChart(v, "karpenter")
+	require.NoError(t, err)
+	var text strings.Builder
+	for _, file := range loaded.Templates {
+		text.Write(file.Data)
+	}
+	return text.String()
+}
+
 func TestChartKeysAreUpstreams(t *testing.T) {
 	forEachLine(t, func(t *testing.T, v release.Version) {
-		loaded, err := loadChart(v, "karpenter")
-		require.NoError(t, err)
-		ours := chart.Keys(v)
-
 		// A map is a group of keys if a template reads one of them by name, unless a template also prints it whole.
-		var source strings.Builder
-		for _, file := range loaded.Templates {
-			source.Write(file.Data)
-		}
+		templates := templateText(t, v)
 		var theirs []string
 		var walk func(prefix string, values map[string]any)
 		walk = func(prefix string, values map[string]any) {
 			for key, value := range values {
 				printedWhole := regexp.MustCompile(`with \.Values\.` + regexp.QuoteMeta(prefix+key) + ` }}\n(.*(#|\$_|:).*\n)*.*toYaml \. `)
-				if inner, _ := value.(map[string]any); len(inner) > 0 && !printedWhole.MatchString(source.String()) {
+				if inner, _ := value.(map[string]any); len(inner) > 0 && !printedWhole.MatchString(templates) {
 					walk(prefix+key+".", inner)
 				} else {
 					theirs = append(theirs, prefix+key)
 				}
 			}
 		}
-		walk("", loaded.Values)
-		assert.ElementsMatch(t, theirs, ours)
+		walk("", chartDefaults(t, v))
+		assert.ElementsMatch(t, theirs, chart.Keys(v))
+	})
+}
 
-		for _, match := range regexp.MustCompile(`\.Values\.([\w.]+)`).FindAllStringSubmatch(source.String(), -1) {
+func TestChartReadsOnlyKeysThatWeKnow(t *testing.T) {
+	forEachBuiltLine(t, func(t *testing.T, v release.Version) {
+		ours := chart.Keys(v)
+		for _, match := range regexp.MustCompile(`\.Values\.([\w.]+)`).FindAllStringSubmatch(templateText(t, v), -1) {
 			read := match[1] + "."
 			known := func(key string) bool { return strings.HasPrefix(read, key+".") || strings.HasPrefix(key, read) }
 			assert.True(t, slices.ContainsFunc(ours, known), "a template reads %s", match[1])
@@ -88,16 +100,19 @@ func TestChartKeysAreUpstreams(t *testing.T) {
 
 func TestChartDefaultsPassOurChecks(t *testing.T) {
 	forEachLine(t, func(t *testing.T, v release.Version) {
-		loaded, err := loadChart(v, "karpenter")
-		require.NoError(t, err)
-		loaded.Values["settings"].(map[string]any)["clusterName"] = "prod"
-		loaded.Values["serviceAccount"].(map[string]any)["name"] = "scaler"
-		installChart(t, chartSettings(v), loaded.Values)
+		defaults := chartDefaults(t, v)
+		defaults["settings"].(map[string]any)["clusterName"] = "prod"
+		defaults["serviceAccount"].(map[string]any)["name"] = "scaler"
+		_, problems := chart.Values(chartSettings(v), defaults)
+		assert.Empty(t, problems)
+		if IsBuilt(v) {
+			installChart(t, chartSettings(v), defaults)
+		}
 	})
 }
 
 func TestChartWithLeastSettings(t *testing.T) {
-	forEachLine(t, func(t *testing.T, v release.Version) {
+	forEachBuiltLine(t, func(t *testing.T, v release.Version) {
 		got := installChart(t, chartSettings(v), nil)
 
 		assert.Subset(t, got.env, map[string]string{"CLUSTER_NAME": "prod", "AWS_REGION": "eu-west-1"})
@@ -119,7 +134,7 @@ func TestChartWithLeastSettings(t *testing.T) {
 }
 
 func TestChartWithEverySetting(t *testing.T) {
-	forEachLine(t, func(t *testing.T, v release.Version) {
+	forEachBuiltLine(t, func(t *testing.T, v release.Version) {
 		s := chartSettings(v)
 		s.QueueName, s.IRSARoleArn, s.ImageRepository = "events", "arn:aws:iam::111122223333:role/controller", "mirror.example/controller"
 		s.Isolated, s.ZonalShift, s.Gates = true, v.HasZonalShift(), []string{"nodeOverlay", "staticCapacity", "reservedCapacity"}
@@ -146,7 +161,7 @@ func TestChartWithEverySetting(t *testing.T) {
 }
 
 func TestChartTakesZerosAndATag(t *testing.T) {
-	forEachLine(t, func(t *testing.T, v release.Version) {
+	forEachBuiltLine(t, func(t *testing.T, v release.Version) {
 		got := installChart(t, chartSettings(v), map[string]any{
 			"terminationGracePeriodSeconds": 0.0,
 			"controller":                    map[string]any{"image": map[string]any{"tag": "patched"}},
@@ -160,6 +175,9 @@ func TestChartTakesZerosAndATag(t *testing.T) {
 
 func TestChartRefusesThePairsOfSettingsThatWeRefuse(t *testing.T) {
 	v := versionOf(release.Lines[len(release.Lines)-1])
+	if !IsBuilt(v) {
+		t.Skipf("only the chart of 1.%d has these settings, and builtLines lacks it", v.Minor)
+	}
 	keys := []string{
 		"enableDRA", "ignoreDRARequests", "awsFeatureGates.draEFA", "awsFeatureGates.draNVIDIAGPU",
 		"legacyNodeRepair", "featureGates.terminateFirstRepair",
@@ -189,7 +207,7 @@ func nested(path string, value any) map[string]any {
 
 // Null is how Helm removes a default. Wherever we let it through, the chart must still make a whole Deployment.
 func TestChartSurvivesEveryNullThatWeAccept(t *testing.T) {
-	forEachLine(t, func(t *testing.T, v release.Version) {
+	forEachBuiltLine(t, func(t *testing.T, v release.Version) {
 		paths := map[string]bool{}
 		for _, key := range chart.Keys(v) {
 			names := strings.Split(key, ".")

@@ -1,7 +1,6 @@
 package conformance
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -10,10 +9,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
-	apiextensionsv1 "k8s.io/apiextensions-apiserver/pkg/apis/apiextensions/v1"
-	"k8s.io/apimachinery/pkg/runtime"
 
-	"github.com/cdkkarpenter/cdkkarpenter/internal/chart"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
@@ -23,76 +19,67 @@ import (
 
 // These tests hold each row of the version table to the files of that release. Only the default's code is run.
 
-func versionOf(line release.Line) release.Version {
-	return release.Version{Minor: line.Minor, Chart: fmt.Sprintf("1.%d.0", line.Minor)}
-}
-
-func forEachLine(t *testing.T, test func(*testing.T, release.Version)) {
-	for _, line := range release.Lines {
-		t.Run(fmt.Sprintf("1.%d", line.Minor), func(t *testing.T) { test(t, versionOf(line)) })
-	}
-}
-
-// installedCRDs are those that the version's CRD chart makes of our values.
-func installedCRDs(t *testing.T, v release.Version) []*apiextensionsv1.CustomResourceDefinition {
-	t.Helper()
-	objects, err := RenderChart(v, "karpenter-crd", "karpenter-crd", "kube-system", chart.CRDValues())
-	require.NoError(t, err)
-	crds := make([]*apiextensionsv1.CustomResourceDefinition, len(objects))
-	for i, object := range objects {
-		crds[i] = &apiextensionsv1.CustomResourceDefinition{}
-		require.NoError(t, runtime.DefaultUnstructuredConverter.FromUnstructured(object, crds[i]))
-	}
-	return crds
-}
-
-func TestCRDChartHoldsOurCRDsAndKeepsThem(t *testing.T) {
+func TestEachLineNamesItsCRDs(t *testing.T) {
 	forEachLine(t, func(t *testing.T, v release.Version) {
 		var ours, theirs []string
 		for _, line := range v.Lines() {
 			ours = append(ours, line.CRDs...)
 		}
-		for _, crd := range installedCRDs(t, v) {
+		for _, crd := range crdsOf(t, v) {
 			theirs = append(theirs, crd.Name)
-			assert.Equal(t, "keep", crd.Annotations["helm.sh/resource-policy"], crd.Name)
 		}
 		assert.ElementsMatch(t, theirs, ours)
 	})
 }
 
-func TestEachLineNamesItsNewestKubernetes(t *testing.T) {
-	for _, line := range release.Lines {
-		dir, err := sourceDir(versionOf(line))
+func TestCRDChartKeepsItsCRDs(t *testing.T) {
+	forEachBuiltLine(t, func(t *testing.T, v release.Version) {
+		for _, crd := range crdsOf(t, v) {
+			assert.Equal(t, "keep", crd.Annotations["helm.sh/resource-policy"], crd.Name)
+		}
+	})
+}
+
+func TestEachBuiltLineNamesItsNewestKubernetes(t *testing.T) {
+	forEachBuiltLine(t, func(t *testing.T, v release.Version) {
+		dir, err := sourceDir(v)
 		require.NoError(t, err)
 		source, err := os.ReadFile(filepath.Join(dir, "pkg", "providers", "version", "version.go"))
 		require.NoError(t, err)
 		_, rest, _ := strings.Cut(string(source), `MaxK8sVersion = "`)
 		theirs, _, _ := strings.Cut(rest, `"`)
-		assert.Equal(t, theirs, line.NewestKubernetes.String(), "1.%d", line.Minor)
+		assert.Equal(t, theirs, lineOf(v).NewestKubernetes.String())
+	})
+}
+
+// fieldsAndValues has each field of a line's CRDs as "Kind.path", and each enum value as "Kind.path=value".
+func fieldsAndValues(t *testing.T, v release.Version) map[string]bool {
+	entries := map[string]bool{}
+	for path, s := range newAPIServer(crdsOf(t, v)).fields() {
+		path = strings.NewReplacer("[]", "", "{}", "").Replace(path)
+		entries[path] = true
+		for _, value := range enumOf(s) {
+			entries[path+"="+value] = true
+		}
 	}
+	return entries
 }
 
 func TestEachLineNamesTheFieldsThatItsCRDsAdd(t *testing.T) {
-	var before map[string]bool
-	for _, line := range release.Lines {
-		now := map[string]bool{}
-		for path, s := range newAPIServer(installedCRDs(t, versionOf(line))).fields() {
-			path = strings.NewReplacer("[]", "", "{}", "").Replace(path)
-			now[path] = true
-			for _, value := range enumOf(s) {
-				now[path+"="+value] = true
-			}
+	forEachLine(t, func(t *testing.T, v release.Version) {
+		var before map[string]bool
+		if lines := v.Lines(); len(lines) > 1 {
+			before = fieldsAndValues(t, versionOf(lines[len(lines)-2]))
 		}
 		var added []string
-		for entry := range now {
+		for entry := range fieldsAndValues(t, v) {
 			// What lies inside a new field comes with it.
 			if !before[entry] && before[entry[:strings.LastIndexAny(entry, ".=")]] {
 				added = append(added, entry)
 			}
 		}
-		assert.ElementsMatch(t, added, line.Fields, "1.%d", line.Minor)
-		before = now
-	}
+		assert.ElementsMatch(t, added, lineOf(v).Fields)
+	})
 }
 
 func (s apiServer) refusals(t *testing.T, o manifest.Object) []string {
@@ -104,7 +91,7 @@ func (s apiServer) refusals(t *testing.T, o manifest.Object) []string {
 
 func TestEachLineNamesTheLabelsThatItsCRDsAdd(t *testing.T) {
 	forEachLine(t, func(t *testing.T, v release.Version) {
-		server := newAPIServer(installedCRDs(t, v))
+		server := newAPIServer(crdsOf(t, v))
 		for _, key := range append([]string{manifest.AWSGroup + "/never-seen"}, requirement.WellKnownKeys()...) {
 			if !strings.HasPrefix(key, manifest.AWSGroup) {
 				continue
@@ -120,7 +107,7 @@ func TestEachLineNamesTheLabelsThatItsCRDsAdd(t *testing.T) {
 func TestEachLinesCRDsAdmitWhatWeAcceptForIt(t *testing.T) {
 	t.Parallel()
 	forEachLine(t, func(t *testing.T, v release.Version) {
-		server, j := newAPIServer(installedCRDs(t, v)), newJudge(t)
+		server, j := newAPIServer(crdsOf(t, v)), newJudge(t)
 		for o := range newMutator().everySingleChange {
 			unsetLaterFields(o, v)
 			if len(validate.Object(o, release.Target{Karpenter: v, Kubernetes: 35}).Only(field.Error)) > 0 {

@@ -64,6 +64,11 @@ func render(t *testing.T, chart resource) (objects []karpentertest.Object) {
 	require.NoError(t, json.Unmarshal([]byte(chart.text("Values")), &values))
 	version, err := release.Parse(chart.text("Version"))
 	require.NoError(t, err)
+	if !conformance.IsBuilt(version) {
+		// The default's chart then shows where the values lead. TestChartKeysAreUpstreams holds the keys to their own line.
+		version, err = release.Parse(release.Default)
+		require.NoError(t, err)
+	}
 	rendered, err := conformance.RenderChart(version, chart.text("Chart"), chart.text("Release"), chart.text("Namespace"), values)
 	require.NoError(t, err)
 	for _, object := range rendered {

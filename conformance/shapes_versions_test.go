@@ -12,7 +12,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter"
 )
 
-// versionShapes each render with the charts of their line. Each row names what upstream added in that line.
+// versionShapes has a shape for each line. Each row names what upstream added in that line.
 func versionShapes() (shapes []shape) {
 	lines := []struct{ version, adds string }{
 		{"1.9.2", "EC2 Spot Instance Interruption Warning"},

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
@@ -12,22 +14,34 @@ import (
 
 const upstreamModule = "github.com/aws/karpenter-provider-aws"
 
-// The go command will not fetch a module that asks for a newer Go than its own, even to read it. Nothing is built with this one.
-const downloadToolchain = "go1.27.3"
+// builtLines finds the source of each Karpenter line that a module here builds, by minor version.
+// A new row brings that line's charts and CRDs into every test.
+var builtLines = map[int]func() (string, error){
+	14: requiredBy("."),
+}
 
-// sourceDirs holds a func() (string, error) for each minor version.
-var sourceDirs sync.Map
+// IsBuilt reports whether a module here builds the version's line. Only such a line's charts can be rendered.
+func IsBuilt(v release.Version) bool { return builtLines[v.Minor] != nil }
 
-// sourceDir returns the folder of upstream's source for a version's line: the release that this module requires if it
-// is of that line, or else the line's first.
+// sourceDir returns the folder of upstream's source for a line that is built.
 func sourceDir(v release.Version) (string, error) {
-	find, _ := sourceDirs.LoadOrStore(v.Minor, sync.OnceValues(func() (string, error) {
-		download := exec.Command("go", "mod", "download", "-json", upstreamModule)
-		if required, _ := release.Parse(release.Default); v.Minor != required.Minor {
-			download = exec.Command("go", "mod", "download", "-json", fmt.Sprintf("%s@v1.%d.0", upstreamModule, v.Minor))
-			download.Dir = os.TempDir() // outside the module, whose go.sum it would add to
-			download.Env = append(os.Environ(), "GOTOOLCHAIN="+downloadToolchain)
+	if !IsBuilt(v) {
+		return "", fmt.Errorf("no module in conformance builds Karpenter 1.%d", v.Minor)
+	}
+	return builtLines[v.Minor]()
+}
+
+// requiredBy finds the release that a module requires. The module's folder is relative to conformance, and env holds
+// what the go command needs there, such as a GOTOOLCHAIN.
+func requiredBy(folder string, env ...string) func() (string, error) {
+	return sync.OnceValues(func() (string, error) {
+		goMod, err := exec.Command("go", "env", "GOMOD").Output()
+		if err != nil {
+			return "", fmt.Errorf("go env GOMOD: %w", err)
 		}
+		download := exec.Command("go", "mod", "download", "-json", upstreamModule)
+		download.Dir = filepath.Join(filepath.Dir(strings.TrimSpace(string(goMod))), folder)
+		download.Env = append(download.Environ(), env...)
 		download.Stderr = os.Stderr
 		out, err := download.Output()
 		if err != nil {
@@ -36,6 +50,5 @@ func sourceDir(v release.Version) (string, error) {
 		var module struct{ Dir string }
 		err = json.Unmarshal(out, &module)
 		return module.Dir, err
-	}))
-	return find.(func() (string, error))()
+	})
 }
