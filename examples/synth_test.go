@@ -19,7 +19,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	_ "github.com/cdkkarpenter/cdkkarpenter" // so that a change to the library voids this test's cached result
-	"github.com/cdkkarpenter/cdkkarpenter/examples/internal/demo"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
 	"github.com/cdkkarpenter/cdkkarpenter/karpentertest"
 )
@@ -53,11 +52,23 @@ func TestExamples(t *testing.T) {
 	}
 }
 
+// Each example has its own copy of these files, so that its folder builds anywhere.
+func TestSharedFilesAreThoseOfQuickstart(t *testing.T) {
+	for _, name := range []string{"cluster.go", "layer.go"} {
+		copies, err := filepath.Glob(filepath.Join("*", name))
+		require.NoError(t, err)
+		want := string(read(t, filepath.Join("quickstart", name)))
+		for _, path := range copies {
+			assert.Equal(t, want, string(read(t, path)), "copy quickstart/%s to %s", name, path)
+		}
+	}
+}
+
 func exampleFolders(t *testing.T) (names []string) {
 	entries, err := os.ReadDir(".")
 	require.NoError(t, err)
 	for _, entry := range entries {
-		if name := entry.Name(); entry.IsDir() && name != "internal" && name != "testdata" {
+		if name := entry.Name(); entry.IsDir() && name != "testdata" {
 			names = append(names, name)
 			assert.JSONEq(t, `{"app": "go run ."}`, string(read(t, filepath.Join(name, "cdk.json"))))
 			read(t, filepath.Join(name, "main.go")) // go test caches a result until a file that was read changes
@@ -86,7 +97,7 @@ func synthesize(t *testing.T, program string) assembly {
 
 	app := assembly{t, t.TempDir()}
 	cmd := exec.Command(program)
-	cmd.Env = append(os.Environ(), "CDK_OUTDIR="+app.dir, "CDK_VALIDATION=false", "AWS_EC2_METADATA_DISABLED=true", demo.LayerVariable+"="+layer)
+	cmd.Env = append(os.Environ(), "CDK_OUTDIR="+app.dir, "CDK_VALIDATION=false", "AWS_EC2_METADATA_DISABLED=true", "KUBECTL_LAYER_ZIP="+layer)
 	out, err := cmd.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	return app

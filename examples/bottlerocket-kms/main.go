@@ -8,14 +8,13 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/cdkkarpenter/cdkkarpenter"
-	"github.com/cdkkarpenter/cdkkarpenter/examples/internal/demo"
 )
 
 func main() {
 	defer jsii.Close()
 	app := awscdk.NewApp(nil)
 	stack := awscdk.NewStack(app, jsii.String("BottlerocketKms"), nil)
-	cluster := demo.Cluster(stack, "bottlerocket-kms", demo.Vpc(stack))
+	cluster := newCluster(stack, "bottlerocket-kms", newVpc(stack))
 	karpenter := cdkkarpenter.NewKarpenter(stack, jsii.String("Karpenter"), &cdkkarpenter.KarpenterProps{Cluster: cluster})
 
 	// Naming the key in a class grants the controller its use.

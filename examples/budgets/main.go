@@ -6,14 +6,13 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/cdkkarpenter/cdkkarpenter"
-	"github.com/cdkkarpenter/cdkkarpenter/examples/internal/demo"
 )
 
 func main() {
 	defer jsii.Close()
 	app := awscdk.NewApp(nil)
 	stack := awscdk.NewStack(app, jsii.String("Budgets"), nil)
-	cluster := demo.Cluster(stack, "budgets", demo.Vpc(stack))
+	cluster := newCluster(stack, "budgets", newVpc(stack))
 	karpenter := cdkkarpenter.NewKarpenter(stack, jsii.String("Karpenter"), &cdkkarpenter.KarpenterProps{Cluster: cluster})
 
 	class := karpenter.AddEC2NodeClass(jsii.String("default"), &cdkkarpenter.EC2NodeClassProps{AmiVersion: jsii.String("v20260512")})

@@ -3,11 +3,11 @@ package main
 
 import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/cdkkarpenter/cdkkarpenter"
-	"github.com/cdkkarpenter/cdkkarpenter/examples/internal/demo"
 )
 
 func main() {
@@ -19,8 +19,8 @@ func main() {
 	cluster := awseks.NewFargateCluster(stack, jsii.String("Cluster"), &awseks.FargateClusterProps{
 		ClusterName:        jsii.String("fargate"),
 		Version:            awseks.KubernetesVersion_V1_34(),
-		Vpc:                demo.Vpc(stack),
-		KubectlLayer:       demo.KubectlLayer(stack),
+		Vpc:                awsec2.NewVpc(stack, jsii.String("Vpc"), &awsec2.VpcProps{NatGateways: jsii.Number(1)}),
+		KubectlLayer:       newKubectlLayer(stack),
 		AuthenticationMode: awseks.AuthenticationMode_API,
 		DefaultProfile:     &awseks.FargateProfileOptions{Selectors: &[]*awseks.Selector{{Namespace: jsii.String("kube-system")}}},
 	})

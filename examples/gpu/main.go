@@ -8,14 +8,13 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/cdkkarpenter/cdkkarpenter"
-	"github.com/cdkkarpenter/cdkkarpenter/examples/internal/demo"
 )
 
 func main() {
 	defer jsii.Close()
 	app := awscdk.NewApp(nil)
 	stack := awscdk.NewStack(app, jsii.String("Gpu"), nil)
-	cluster := demo.Cluster(stack, "gpu", demo.Vpc(stack))
+	cluster := newCluster(stack, "gpu", newVpc(stack))
 	karpenter := cdkkarpenter.NewKarpenter(stack, jsii.String("Karpenter"), &cdkkarpenter.KarpenterProps{Cluster: cluster})
 
 	// On a GPU instance the alias resolves to the image with NVIDIA's driver.

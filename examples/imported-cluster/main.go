@@ -8,7 +8,6 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/cdkkarpenter/cdkkarpenter"
-	"github.com/cdkkarpenter/cdkkarpenter/examples/internal/demo"
 )
 
 func main() {
@@ -27,7 +26,7 @@ func main() {
 		ClusterSecurityGroupId: jsii.String("sg-0123456789abcdef0"),
 		// This role must be an administrator of the cluster, and let the CDK's handler assume it.
 		KubectlRoleArn: jsii.String("arn:aws:iam::111122223333:role/cluster-admin"),
-		KubectlLayer:   demo.KubectlLayer(stack),
+		KubectlLayer:   newKubectlLayer(stack),
 	})
 
 	karpenter := cdkkarpenter.NewKarpenter(stack, jsii.String("Karpenter"), &cdkkarpenter.KarpenterProps{

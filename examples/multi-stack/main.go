@@ -7,7 +7,6 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/cdkkarpenter/cdkkarpenter"
-	"github.com/cdkkarpenter/cdkkarpenter/examples/internal/demo"
 )
 
 func main() {
@@ -15,8 +14,8 @@ func main() {
 	app := awscdk.NewApp(nil)
 	app.Node().SetContext(jsii.String("@aws-cdk/core:defaultCrossStackReferences"), "strong") // the CDK warns until you choose
 
-	vpc := demo.Vpc(awscdk.NewStack(app, jsii.String("Network"), nil))
-	cluster := demo.Cluster(awscdk.NewStack(app, jsii.String("Cluster"), nil), "multi-stack", vpc)
+	vpc := newVpc(awscdk.NewStack(app, jsii.String("Network"), nil))
+	cluster := newCluster(awscdk.NewStack(app, jsii.String("Cluster"), nil), "multi-stack", vpc)
 
 	platform := awscdk.NewStack(app, jsii.String("Platform"), nil)
 	karpenter := cdkkarpenter.NewKarpenter(platform, jsii.String("Karpenter"), &cdkkarpenter.KarpenterProps{Cluster: cluster})

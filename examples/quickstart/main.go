@@ -8,15 +8,14 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/cdkkarpenter/cdkkarpenter"
-	"github.com/cdkkarpenter/cdkkarpenter/examples/internal/demo"
 )
 
 func main() {
 	defer jsii.Close()
 	app := awscdk.NewApp(nil)
 	stack := awscdk.NewStack(app, jsii.String("Quickstart"), nil)
-	vpc := demo.Vpc(stack)
-	cluster := demo.Cluster(stack, "quickstart", vpc)
+	vpc := newVpc(stack)
+	cluster := newCluster(stack, "quickstart", vpc)
 
 	// `cdk deploy -c admin=<role ARN>` lets that role use kubectl.
 	if admin, ok := app.Node().TryGetContext(jsii.String("admin")).(string); ok {

@@ -7,14 +7,13 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/cdkkarpenter/cdkkarpenter"
-	"github.com/cdkkarpenter/cdkkarpenter/examples/internal/demo"
 )
 
 func main() {
 	defer jsii.Close()
 	app := awscdk.NewApp(nil)
 	stack := awscdk.NewStack(app, jsii.String("ReservedCapacity"), nil)
-	cluster := demo.Cluster(stack, "reserved-capacity", demo.Vpc(stack))
+	cluster := newCluster(stack, "reserved-capacity", newVpc(stack))
 	karpenter := cdkkarpenter.NewKarpenter(stack, jsii.String("Karpenter"), &cdkkarpenter.KarpenterProps{Cluster: cluster})
 
 	// A reservation is billed from its creation, used or not. To select existing ones, give their tags instead.

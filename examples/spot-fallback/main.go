@@ -6,14 +6,13 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/cdkkarpenter/cdkkarpenter"
-	"github.com/cdkkarpenter/cdkkarpenter/examples/internal/demo"
 )
 
 func main() {
 	defer jsii.Close()
 	app := awscdk.NewApp(nil)
 	stack := awscdk.NewStack(app, jsii.String("SpotFallback"), nil)
-	cluster := demo.Cluster(stack, "spot-fallback", demo.Vpc(stack))
+	cluster := newCluster(stack, "spot-fallback", newVpc(stack))
 	karpenter := cdkkarpenter.NewKarpenter(stack, jsii.String("Karpenter"), &cdkkarpenter.KarpenterProps{Cluster: cluster})
 
 	// An empty class follows the latest Amazon Linux 2023 image.
