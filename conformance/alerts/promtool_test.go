@@ -23,7 +23,7 @@ import (
 func promtool(t *testing.T, files map[string]string, args ...string) {
 	t.Helper()
 	program, err := exec.LookPath(cmp.Or(os.Getenv("PROMTOOL"), "../../.tools/promtool/promtool"))
-	require.NoError(t, err, "run make test, which installs promtool, or set PROMTOOL to its absolute path")
+	require.NoError(t, err, "run make conformance, which installs promtool, or set PROMTOOL to its absolute path")
 	program, err = filepath.Abs(program)
 	require.NoError(t, err)
 
