@@ -84,6 +84,8 @@ func shapeOf(o Object) shape {
 		return shapeOfType(reflect.TypeFor[manifest.NodePool]())
 	case manifest.KindEC2NodeClass:
 		return shapeOfType(reflect.TypeFor[manifest.EC2NodeClass]())
+	case manifest.KindNodeClass:
+		return shapeOfType(reflect.TypeFor[manifest.NodeClass]())
 	case manifest.KindNodeOverlay:
 		return shapeOfType(reflect.TypeFor[manifest.NodeOverlay]())
 	}

@@ -21,9 +21,6 @@ func classHashChanges(from, to release.Version) bool {
 	return crosses(hashesCABundleSince) || crosses(hashesKubeletTextSince)
 }
 
-// autoModeGroup is the API group of EKS Auto Mode's class, and the domain of its labels.
-const autoModeGroup = "eks.amazonaws.com"
-
 // parsed is text that Karpenter reads as an amount before it hashes it, so that "60m" equals "1h".
 type parsed struct {
 	text   string
@@ -38,7 +35,7 @@ func hashedTemplate(pool map[string]any) map[string]any {
 	template := withoutNulls(mapAt(pool, "spec", "template"))
 	template["metadata"] = withDefaults(mapAt(template, "metadata"), nil)
 	expiry := "720h"
-	if classOf(pool).group == autoModeGroup {
+	if classOf(pool).isAutoModeClass() {
 		expiry = "336h"
 	}
 	spec := withDefaults(mapAt(template, "spec"), map[string]any{"expireAfter": expiry})

@@ -31,6 +31,9 @@ func (c *comparison) nodesOf(pool map[string]any) runningNodes {
 
 // family returns "" for one that is not known.
 func (n runningNodes) family() string {
+	if n.classKey.isAutoModeClass() {
+		return manifest.Bottlerocket
+	}
 	family, _ := imageFamily(n.class).(string)
 	if n.class == nil || token.InString(family) {
 		return ""
@@ -78,6 +81,10 @@ func (n runningNodes) fixedValues(key string) []string {
 			return onlyIf(requirement.WindowsBuild(family) != "", requirement.WindowsBuild(family))
 		}
 		return onlyIf(family != "", absent)
+	case requirement.LabelComputeType:
+		if n.classKey.isAutoModeClass() {
+			return []string{requirement.ComputeTypeAuto}
+		}
 	case requirement.LabelRegion:
 		return onlyIf(n.region != "", n.region)
 	case requirement.LabelZone:

@@ -31,7 +31,7 @@ func (c *comparison) comparePool(key objectKey) Pool {
 	c.noteFewerReplicas(key, before, after)
 
 	own := differences("spec.template", hashedTemplate(before), hashedTemplate(after))
-	own = append(own, c.requirementCauses(before, after)...)
+	own = append(own, inPoolsLabels(after, c.requirementCauses(before, after))...)
 	others := c.controllerCauses(before)
 	if class := classOf(before); class == classOf(after) {
 		others = slices.Concat(c.compareClass(class), c.poolsReservationCauses(class, before), others)
@@ -78,6 +78,8 @@ func (c *comparison) compareClass(key objectKey) (causes []Cause) {
 	case after == nil: // It is managed elsewhere, or its deletion is a hazard.
 	case before == nil:
 		causes = []Cause{{Nodes: Unknown, Detail: "is not on the old side, so what the nodes were launched with is not known"}}
+	case key.isAutoModeClass():
+		causes = c.autoModeClassCauses(key, before, after)
 	case !key.isEC2NodeClass() || !isCurrent(before) || !isCurrent(after):
 		causes = differences("spec", withoutNulls(mapAt(before, "spec")), withoutNulls(mapAt(after, "spec")))
 		for i, cause := range causes {
@@ -136,6 +138,8 @@ func (c *comparison) controllerCauses(pool map[string]any) []Cause {
 	from, to := c.before.version, c.after.version
 	object := "Helm release " + cmp.Or(readable(newChart.Release), "karpenter")
 	switch {
+	case classOf(pool).isAutoModeClass():
+		return c.autoModeUpgradeCauses()
 	case !classOf(pool).isEC2NodeClass():
 		return nil
 	case from.Minor != to.Minor && (!from.IsKnown() || !to.IsKnown()):

@@ -27,7 +27,7 @@ type requirements map[string][]manifest.Requirement
 func requirementsOf(pool map[string]any) requirements {
 	all := requirements{}
 	for _, r := range mapsAt(pool, "spec", "template", "spec", "requirements") {
-		key := requirement.Canonical(textAt(r, "key"))
+		key := labelKey(pool, textAt(r, "key"))
 		all[key] = append(all[key], manifest.Requirement{Key: key, Operator: textAt(r, "operator"), Values: cfn.Texts(r["values"])})
 	}
 	return all
@@ -37,7 +37,7 @@ func requirementsOf(pool map[string]any) requirements {
 func metByNodes(pool map[string]any) requirements {
 	all := requirementsOf(pool)
 	for key, value := range mapAt(pool, "spec", "template", "metadata", "labels") {
-		key = requirement.Canonical(key)
+		key = labelKey(pool, key)
 		all[key] = append(all[key], manifest.OneOf(key, cfn.Texts(value)...))
 	}
 	return all

@@ -63,6 +63,9 @@ func (n runningNodes) types(next requirements) (types []instanceType) {
 			types = append(types, instanceType{&instance.Spec{Name: name, Arch: parsed.Arch()}, false})
 		}
 	}
+	if n.classKey.isAutoModeClass() {
+		types = launchedByAutoMode(types)
+	}
 
 	isGuess := false
 	for key := range n.meet {
@@ -145,17 +148,22 @@ func (c *comparison) typeChanges(before, after map[string]any) (gained, lost []s
 
 func (c *comparison) launchable(side *cluster, pool, class map[string]any) (names map[string]bool, isKnown bool) {
 	var model manifest.NodePool
-	var classModel manifest.EC2NodeClass
+	var classModel manifest.Object = &manifest.EC2NodeClass{}
+	if key := classOf(pool); key.isAutoModeClass() {
+		classModel = &manifest.NodeClass{Metadata: manifest.Metadata{Name: key.name}} // The class does not narrow the types.
+	} else if class == nil || !keyOf(class).isEC2NodeClass() || decode(class, classModel) != nil {
+		return nil, false
+	}
 	pool = withoutNulls(pool)
 	for resource, amount := range mapAt(pool, "spec", "limits") {
 		mapAt(pool, "spec", "limits")[resource] = cmp.Or(cfn.Texts(amount)...) // A quantity may be a number.
 	}
-	if class == nil || !keyOf(class).isEC2NodeClass() || decode(pool, &model) != nil || decode(class, &classModel) != nil {
+	if decode(pool, &model) != nil {
 		return nil, false
 	}
 	chart, _ := side.Controller()
 	launched, _ := fit.New(fit.Installation{
-		Objects: []manifest.Object{&model, &classModel}, HelmValues: chart.Values, Table: c.options.Instances,
+		Objects: []manifest.Object{&model, classModel}, HelmValues: chart.Values, Table: c.options.Instances,
 		Target: release.Target{Karpenter: side.version, Region: c.options.Region},
 	}).Pool(model.Metadata.Name)
 	names = map[string]bool{}

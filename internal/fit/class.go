@@ -12,7 +12,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
-// class is all that a pool's class decides. Only newEC2Class reads the manifest.
+// class is all that a pool's class decides. Only its constructors read the manifest.
 type class struct {
 	name, family string
 	isWindows    bool
@@ -33,6 +33,9 @@ type class struct {
 	efas, efasOnFirstCard                              int
 	excludesA1, needsNitro, needsNesting, needsEnclave bool
 	hasReservations, hasPlacementGroup                 bool
+
+	// autoModePods is the most pods on a node of EKS Auto Mode. It is 0 for an EC2NodeClass.
+	autoModePods float64
 
 	// unknown says why the above cannot be known, or is "".
 	unknown string
@@ -164,6 +167,8 @@ func (c *class) amount(setting, resource, value string) float64 {
 // lack says what the class needs and the type lacks, or returns "".
 func (c *class) lack(spec *instance.Spec) string {
 	switch {
+	case c.autoModePods > 0 && !spec.AutoModeMayLaunch():
+		return "a family and size that Auto Mode launches"
 	case c.excludesA1 && strings.HasPrefix(spec.Name, "a1."):
 		return "a processor that runs AL2023"
 	case c.needsNitro && spec.Hypervisor != "nitro":

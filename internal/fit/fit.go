@@ -127,11 +127,11 @@ func (m *Model) Pool(name string) (Pool, bool) {
 
 func (m *Model) describe(p *pool) Pool {
 	m.applyOverlays()
-	described := Pool{Name: p.Metadata.Name, Unknown: p.unknown != "", Reason: cmp.Or(p.unknown, p.empty)}
+	described := Pool{Name: p.Metadata.Name, Unknown: p.unknown != "", Reason: p.inOwnWords(cmp.Or(p.unknown, p.empty))}
 	if described.Reason != "" {
 		return described
 	}
-	if described.Reason = m.unmetMinValues(p, p.nodes); described.Reason != "" {
+	if described.Reason = p.inOwnWords(m.unmetMinValues(p, p.nodes)); described.Reason != "" {
 		return described
 	}
 	nodes := p.withImage(p.nodes)

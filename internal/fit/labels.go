@@ -165,6 +165,9 @@ func (m *Model) instanceType(p *pool, n *node, choices requirement.Choices) Inst
 		}
 	}
 	maps.DeleteFunc(t.Labels, func(_, value string) bool { return value == absent })
+	if p.IsAutoMode() {
+		t.Labels = autoModeLabels(t.Labels)
+	}
 	for _, resource := range slices.AppendSeq(slices.Clone(extendedResources), maps.Keys(n.added)) {
 		if amount := p.allocatable(n, resource); amount > 0 {
 			t.Extended[resource] = int64(amount)

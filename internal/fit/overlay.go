@@ -108,7 +108,7 @@ func (m *Model) claims(overlay *manifest.NodeOverlay) []claim {
 
 	var claims []claim
 	for _, p := range m.pools {
-		if p.unknown != "" {
+		if p.unknown != "" || p.IsAutoMode() {
 			continue
 		}
 		types, isCertain := m.overlaid(p, choices)

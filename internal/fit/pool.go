@@ -33,6 +33,8 @@ type pool struct {
 	empty, emptyKey string
 	// unknown says why the nodes cannot be known, or is "".
 	unknown string
+	// withoutReservations is what unreserved has worked out.
+	withoutReservations *pool
 }
 
 // node is an instance type in one pool.
@@ -51,6 +53,8 @@ func (m *Model) newPool(object *manifest.NodePool) *pool {
 	ref := object.Spec.Template.Spec.NodeClassRef
 	if ref == manifest.ClassRef(ref.Name) {
 		p.class = m.classes[ref.Name]
+	} else if object.IsAutoMode() {
+		m.useAutoMode(p)
 	}
 	p.readRequirements()
 	p.readLimits(m.Target.Karpenter)
@@ -187,6 +191,9 @@ func (p *pool) noImage(nodes []*node) string {
 // notes names what a launch depends on, and cannot be known here.
 func (p *pool) notes(choices requirement.Choices) []string {
 	var notes []string
+	if p.IsAutoMode() {
+		notes = append(notes, autoModeAmounts, autoModeTypes)
+	}
 	if p.class.aliasFamily == "" {
 		notes = append(notes, "which architectures the class's own images have")
 	}

@@ -42,7 +42,7 @@ func (m *Model) Fit(workloads []Workload) []Result {
 	for i := range workloads {
 		results[i] = s.schedule(&workloads[i])
 		results[i].Workload = workloads[i]
-		results[i].NotModelled = slices.Concat(workloads[i].notModelled, results[i].NotModelled)
+		results[i].NotModelled = slices.Concat(workloads[i].notModelled, results[i].NotModelled, m.builtInPoolsNote())
 	}
 	return results
 }

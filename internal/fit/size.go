@@ -43,6 +43,8 @@ func (c *class) pods(spec *instance.Spec) float64 {
 		count = *c.maxPods
 	case c.isWindows:
 		count = 110
+	case c.autoModePods > 0:
+		count = min(c.podsByENIs(spec, 0), c.autoModePods)
 	default:
 		count = c.podsByENIs(spec, c.reservedENIs)
 	}

@@ -19,6 +19,13 @@ type verdict struct {
 }
 
 func (s *scheduler) try(p *pool, a attempt) verdict {
+	if p.IsAutoMode() {
+		return s.tryAutoMode(p, a)
+	}
+	return s.tryNodes(p, a)
+}
+
+func (s *scheduler) tryNodes(p *pool, a attempt) verdict {
 	if p.Spec.Replicas != nil && a.Kind != daemonSet {
 		return verdict{refusal: "has a fixed number of replicas, so it launches no node for a pod"}
 	}
@@ -153,6 +160,7 @@ func (s *scheduler) overhead(p *pool) *overhead {
 	for _, daemon := range s.daemonSets {
 		runs := map[*node]bool{}
 		for _, a := range s.attempts(daemon) {
+			a = a.asSeenBy(p)
 			v, nodes := p.admit(a), p.nodes
 			if v.refusal != "" || v.doubt != "" {
 				if v.refusal == "" {

@@ -17,6 +17,8 @@ import (
 type Set struct {
 	// Entries are in the order in which they were added. One that repeats a name is among them, for Check to report.
 	Entries []*Entry
+	// BuiltIn is what is known of the built-in pools of EKS Auto Mode.
+	BuiltIn validate.BuiltIn
 
 	byName  map[key]*Entry
 	waiting []waitingVariant
@@ -56,7 +58,7 @@ func (s *Set) Find(kind manifest.Kind, name string) *Entry { return s.byName[key
 // ClassOf returns a pool's class. It is nil for any other entry, and for a class that is not in the set.
 func (s *Set) ClassOf(e *Entry) *Entry {
 	if pool, ok := e.Model.(*manifest.NodePool); ok {
-		return s.Find(manifest.KindEC2NodeClass, pool.Spec.Template.Spec.NodeClassRef.Name)
+		return s.Find(pool.ClassKind(), pool.Spec.Template.Spec.NodeClassRef.Name)
 	}
 	return nil
 }
@@ -75,12 +77,13 @@ func (s *Set) Check(target release.Target) []field.Problems {
 	for i, e := range s.Entries {
 		models[i], elsewhere[e.Model] = e.Model, e.ClassIsElsewhere
 	}
-	together := validate.Together(models, func(pool *manifest.NodePool) bool { return elsewhere[pool] })
+	isElsewhere := func(pool *manifest.NodePool) bool { return elsewhere[pool] }
+	together, onAutoMode := validate.Together(models, isElsewhere), validate.AutoModeTogether(models, target, s.BuiltIn, isElsewhere)
 	withoutBase := s.missingBases()
 
 	problems := make([]field.Problems, len(s.Entries))
 	for i, e := range s.Entries {
-		found := e.news(append(validate.Object(e.Model, target), together[i]...))
+		found := e.news(slices.Concat(validate.Object(e.Model, target), together[i], onAutoMode[i]))
 		if pool, ok := e.Model.(*manifest.NodePool); ok {
 			if missing := withoutBase[pool.Spec.Template.Spec.NodeClassRef.Name]; missing != nil {
 				found = append(found.Outside(ClassRefPath), missing...)

@@ -1,0 +1,68 @@
+package change_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/change"
+)
+
+func autoModePool(t *testing.T, node string) object {
+	return pool(t, "template: {spec: {nodeClassRef: {group: eks.amazonaws.com, kind: NodeClass}, "+node+"}}")
+}
+
+func autoModeClass(t *testing.T, spec string) object {
+	return object{"apiVersion": "eks.amazonaws.com/v1", "kind": "NodeClass", "metadata": object{"name": "default"}, "spec": merged(t,
+		"role: nodes, subnetSelectorTerms: [{id: subnet-a}], securityGroupSelectorTerms: [{id: sg-a}]", spec)}
+}
+
+func TestEditsOfAnAutoModePool(t *testing.T) {
+	const families = "requirements: [{key: eks.amazonaws.com/instance-family, operator: In, values: [%s]}]"
+	for name, tc := range map[string]struct {
+		before, after string
+		want          change.Nodes
+		says          string
+	}{
+		"the default expiry, spelt out": {"", "expireAfter: 336h", change.None, ""},
+		"another expiry":                {"", "expireAfter: 168h", change.All, "expireAfter"},
+		"a family more":                 {fmt.Sprintf(families, "m5"), fmt.Sprintf(families, "m5, c5"), change.None, ""},
+		"a family less":                 {fmt.Sprintf(families, "m5, c5"), fmt.Sprintf(families, "m5"), change.Some, "on eks.amazonaws.com/instance-family no longer allows c5."},
+		"the category of its family":    {fmt.Sprintf(families, "m5"), "requirements: [{key: eks.amazonaws.com/instance-category, operator: In, values: [m]}]", change.None, ""},
+		"sizes that it never launched":  {fmt.Sprintf(families, "t3"), "requirements: [{key: eks.amazonaws.com/instance-size, operator: NotIn, values: [nano, small]}]", change.None, ""},
+		"what all its nodes have": {"", "requirements: [{key: kubernetes.io/os, operator: In, values: [linux]}, " +
+			"{key: eks.amazonaws.com/compute-type, operator: In, values: [auto]}]", change.None, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := onlyPool(t, compare(t, documents(autoModePool(t, tc.before)), documents(autoModePool(t, tc.after))))
+			assert.Equal(t, tc.want, got.Nodes, got.Causes)
+			assert.Contains(t, fmt.Sprint(got.Causes), tc.says)
+		})
+	}
+
+	got := onlyPool(t, compare(t, documents(autoModePool(t, fmt.Sprintf(families, "m5"))), documents(autoModePool(t, fmt.Sprintf(families, "m5, t3")))))
+	assert.ElementsMatch(t, []string{"t3.medium", "t3.large", "t3.xlarge", "t3.2xlarge"}, got.Gained)
+}
+
+func TestEditsOfAnAutoModeClass(t *testing.T) {
+	edit := func(spec string) change.Report {
+		return compare(t, documents(autoModePool(t, ""), autoModeClass(t, "")), documents(autoModePool(t, ""), autoModeClass(t, spec)))
+	}
+	assert.True(t, edit("snatPolicy: Random, ephemeralStorage: {size: 80Gi, iops: 3000}").IsSafe(), "the schema's defaults")
+
+	larger := onlyPool(t, edit("ephemeralStorage: {size: 100Gi}"))
+	assert.Equal(t, change.Unknown, larger.Nodes)
+	assert.Contains(t, fmt.Sprint(larger.Causes), "AWS does not publish")
+
+	hazards := edit("role: others").Hazards
+	require.Len(t, hazards, 1)
+	assert.Equal(t, change.Immutable, hazards[0].Kind)
+}
+
+func TestAKubernetesUpgradeReplacesAutoModesNodes(t *testing.T) {
+	base := `Cluster: {Type: AWS::EKS::Cluster, Properties: {Name: demo, Version: "1.34"}}, Pool: ` + applying(t, autoModePool(t, ""))
+	report := compare(t, app(stack(t, "S", base)), app(stack(t, "S", base, `Cluster: {Properties: {Version: "1.35"}}`)))
+	assert.Equal(t, change.All, onlyPool(t, report).Nodes)
+}
