@@ -1,7 +1,6 @@
 package karpentertest
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -33,12 +32,8 @@ func synthesizing[T any](synthesis func() T) (result T, err error) {
 	return synthesis(), nil
 }
 
-func read(document map[string]any) (map[string]*installation, error) {
-	data, err := json.Marshal(document)
-	if err != nil {
-		return nil, err
-	}
-	template, err := cfn.Parse(data)
+func read(text []byte) (map[string]*installation, error) {
+	template, err := cfn.Parse(text)
 	if err != nil {
 		return nil, err
 	}

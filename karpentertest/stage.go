@@ -28,7 +28,7 @@ func FromStage(t TB, stage awscdk.Stage) *Template {
 	if err != nil {
 		t.Fatalf("karpentertest: %v", err)
 	}
-	return &Template{t: t, clusters: clusters}
+	return &Template{t: t, clusters: clusters, load: func() (*assembly.App, error) { return readStage(stage) }}
 }
 
 func readStage(stage awscdk.Stage) (*assembly.App, error) {

@@ -11,12 +11,14 @@
 package karpentertest
 
 import (
+	"encoding/json"
 	"maps"
 	"slices"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/assertions"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/assembly"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 )
 
@@ -31,6 +33,8 @@ type TB interface {
 type Template struct {
 	t        TB
 	clusters map[string]*installation
+	// load reads the templates afresh, since a comparison changes the app that it is given.
+	load func() (*assembly.App, error)
 }
 
 // FromStack synthesizes a stack and reads it. A nested stack has a template of its own.
@@ -52,11 +56,21 @@ func FromTemplate(t TB, template assertions.Template) *Template {
 	if template == nil {
 		t.Fatalf("karpentertest: the template is nil")
 	}
-	clusters, err := read(*template.ToJSON())
+	text, err := json.Marshal(*template.ToJSON())
 	if err != nil {
 		t.Fatalf("karpentertest: %v", err)
 	}
-	return &Template{t: t, clusters: clusters}
+	clusters, err := read(text)
+	if err != nil {
+		t.Fatalf("karpentertest: %v", err)
+	}
+	return &Template{t: t, clusters: clusters, load: func() (*assembly.App, error) {
+		stack, err := assembly.ReadTemplate("Stack", text)
+		if err != nil {
+			return nil, err
+		}
+		return assembly.New(stack), nil
+	}}
 }
 
 // ForCluster narrows the template to one cluster. The name is the cluster's own if the template spells it out,
@@ -64,7 +78,7 @@ func FromTemplate(t TB, template assertions.Template) *Template {
 // "<stack>/<name>".
 func (k *Template) ForCluster(name string) *Template {
 	k.t.Helper()
-	return &Template{t: k.t, clusters: map[string]*installation{name: pick(k.t, "cluster", name, k.clusters)}}
+	return &Template{t: k.t, clusters: map[string]*installation{name: pick(k.t, "cluster", name, k.clusters)}, load: k.load}
 }
 
 // NodePool returns the NodePool of that name.

@@ -95,6 +95,6 @@ func (r *reader) openValue(i *Imported, at field.Path, name, why string) string 
 	if value, given := r.options.Values[name]; given {
 		return value
 	}
-	i.Problems.Warnf(rule.UnknownPlaceholder, at, "%s, so the placeholder ${%s} stands for it; %s", why, name, wording.AddValue)
+	i.Problems.Warnf(rule.UnknownPlaceholder, at, "%s, so the placeholder ${%s} is put in; %s", why, name, wording.AddValue)
 	return r.options.Plain.Defer(name)
 }

@@ -60,6 +60,10 @@ func (r *reader) classSpec(i *Imported, old templateSpec) manifest.EC2NodeClassS
 	} else if old.InstanceProfile == "" && !r.options.Adopt {
 		i.Problems.Notef(rule.BoundToConstruct, "spec", "with no instanceProfile, nodes get the construct's own in place of aws.defaultInstanceProfile")
 	}
+	if old.SubnetSelector == nil && old.SecurityGroupSelector == nil && r.options.Plain != nil {
+		cluster := r.openValue(i, "spec", clusterNamePlaceholder, "with no selector, the class selects by "+discoveryTag+" and the cluster's name")
+		old.SubnetSelector, old.SecurityGroupSelector = map[string]string{discoveryTag: cluster}, map[string]string{discoveryTag: cluster}
+	}
 	roundVolumeSizes(i, spec.BlockDeviceMappings)
 
 	subnets, problems := expand(old.SubnetSelector, subnetsPath)

@@ -1,0 +1,89 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestDiffVerdicts(t *testing.T) {
+	for name, tc := range map[string]struct {
+		file         string
+		edit         []string
+		nodes, cause string
+	}{
+		"a limit":                  {poolsFile, []string{"cpu: 100", "cpu: 200"}, "none", ""},
+		"a tag":                    {poolsFile, []string{"café", "bar"}, "all", "spec.tags"},
+		"a type":                   {poolsFile, []string{", m5.xlarge", ""}, "some", "m5.xlarge"},
+		"a placeholder":            {poolsFile, []string{"role: nodes", "role: ${ROLE}"}, "unknown", "${ROLE}"},
+		"a parameter's default":    {templateFile, []string{"Default: 10", "Default: 20"}, "none", ""},
+		"another role":             {templateFile, []string{"  Role:", "  Other:", "${Role}", "${Other}"}, "all", "spec.role"},
+		"a pool that is taken out": {templateFile, []string{"  Pool:", "Metadata:\n  Pool:"}, "deleted", ""},
+	} {
+		o := pipe(edited(t, tc.file, tc.edit...), "diff", tc.file, "-", "-o", "json")
+		pools := decoded[reportJSON](t, o).Pools
+		require.Len(t, pools, 1, name)
+		assert.EqualValues(t, tc.nodes, pools[0].Nodes, name)
+		assert.Contains(t, asJSON(t, pools[0].Causes), tc.cause, name)
+		assert.Equal(t, tc.nodes != "none", o.status == 1, name)
+	}
+	assert.JSONEq(t, `{"pools": [{"name": "web", "nodes": "none", "causes": []}], "hazards": []}`, invoke("diff", poolsFile, poolsFile, "-o", "json").out)
+	assert.JSONEq(t, `{"pools": [], "hazards": []}`, invoke("diff", workloadsFile, workloadsFile, "-o", "json").out)
+}
+
+func TestAFlagChoosesWhichChangesFail(t *testing.T) {
+	some, hazard := edited(t, poolsFile, ", m5.xlarge", ""), edited(t, templateFile, "Namespace: kube-system", "Namespace: other")
+	assert.Equal(t, 1, pipe(some, "diff", poolsFile, "-", "--fail-on", "some").status)
+	assert.Equal(t, 0, pipe(some, "diff", poolsFile, "-", "--fail-on", "all,deleted,hazard").status)
+	assert.Equal(t, 0, pipe(hazard, "diff", templateFile, "-", "--fail-on", "never").status)
+
+	o := pipe(hazard, "diff", templateFile, "-", "-o", "json")
+	assert.Equal(t, 1, o.status)
+	hazards := decoded[map[string][]map[string]any](t, o)["hazards"]
+	require.Len(t, hazards, 1)
+	assert.Len(t, hazards[0], 1)
+	assert.Contains(t, hazards[0]["message"], "kube-system")
+}
+
+// live is the objects of the template as a cluster has them, with the API server's defaults.
+const live = `apiVersion: v1
+kind: List
+metadata: {resourceVersion: ""}
+items:
+  - apiVersion: karpenter.k8s.aws/v1
+    kind: EC2NodeClass
+    metadata: {name: default, uid: 1b4e28ba-2fa1-11d2-883f-0016d3cca427, finalizers: [karpenter.k8s.aws/termination]}
+    spec:
+      role: nodes
+      amiSelectorTerms: [{alias: al2023@v20260512}]
+      kubelet: {maxPods: 58}
+      metadataOptions: {httpEndpoint: enabled, httpProtocolIPv6: disabled, httpPutResponseHopLimit: 1, httpTokens: required}
+      subnetSelectorTerms: [{id: subnet-0123456789abcdef0}]
+      securityGroupSelectorTerms: [{id: sg-0123456789abcdef0}]
+    status: {instanceProfile: demo_1}
+  - apiVersion: karpenter.sh/v1
+    kind: NodePool
+    metadata: {name: web, generation: 3}
+    spec:
+      disruption: {budgets: [{nodes: 10%}], consolidateAfter: 0s, consolidationPolicy: WhenEmptyOrUnderutilized}
+      template:
+        spec:
+          expireAfter: 720h
+          nodeClassRef: {group: karpenter.k8s.aws, kind: EC2NodeClass, name: default}
+          requirements:
+            - {key: karpenter.sh/capacity-type, operator: In, values: [on-demand]}
+            - {key: node.kubernetes.io/instance-type, operator: In, values: [m5.large]}
+`
+
+func TestATakeoverIsCheckedAgainstTheLiveState(t *testing.T) {
+	takeOver := func(flags ...string) outcome {
+		return pipe(live, append([]string{"diff", "-", templateFile}, flags...)...)
+	}
+	assert.Contains(t, takeOver().out, "NodePool web: unknown until deploy")
+	assert.Equal(t, outcome{out: "Nodes are affected in 0 of 1 pool. 0 hazards.\n"}, takeOver("--set", "MaxPods=58", "--set", "template:Role=nodes"))
+	assert.Contains(t, takeOver("--set", "MaxPods=110", "--set", "template:Role=nodes").out, "NodePool web: replaces all nodes")
+
+	o := pipe(`{"apiVersion": "v1", "kind": "List", "items": []}`, "diff", "-", poolsFile)
+	assert.Equal(t, outcome{"NodePool web: new\n\nNodes are affected in 0 of 1 pool. 0 hazards.\n", "cdkkarpenter: OLD has no NodePool, so every pool counts as new\n", 0}, o)
+}

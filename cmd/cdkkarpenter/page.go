@@ -1,0 +1,154 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/fatih/color"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/assembly"
+)
+
+// page prints for people. Every string may hold a user's text, which a page keeps from acting as markup.
+// A failed write shows when run flushes the output.
+type page interface {
+	// item starts a finding: its subject, a verdict in a few words, and more about it. Subject and text may be empty.
+	item(subject string, t tone, verdict, text string)
+	// detail adds a line to the last item.
+	detail(text string)
+	// table prints nothing if there is no row.
+	table(header []string, rows [][]string)
+	paragraph(text string)
+}
+
+func (c *console) newPage(format string) page {
+	if format == "markdown" {
+		return &markdownPage{out: c.out}
+	}
+	return &textPage{out: c.out, hasColour: c.hasColour}
+}
+
+// tone is the colour of a verdict.
+type tone = color.Attribute
+
+const (
+	bad     = color.FgRed
+	risky   = color.FgYellow
+	good    = color.FgGreen
+	neutral = color.FgCyan
+)
+
+type textPage struct {
+	out       io.Writer
+	hasColour bool
+	// needsGap is set after anything but a table, which ends in an empty line.
+	needsGap bool
+}
+
+func (p *textPage) item(subject string, t tone, verdict, text string) {
+	if verdict = printable(verdict); p.hasColour {
+		paint := color.New(t, color.Bold)
+		paint.EnableColor()
+		verdict = paint.Sprint(verdict)
+	}
+	p.line(joinSet(printable(subject), verdict, printable(text)))
+}
+
+func (p *textPage) detail(text string) { p.line("  " + printable(text)) }
+
+func (p *textPage) table(header []string, rows [][]string) {
+	if len(rows) == 0 {
+		return
+	}
+	columns := tabwriter.NewWriter(p.out, 0, 0, 2, ' ', 0)
+	for _, row := range slices.Concat([][]string{header}, rows) {
+		_, _ = fmt.Fprintln(columns, strings.Join(mapped(row, printable), "\t"))
+	}
+	_ = columns.Flush()
+	p.line("")
+}
+
+func (p *textPage) paragraph(text string) {
+	if p.needsGap {
+		p.line("")
+	}
+	p.line(printable(text))
+}
+
+func (p *textPage) line(text string) {
+	_, _ = fmt.Fprintln(p.out, text)
+	p.needsGap = text != ""
+}
+
+// printable spells deploy-time values for people, and escapes what a terminal would act on or hide.
+func printable(text string) string {
+	var out strings.Builder
+	for _, r := range assembly.Readable(text) {
+		if unicode.IsGraphic(r) {
+			out.WriteRune(r)
+		} else {
+			out.WriteString(strings.Trim(strconv.QuoteRune(r), "'"))
+		}
+	}
+	return out.String()
+}
+
+// joinSet joins the parts that are not empty with colons.
+func joinSet(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), ": ")
+}
+
+func mapped(texts []string, change func(string) string) []string {
+	changed := make([]string, len(texts))
+	for i, text := range texts {
+		changed[i] = change(text)
+	}
+	return changed
+}
+
+// count spells a number of things, as in "1 error" or "2 errors".
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return strconv.Itoa(n) + " " + noun + "s"
+}
+
+func (c *console) printJSON(value any) error {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	if err := encoder.Encode(value); err != nil {
+		return err
+	}
+	return c.printEscaped(text.String(), func(r rune) (escaped string) {
+		for _, unit := range utf16.AppendRune(nil, r) {
+			escaped += fmt.Sprintf(`\u%04x`, unit)
+		}
+		return escaped
+	})
+}
+
+// printEscaped prints JSON or YAML. Their encoders leave some hidden characters in quoted strings as they are.
+func (c *console) printEscaped(text string, escape func(rune) string) error {
+	var safe strings.Builder
+	for _, r := range text {
+		if isHidden(r) {
+			safe.WriteString(escape(r))
+		} else {
+			safe.WriteRune(r)
+		}
+	}
+	_, err := io.WriteString(c.out, safe.String())
+	return err
+}
+
+func isHidden(r rune) bool { return r != '\n' && r != '\t' && !unicode.IsGraphic(r) }

@@ -1,0 +1,57 @@
+package main
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+// The amounts follow from Karpenter's formulas for AL2023, and the prices are AWS's.
+func TestPools(t *testing.T) {
+	o := pipe(edited(t, poolsFile, ", m5.xlarge", ""), "pools", "-", "-o", "json")
+	const overhead, reserved, evictionThreshold = 615, 255 + 11*29, 100
+	assert.JSONEq(t, `{"pools": [{"name": "web", "instanceTypes": [{"name": "m5.large", "cpuMillis": 1930, "memoryBytes": `+
+		asJSON(t, (8192-overhead-reserved-evictionThreshold)<<20)+`, "pods": 29, "hourlyPrice": 0.096}]}]}`, o.out)
+
+	o = invoke("pools", poolsFile, "--limit", "1")
+	assert.Regexp(t, `NodePool web: 2 instance types.*\nType .*\nm5.large +1930m +6903Mi +29 .* 0.0960 .*\n\n1 pool\. .*us-east-1`, o.out)
+	assert.JSONEq(t, `{"pools": []}`, invoke("pools", workloadsFile, "-o", "json").out)
+}
+
+func TestPoolsSaysWhyItListsNothing(t *testing.T) {
+	assert.Contains(t, invoke("pools", templateFile).out, "NodePool web: unknown: ")
+	o := invoke("pools", templateFile, "-o", "json")
+	assert.JSONEq(t, `{"pools": [{"name": "web", "instanceTypes": []}]}`, o.out)
+	assert.Contains(t, o.err, "only known at deploy time")
+	assert.Zero(t, o.status)
+}
+
+func TestANewerInstanceList(t *testing.T) {
+	list := file(t, `{"InstanceTypes": [{"InstanceType": "m99.large", "Hypervisor": "nitro", "SupportedUsageClasses": ["on-demand"],
+		"SupportedVirtualizationTypes": ["hvm"], "ProcessorInfo": {"SupportedArchitectures": ["x86_64"]},
+		"VCpuInfo": {"DefaultVCpus": 4}, "MemoryInfo": {"SizeInMiB": 8192},
+		"NetworkInfo": {"DefaultNetworkCardIndex": 0, "Ipv4AddressesPerInterface": 10, "MaximumNetworkInterfaces": 3,
+			"NetworkCards": [{"NetworkCardIndex": 0, "MaximumNetworkInterfaces": 3}]}}]}`)
+	pools := edited(t, poolsFile, "m5.large, m5.xlarge", "m99.large")
+	assert.NotContains(t, pipe(pools, "pools", "-").out, "3920m")
+	assert.Regexp(t, `m99.large +3920m`, pipe(pools, "pools", "-", "--instance-types", list).out)
+	assert.Contains(t, pipe(pools, "fit", "-", workloadsFile, "--instance-types", list).out, "m99.large")
+}
+
+func TestFit(t *testing.T) {
+	o := invoke("fit", poolsFile, workloadsFile, "-o", "json")
+	assert.JSONEq(t, `{"workloads": [{"name": "shop", "pool": "web", "reason": ""}]}`, o.out)
+	assert.Zero(t, o.status)
+	assert.Regexp(t, `Deployment shop +web +m5.xlarge +0.1920\n`, invoke("fit", poolsFile, workloadsFile).out)
+	assert.JSONEq(t, `{"workloads": []}`, invoke("fit", poolsFile, "-o", "json").out)
+
+	both := []string{"fit", templateFile, workloadsFile, "--set", "MaxPods=20", "-o", "json"}
+	o = invoke(both...)
+	assert.JSONEq(t, `{"workloads": [{"name": "probe", "pool": "web", "reason": ""},
+		{"name": "shop", "reason": "web: needs 3 of cpu, and the largest type has 1930m"}]}`, o.out)
+	assert.Equal(t, 1, o.status)
+	assert.Zero(t, invoke(append(both, "--fail-on", "never")...).status)
+
+	assert.Equal(t, 0, invoke("fit", templateFile).status, "maxPods is not known")
+	assert.Equal(t, 1, invoke("fit", templateFile, "--fail-on", "unknown").status)
+}

@@ -1,0 +1,95 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+	"unicode"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+)
+
+type renderCommand struct{ problemFlags }
+
+// Run prints no YAML if it fails, so that none of it reaches a kubectl at the end of a pipe.
+func (cmd renderCommand) Run(c *console) error {
+	sources, problems, err := cmd.check(c, rule.OldAPI)
+	if err != nil {
+		return err
+	}
+	printProblems(&textPage{out: c.err}, problems)
+	if sources.Skipped > 0 {
+		c.remark("%s", strings.TrimSpace(skipped(sources)))
+	}
+	if cmd.fails(problems) {
+		return errFinding
+	}
+	separator := ""
+	for _, cluster := range sources.Clusters {
+		documents, err := cluster.Render()
+		if err != nil {
+			return err
+		}
+		for _, document := range documents {
+			_, _ = fmt.Fprint(c.out, separator)
+			if separator = "---\n"; len(sources.Clusters) > 1 {
+				_, _ = fmt.Fprintln(c.out, "# Cluster:", printable(cluster.Label))
+			}
+			if err := c.printYAML(document); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c *console) printYAML(document map[string]any) error {
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	if err := errors.Join(encoder.Encode(forYAML(document)), encoder.Close()); err != nil {
+		return err
+	}
+	return c.printEscaped(text.String(), func(r rune) string { return fmt.Sprintf(`\U%08X`, r) })
+}
+
+// forYAML gives each value of a document the type that the encoder spells best.
+func forYAML(value any) any {
+	switch value := value.(type) {
+	case float64:
+		if value == math.Trunc(value) && math.Abs(value) < math.MaxInt64 {
+			return int64(value) // rather than 1e+06
+		}
+	case string:
+		if needsEscapes(value) {
+			return escapedText(value)
+		}
+	case []any:
+		items := make([]any, len(value))
+		for i, item := range value {
+			items[i] = forYAML(item)
+		}
+		return items
+	case map[string]any:
+		entries := make(map[any]any, len(value))
+		for key, entry := range value {
+			entries[forYAML(key)] = forYAML(entry)
+		}
+		return entries
+	}
+	return value
+}
+
+// needsEscapes reports whether a block of lines could lose part of a text, as it can its leading white space.
+func needsEscapes(text string) bool {
+	return strings.TrimLeftFunc(text, unicode.IsSpace) != text || strings.ContainsFunc(text, isHidden)
+}
+
+type escapedText string
+
+func (t escapedText) MarshalYAML() (any, error) {
+	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: string(t)}, nil
+}

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
+	"golang.org/x/text/encoding/unicode"
+)
+
+func asJSON(t *testing.T, value any) string {
+	text, err := json.MarshalIndent(value, "", "  ")
+	require.NoError(t, err)
+	return string(text)
+}
+
+func objectsOf(t *testing.T, text string) (objects []map[string]any) {
+	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
+		var object map[string]any
+		if err := decoder.Decode(&object); err != nil {
+			require.EqualError(t, err, "EOF")
+			return objects
+		}
+		objects = append(objects, object)
+	}
+}
+
+// templateOf is a template in JSON that applies the objects of a YAML text.
+func templateOf(t *testing.T, cluster, manifests string) string {
+	resources := map[string]any{}
+	for i, object := range objectsOf(t, manifests) {
+		resources[fmt.Sprint("Object", i)] = map[string]any{
+			"Type":       "Custom::AWSCDK-EKS-KubernetesResource",
+			"Properties": map[string]any{"ClusterName": cluster, "Manifest": asJSON(t, []any{object})},
+		}
+	}
+	return asJSON(t, map[string]any{"Resources": resources})
+}
+
+func assemblyManifest(artifact string) string {
+	return `{"version": "55.0.0", "artifacts": {` + artifact + `}}`
+}
+
+func stackArtifact(name string) string {
+	return `"` + name + `": {"type": "aws:cloudformation:stack", "environment": "aws://111122223333/eu-west-1", "properties": {"templateFile": "` + name + `.json"}}`
+}
+
+func TestEveryKindOfSourceGivesTheSameObjects(t *testing.T) {
+	text := edited(t, poolsFile)
+	class, pool, _ := strings.Cut(text, "---\n")
+	template := templateOf(t, "demo", text)
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+	require.NoError(t, err)
+	utf16Template, err := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(template)
+	require.NoError(t, err)
+	link := filepath.Join(t.TempDir(), "link")
+	require.NoError(t, os.Symlink(folder(t, "a.yml", text), link))
+
+	want := invoke("render", poolsFile)
+	require.Equal(t, objectsOf(t, text), objectsOf(t, want.out))
+	for name, sources := range map[string][]string{
+		"standard input":    {"-"},
+		"two files":         {file(t, class), file(t, pool)},
+		"a file twice":      {poolsFile, "./" + poolsFile},
+		"a byte order mark": {file(t, "\ufeff"+text)},
+		"CRLF":              {file(t, strings.ReplaceAll(text, "\n", "\r\n"))},
+		"UTF-16":            {file(t, utf16)},
+		"a list":            {file(t, asJSON(t, map[string]any{"apiVersion": "v1", "kind": "List", "items": objectsOf(t, text)}))},
+		"a link":            {link},
+		"a folder": {folder(t, "a.yaml", class, "b/c.YML", pool, "empty.yaml", "", "tsconfig.json", "{ // not JSON", "README.md", text,
+			".git/a.yaml", text, "node_modules/a.yaml", text, "parameters.json", `{"Parameters": {"a": "b"}}`)},
+		"a template":            {file(t, template)},
+		"a template in UTF-16":  {file(t, utf16Template)},
+		"get-template":          {file(t, `{"TemplateBody": `+template+`, "StagesAvailable": ["Original"]}`)},
+		"get-template, as text": {file(t, asJSON(t, map[string]string{"TemplateBody": template}))},
+		"a template and a file": {file(t, templateOf(t, "demo", class)), file(t, pool)},
+		"a stage with a nested stack": {folder(t,
+			"app/manifest.json", assemblyManifest(`"Prod": {"type": "cdk:cloud-assembly", "properties": {"directoryName": "prod"}}`),
+			"app/asset.1/a.yaml", text,
+			"app/prod/manifest.json", assemblyManifest(stackArtifact("Outer")),
+			"app/prod/Outer.json", `{"Resources": {"Inner": {"Type": "AWS::CloudFormation::Stack", "Metadata": {"aws:asset:path": "Inner.json"}}}}`,
+			"app/prod/Inner.json", template)},
+	} {
+		assert.Equal(t, want, pipe(text, append([]string{"render"}, sources...)...), name)
+	}
+}
+
+func TestClustersStayApart(t *testing.T) {
+	app := folder(t, "manifest.json", assemblyManifest(stackArtifact("Dev")+","+stackArtifact("Prod")),
+		"Dev.json", templateOf(t, "dev", edited(t, poolsFile)), "Prod.json", templateOf(t, "prod", edited(t, poolsFile, ", m5.xlarge", "")))
+
+	assert.Equal(t, outcome{out: "Checked 4 objects: 0 errors, 0 warnings.\n"}, invoke("check", app))
+	assert.Equal(t, 2, strings.Count(invoke("render", app).out, "# Cluster: prod\n"))
+	assert.Len(t, objectsOf(t, invoke("render", app, "--cluster", "prod").out), 2)
+	assert.JSONEq(t, `{"workloads": [{"cluster": "dev", "name": "shop", "pool": "web", "reason": ""},
+		{"cluster": "prod", "name": "shop", "reason": "web: needs 3 of cpu, and the largest type has 1930m"}]}`,
+		invoke("fit", app, workloadsFile, "-o", "json").out)
+}

@@ -1,0 +1,67 @@
+package source
+
+import (
+	"github.com/cdkkarpenter/cdkkarpenter/internal/assembly"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/fit"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
+)
+
+// Cluster is what the sources have for one cluster.
+type Cluster struct {
+	// Label is the cluster's name for people. It is "" for manifests alone.
+	Label  string
+	Target release.Target
+	Set    set.Set
+	// Workloads are only read on request. Those of manifests are for every cluster.
+	Workloads []fit.Workload
+
+	sources *Sources
+	// inTemplates is empty for manifests alone.
+	inTemplates *assembly.Cluster
+	// isVersionAssumed is set where Target has the default version of Karpenter for want of another.
+	isVersionAssumed bool
+	// written has the objects that stay as they are written, since nothing in them was migrated.
+	written map[*set.Entry]map[string]any
+	// fromTemplate is true for the entries that a template applies.
+	fromTemplate map[*set.Entry]bool
+}
+
+func (s *Sources) newCluster(found *assembly.Cluster) *Cluster {
+	c := &Cluster{
+		Label: found.Label, Target: s.target(found), sources: s, inTemplates: found,
+		written: map[*set.Entry]map[string]any{}, fromTemplate: map[*set.Entry]bool{},
+	}
+	if c.isVersionAssumed = c.Target.Karpenter.Chart == ""; c.isVersionAssumed {
+		c.Target.Karpenter, _ = release.Parse(release.Default)
+	}
+	return c
+}
+
+// read adds the objects of one text, and returns the problems of the text itself.
+func (c *Cluster) read(name string, text []byte, plain migrate.Plain) field.Problems {
+	s := c.sources
+	plain.Defer = assembly.Deferred
+	result := migrate.Read(name, text, migrate.Options{
+		Values: s.options.Values, Kubernetes: c.Target.Kubernetes, AsNumber: s.numbers.encode, Plain: &plain,
+	})
+	s.Skipped += result.Skipped
+	add := func(e *set.Entry) {
+		c.Set.Add(e)
+		c.fromTemplate[e] = plain.Literal
+	}
+	for _, imported := range result.Objects {
+		e := set.FromImport(imported)
+		// The set reports each label that it translates.
+		if add(e); len(e.Problems) == len(imported.Problems) {
+			c.written[e] = imported.Written
+		}
+	}
+	for _, variant := range result.Variants {
+		c.Set.AwaitBase(variant, add)
+	}
+	c.Set.CopyVariants()
+	return result.Problems
+}

@@ -1,0 +1,102 @@
+package source
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/assembly"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/fit"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// Model works out what the cluster's pools can launch. Of two objects with one name it takes the first.
+func (c *Cluster) Model() *fit.Model {
+	controller, _ := c.inTemplates.Controller()
+	in := fit.Installation{Target: c.Target, HelmValues: controller.Values, Zones: c.zones(), Table: c.sources.options.Instances}
+	for _, e := range c.Set.Entries {
+		if c.Set.Find(e.Kind(), e.Name()) == e {
+			in.Objects = append(in.Objects, e.Model)
+		}
+	}
+	return fit.New(in)
+}
+
+// zones has the zones of each class that selects only subnets whose zones the templates spell out.
+func (c *Cluster) zones() map[string][]string {
+	if c.sources.App == nil {
+		return nil
+	}
+	byClass := map[string][]string{}
+	for _, e := range c.Set.Entries {
+		class, ok := e.Model.(*manifest.EC2NodeClass)
+		if !ok {
+			continue
+		}
+		var zones []string
+		for _, term := range class.Spec.SubnetSelectorTerms {
+			zones = append(zones, c.zoneOf(term.ID))
+		}
+		if len(zones) > 0 && !slices.Contains(zones, "") {
+			byClass[e.Name()] = zones
+		}
+	}
+	return byClass
+}
+
+// zoneOf is "" unless a template creates the subnet, and names its zone.
+func (c *Cluster) zoneOf(subnetID string) string {
+	subnet, ok := c.sources.App.Find(subnetID)
+	if !ok {
+		return ""
+	}
+	// Before its first lookup, the CDK makes up zones such as dummy1a.
+	if zone := subnet.Text("AvailabilityZone"); c.Target.Region != "" && strings.HasPrefix(zone, c.Target.Region) && !token.InString(zone) {
+		return zone
+	}
+	return ""
+}
+
+func (s *Sources) readWorkload(object document.Value) fit.Workload {
+	known := len(object.FileProblems())
+	workload := fit.ReadWorkload(object)
+	s.workloadErrors = append(s.workloadErrors, object.FileProblems()[known:].Only(field.Error)...)
+	return workload
+}
+
+// placeWorkloads gives each cluster its workloads. One that was misread would get a wrong answer, so it is an error.
+func (s *Sources) placeWorkloads() error {
+	var others []assembly.Object
+	if s.App != nil {
+		others = s.App.OtherObjects()
+	}
+	for _, object := range others {
+		for _, c := range s.Clusters {
+			isTarget := len(s.Clusters) == 1 && c.Label == "" || c.inTemplates.IsTargetOf(object.Resource)
+			if !isTarget || !fit.IsWorkload(object.APIVersion, string(object.Kind)) {
+				continue
+			}
+			text, err := json.Marshal(object.Document)
+			if err != nil {
+				return err
+			}
+			file := document.Parse(object.Resource.Stack.File, text, document.Options{Literal: true, Defer: assembly.Deferred, Line: object.Resource.Line()})
+			if file.Abandoned() {
+				return asError(file.Problems[0])
+			}
+			c.Workloads = append(c.Workloads, s.readWorkload(file.Documents[0].Root))
+			s.Skipped--
+		}
+	}
+	for _, c := range s.Clusters {
+		c.Workloads = append(c.Workloads, s.workloads...)
+	}
+	s.Skipped -= len(s.workloads)
+	if len(s.workloadErrors) > 0 {
+		return asError(s.workloadErrors[0])
+	}
+	return nil
+}

@@ -1,0 +1,22 @@
+package source
+
+import (
+	"slices"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/change"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
+)
+
+// State returns the sources as one side of a change. Comparing renames loose templates, so call Check before that.
+func (s *Sources) State() (change.State, error) {
+	documents, err := s.documents()
+	return change.State{App: s.App, Documents: documents, Karpenter: s.options.Target.Karpenter}, err
+}
+
+// HasPools reports whether any cluster has a pool.
+func (s *Sources) HasPools() bool {
+	return slices.ContainsFunc(s.Clusters, func(c *Cluster) bool {
+		return slices.ContainsFunc(c.Set.Entries, func(e *set.Entry) bool { return e.Kind() == manifest.KindNodePool })
+	})
+}

@@ -1,0 +1,60 @@
+package karpentertest
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/assembly"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/change"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/source"
+)
+
+// AssertKeepsNodes ends the test if deploying this template over a saved one may replace or delete nodes, or has a
+// hazard. It is the comparison of "cdkkarpenter diff", and covers every cluster, also after [Template.ForCluster].
+//
+// The saved path is a template, a cloud assembly, or what "aws cloudformation get-template" or "kubectl get -o yaml"
+// printed. To accept a change, save the new template there.
+func (k *Template) AssertKeepsNodes(saved string) {
+	k.t.Helper()
+	report, err := k.compare(saved)
+	if err != nil {
+		k.t.Fatalf("karpentertest: %v", err)
+	}
+	if report.IsSafe() {
+		return
+	}
+	var lines []string
+	for _, pool := range report.Pools {
+		if pool.Nodes != change.None {
+			lines = append(lines, fmt.Sprintf("NodePool %q of the cluster %q: nodes: %s (%s)", pool.Name, pool.Cluster, pool.Nodes, pool.Pace))
+			for _, cause := range pool.Causes {
+				lines = append(lines, "  "+cause.String())
+			}
+		}
+	}
+	for _, hazard := range report.Hazards {
+		lines = append(lines, "Hazard: "+hazard.String())
+	}
+	k.t.Fatalf("karpentertest: deploying this over %s is not safe for the nodes:\n%s", saved, assembly.Readable(strings.Join(lines, "\n")))
+}
+
+func (k *Template) compare(saved string) (change.Report, error) {
+	sources, err := source.Read([]string{saved}, source.Options{Stdin: os.Stdin})
+	if err != nil {
+		return change.Report{}, err
+	}
+	if !sources.HasPools() {
+		return change.Report{}, errors.New(saved + " has no NodePool, so this test could never fail; save the template or assembly that has the pools")
+	}
+	before, err := sources.State()
+	if err != nil {
+		return change.Report{}, err
+	}
+	after, err := k.load()
+	if err != nil {
+		return change.Report{}, err
+	}
+	return change.Compare(before, change.State{App: after}, change.Options{})
+}
