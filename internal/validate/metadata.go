@@ -49,12 +49,22 @@ func (c *checker) metadata(o manifest.Object) {
 	case !isSubdomain(name):
 		c.report(rule.ObjectName, nameAt, "got %s, want a name of at most %d %s", quote(name), longestName(o.Kind()), wantSubdomain)
 	}
-	for _, key := range sortedKeys(meta.Labels) {
-		at := field.Path("metadata.labels").Key(key)
-		c.expect(isLabelKey(key), rule.LabelSyntax, at, key, "a key of "+wantLabelKey)
-		c.labelValueSyntax(at, meta.Labels[key])
-	}
+	c.objectLabels("metadata.labels", meta.Labels)
 	c.annotations("metadata.annotations", meta.Annotations)
+}
+
+// ObjectLabels checks the labels of a Kubernetes object of any kind.
+func ObjectLabels(at field.Path, labels map[string]string) field.Problems {
+	var c checker
+	c.objectLabels(at, labels)
+	return c.problems
+}
+
+func (c *checker) objectLabels(at field.Path, labels map[string]string) {
+	for _, key := range sortedKeys(labels) {
+		c.expect(isLabelKey(key), rule.LabelSyntax, at.Key(key), key, "a key of "+wantLabelKey)
+		c.labelValueSyntax(at.Key(key), labels[key])
+	}
 }
 
 func longestName(kind manifest.Kind) int {
