@@ -17,6 +17,8 @@ import (
 // children of the cluster's construct, so that would be a cycle, and it already waits for all that it needs.
 type Karpenter interface {
 	constructs.Construct
+	Monitoring
+	ControllerMonitoring
 
 	// AddProvisioner adds a pool and a class, both named id, and returns the pool. Specs may be nil.
 	// The id holds lower-case letters, digits, "-" and ".", and at most 63 of them.

@@ -22,6 +22,15 @@ func PrometheusRule(v release.Version, name, namespace string, labels map[string
 	return map[string]any{"apiVersion": "monitoring.coreos.com/v1", "kind": "PrometheusRule", "metadata": metadata, "spec": groups(v)}
 }
 
+// ChartValues turn on the ServiceMonitor of the controller's chart. Labels may be nil.
+func ChartValues(labels map[string]string) map[string]any {
+	plain := map[string]any{}
+	for key, value := range labels {
+		plain[key] = value
+	}
+	return map[string]any{"serviceMonitor": map[string]any{"enabled": true, "additionalLabels": plain}}
+}
+
 func groups(v release.Version) map[string]any {
 	var rules []any
 	for _, a := range alertsFor(v) {

@@ -40,6 +40,9 @@ const (
 	NodeProfile        Name = "NodeProfile"
 	WindowsNodeRole    Name = "WindowsNodeRole"
 	Grants             Name = "Grants"
+	Alarm              Name = "Alarm"
+	Dashboard          Name = "Dashboard"
+	PrometheusRule     Name = "PrometheusRule"
 
 	sharedScope Name = "Shared"
 )
