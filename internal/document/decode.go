@@ -69,7 +69,9 @@ func (v Value) decode(into reflect.Value) {
 			v.report(field.Warning, rule.EmptyText, "got empty text, which counts as leaving the field out, so its default applies; give a value, or remove the field")
 		}
 		into.SetString(text)
-		v.checkIsText()
+		if ok {
+			v.checkIsText()
+		}
 	}
 }
 
@@ -82,7 +84,7 @@ func (v Value) decodeStruct(into reflect.Value) {
 			return
 		case !ok:
 			v.reportUnknownField(e, slices.Sorted(maps.Keys(fields)))
-		case e.value.IsSet():
+		case e.value.IsSet() && !slices.Contains(v.document.Taken, e.value.path):
 			e.value.script = e.key == v.document.file.options.ScriptField
 			e.value.warnsIfEmpty = known.Type.Kind() == reflect.String && known.Tag.Get("empty") != "ok"
 			e.value.decode(into.FieldByIndex(known.Index))
@@ -111,6 +113,7 @@ func (v Value) reportUnknownField(e entry, names []string) {
 func (v Value) decodeMap(into reflect.Value) {
 	into.Set(reflect.MakeMap(into.Type()))
 	for _, e := range v.entries(field.Path.Key) {
+		e.keyValue.warnIfAmbiguous()
 		element := reflect.New(into.Type().Elem()).Elem()
 		e.value.decode(element)
 		into.SetMapIndex(reflect.ValueOf(e.key), element)

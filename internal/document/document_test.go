@@ -78,14 +78,14 @@ func TestReadsRightly(t *testing.T) {
 		"null fields":          {"name:\ncount: null\ntags: ~\nitems:", sample{}},
 		"YAML 1.1 boolean":     {"flag: yes", sample{Flag: new(true)}},
 		"explicit string":      {"name: !!str 1.0", sample{Name: "1.0"}},
-		"numbers as keys":      {"tags: {1.10: a, no: b}", sample{Tags: tags{"1.10": "a", "no": "b"}}},
+		"numbers as keys":      {"tags: {1.10: a, 'no': b}", sample{Tags: tags{"1.10": "a", "no": "b"}}},
 		"anchor":               {"name: &n a\nitems: [*n, *n]", sample{Name: "a", Items: []string{"a", "a"}}},
-		"own key beats merged": {"any: &a {x: 1, y: 1}\ntags: {x: 2, <<: *a}", sample{Tags: tags{"x": "2", "y": "1"}}},
-		"first merge wins":     {"any: [&a {<<: {x: 1}}, &b {x: 2, y: 2}]\ntags: {<<: [*a, *b]}", sample{Tags: tags{"x": "1", "y": "2"}}},
+		"own key beats merged": {"any: &a {x: 1, z: 1}\ntags: {x: 2, <<: *a}", sample{Tags: tags{"x": "2", "z": "1"}}},
+		"first merge wins":     {"any: [&a {<<: {x: 1}}, &b {x: 2, z: 2}]\ntags: {<<: [*a, *b]}", sample{Tags: tags{"x": "1", "z": "2"}}},
 		"merge into a struct":  {"any: &a {name: a}\n<<: *a", sample{Name: "a"}},
 		"spelling": {
-			"items: [1.10, 007, yes, 1e3, 0x1F, True, 2026-01-05, 1_000, 12:30, 123456789012345678901234, .inf]",
-			sample{Items: []string{"1.10", "007", "yes", "1e3", "0x1F", "True", "2026-01-05", "1_000", "12:30", "123456789012345678901234", ".inf"}},
+			"items: [1.10, 007, 'yes', 1e3, '0620', True, 2026-01-05, 089, 12:30, 123456789012345678901234, .inf]",
+			sample{Items: []string{"1.10", "007", "yes", "1e3", "0620", "True", "2026-01-05", "089", "12:30", "123456789012345678901234", ".inf"}},
 		},
 
 		"placeholder in flow":          {"items: [${ZONE}, x-${ZONE}-${N}]\ntags: {k: ${ZONE}}", sample{Items: []string{"a", "x-a-58"}, Tags: tags{"k": "a"}}},
@@ -97,7 +97,7 @@ func TestReadsRightly(t *testing.T) {
 		"value is not filled in turn":  {"name: ${NESTED}", sample{Name: "${ZONE}"}},
 		"deploy-time values":           {"name: x${LATER}\ncount: ${LATER}", sample{Name: "x" + deployTime, Count: new(-7.0)}},
 		"deploy-time value in text":    {"items: [" + deployTime + "]", sample{Items: []string{deployTime}}},
-		"shell variables":              {`script: echo ${A} ${B:-${ZONE}} ${C[0]} $ZONE $${ZONE}`, sample{Script: "echo ${A} ${B:-a} ${C[0]} $ZONE $a"}},
+		"shell variables":              {`script: echo ${A} ${B:-${ZONE}} ${C[0]} $ZONE $${A}`, sample{Script: "echo ${A} ${B:-a} ${C[0]} $ZONE $${A}"}},
 		"placeholder in what is spare": {"any: ${NOPE}", sample{}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -127,7 +127,12 @@ func TestRefusesByName(t *testing.T) {
 		"null in a list":          {"parts:\n-", "parts[0]: got no value (null), want a map"},
 		"text for a list":         {"items: a", `got "a", want a list`},
 		"list for text":           {"name: [a]", "got a list, want text"},
-		"Helm template":           {"tags: {{ .Values.tags }}", "got a map, want text as a key"},
+		"Helm template":           {"tags: {{ .Values.tags }}", "looks like a Helm template"},
+		"Helm template as text":   {"name: {{ .Values.name }}", "looks like a Helm template"},
+		"Helm's control flow":     {"name: a\n{{- if .Values.on }}\ncount: 1", "looks like a Helm template"},
+		"Terraform's escape":      {"script: echo $${ZONE}", "$${ZONE} looks like Terraform's escape"},
+		"control character":       {"name: a\n\ncount: 1\nscript: \x1b[0m", `in.yaml:4: not valid YAML: got the control character "\x1b"`},
+		"broken JSON stream":      {"{}\n{}\n{\"name\": \"a\",\n\"count\": ]}", `"count\": ]}`},
 		"merge of text":           {"tags: {<<: a}", `got "a", want a map`},
 		"binary":                  {"script: !!binary aGk=", "got the YAML tag !!binary"},
 		"CloudFormation tag":      {"name: !Ref Role", "got the YAML tag !Ref"},
@@ -153,6 +158,30 @@ func TestRefusesByName(t *testing.T) {
 			assert.Contains(t, problems[0], tc.want)
 		})
 	}
+}
+
+func TestWhatKubectlReadsOtherwiseStaysWithAWarning(t *testing.T) {
+	for text, reading := range map[string]string{
+		"0620": "400", "-012": "-10", "0o17": "15", "0x1F": "31", "0b11": "3", "1_000": "1000", "1_0.5": "10.5", "no": "false", "Y": "true", "ON": "true",
+	} {
+		got, problems := read("tags: {a: " + text + ", " + text + ": b}")
+		assert.Equal(t, tags{"a": text, text: "b"}, got.Tags)
+		require.Len(t, problems, 2, text)
+		for _, problem := range problems {
+			assert.Contains(t, problem, "kubectl reads an unquoted "+text+" as "+reading+",")
+		}
+	}
+}
+
+func TestAStreamOfJSONObjectsIsRead(t *testing.T) {
+	f := Parse("in.json", []byte("\n{\n  \"name\": \"a\\/\"\n}\n\n{\"name\": \"b\"}{\"name\": \"c\"}\n"), options)
+	require.Empty(t, f.Problems)
+	var names []string
+	for _, d := range f.Documents {
+		names = append(names, d.Root.Field("name").Text())
+	}
+	assert.Equal(t, []string{"a/", "b", "c"}, names)
+	assert.Equal(t, 6, f.Documents[1].Origins["name"].Line)
 }
 
 func TestOriginsAndUnreadValues(t *testing.T) {

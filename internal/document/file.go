@@ -8,8 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -67,7 +65,7 @@ func Parse(name string, data []byte, o Options) *File {
 		return f
 	}
 	var size expansion
-	decoder := yaml.NewDecoder(bytes.NewReader(maskPlaceholders(respellJSON(text))))
+	decoder := yaml.NewDecoder(bytes.NewReader(maskPlaceholders(jsonAsYAML(text))))
 	for {
 		var node yaml.Node
 		err := decoder.Decode(&node)
@@ -75,8 +73,7 @@ func Parse(name string, data []byte, o Options) *File {
 			return f
 		}
 		if err != nil {
-			line, cause := splitLine(err)
-			f.abandon(rule.YAMLSyntax, line, "not valid YAML: %s; %s", cause, excerpt(text, line))
+			f.refuseSyntax(text, err)
 			return f
 		}
 		if err := size.add(&node, 0, false); err != nil {
@@ -106,33 +103,6 @@ func (f *File) decodeText(data []byte) ([]byte, bool) {
 	}
 	// Files that were joined keep their byte order marks.
 	return bytes.ReplaceAll(text, []byte("\n\uFEFF"), []byte("\n")), true
-}
-
-var syntaxError = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
-
-func splitLine(err error) (line int, cause string) {
-	parts := syntaxError.FindStringSubmatch(shorten(err.Error()))
-	line, _ = strconv.Atoi(parts[1])
-	return line, parts[2]
-}
-
-// excerpt quotes the lines around a syntax error: the parser's line may be one off, and the quoting shows tabs and
-// other characters that an editor hides. Line 0 is the first line, or an unknown one.
-func excerpt(text []byte, line int) string {
-	var near []byte
-	n := 0
-	for content := range bytes.Lines(text) {
-		if n++; n > line+1 {
-			break
-		}
-		if n >= line-1 {
-			near = append(near, content...)
-		}
-	}
-	if line == 0 {
-		return "the text starts with " + quote(string(near))
-	}
-	return "the text there is " + quote(string(near))
 }
 
 // Abandoned reports whether reading stopped early, so that what was decoded is incomplete.

@@ -20,6 +20,7 @@ var (
 	unmask   = strings.NewReplacer("\uFDD0", "{", "\uFDD1", "}", "\uFDD2", "[", "\uFDD3", "]")
 
 	placeholder = regexp.MustCompile(`\$\{[^${}\n]+\}`)
+	escaped     = regexp.MustCompile(`\$\$\{(\w+)\}`)
 	unbraced    = regexp.MustCompile(`\$\w+`)
 )
 
@@ -46,6 +47,7 @@ func (v Value) fill(scalar string) (text string, ok bool) {
 	if !v.script {
 		v.warnOfUnbraced(text)
 	}
+	v.warnOfEscaped(text)
 	text = placeholder.ReplaceAllStringFunc(text, func(match string) string {
 		name := match[2 : len(match)-1]
 		value, known := f.options.Values[name]
@@ -83,6 +85,19 @@ func (v Value) noValueFor(name string) string {
 		advice += ", or did you mean ${" + near + "}?"
 	}
 	return "the placeholder ${" + shorten(name) + "} has no value; " + advice
+}
+
+// warnOfEscaped spots the $${NAME} with which a Terraform template keeps ${NAME} from being filled.
+func (v Value) warnOfEscaped(text string) {
+	for parts := escaped.FindStringSubmatchIndex(text); parts != nil; parts = escaped.FindStringSubmatchIndex(text) {
+		name := text[parts[2]:parts[3]]
+		if _, known := v.document.file.options.Values[name]; known {
+			v.Warnf(rule.TemplateLeftover, "$${%s} looks like Terraform's escape, but here ${%[1]s} is filled in and the first $ stays; "+
+				"remove that $, or write $%[1]s for a shell's variable", name)
+			return
+		}
+		text = text[parts[1]:]
+	}
 }
 
 // warnOfUnbraced spots the $NAME that envsubst would have filled.

@@ -69,6 +69,8 @@ func (v Value) checkIsText() {
 	if wantsText := v.document.WantsText; wantsText != nil && v.nonText() != nil && wantsText(v.path) {
 		v.report(field.Error, rule.KubectlType,
 			fmt.Sprintf("got %s, which kubectl does not send as text, so the API server refuses it; want %s", shorten(v.node.Value), quote(v.node.Value)))
+	} else {
+		v.warnIfAmbiguous()
 	}
 }
 

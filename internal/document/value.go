@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 
@@ -24,6 +25,8 @@ type Document struct {
 	Advise func(name string) string
 	// TakeUnknown may deal with an unknown field, which is then no error.
 	TakeUnknown func(UnknownField) bool
+	// Taken are the paths of fields that the caller has read itself. Decode leaves them out.
+	Taken []field.Path
 	// WantsText is set for a document that kubectl applies as it stands. It reports whether the API server takes
 	// only text at a path that is decoded as a string.
 	WantsText func(field.Path) bool
@@ -137,6 +140,8 @@ func describe(node *yaml.Node) string {
 	switch {
 	case isNull(node):
 		return "no value (null)"
+	case isTemplate(node):
+		return "a map (" + templateHint + ")"
 	case node.Kind == yaml.MappingNode:
 		return "a map"
 	case node.Kind == yaml.SequenceNode:
@@ -147,6 +152,14 @@ func describe(node *yaml.Node) string {
 }
 
 func quote(text string) string { return strconv.Quote(shorten(text)) }
+
+// isTemplate reports whether a node is {{ text }}, or the inner { text } of that, which YAML reads as maps.
+func isTemplate(node *yaml.Node) bool {
+	if node.Kind != yaml.MappingNode || node.Style != yaml.FlowStyle || len(node.Content) != 2 || !isNull(node.Content[1]) {
+		return false
+	}
+	return node.Content[0].Kind == yaml.MappingNode || strings.HasPrefix(node.Content[0].Value, ".")
+}
 
 func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.Tag == "!!null" }
 
@@ -162,8 +175,9 @@ func (v Value) child(node *yaml.Node, path field.Path, line int) Value {
 }
 
 type entry struct {
-	key   string
-	value Value
+	key string
+	// keyValue is the key as it is written.
+	keyValue, value Value
 }
 
 // entries returns a map's own entries and then those that its merge key adds. pathOf spells an entry's path.
@@ -218,7 +232,7 @@ func (v Value) ownEntries(pathOf func(field.Path, string) field.Path) (own []ent
 		lines[name] = key.line
 		switch {
 		case key.node.Tag != "!!merge":
-			own = append(own, entry{name, value})
+			own = append(own, entry{name, key, value})
 		case value.node.Kind == yaml.SequenceNode:
 			for _, source := range value.node.Content {
 				merged = append(merged, v.child(source, v.path, key.line))

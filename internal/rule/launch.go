@@ -1,7 +1,7 @@
 package rule
 
 // GroupLaunch rules are about what a pool can launch, and about the workloads that are fitted to pools.
-var GroupLaunch = Group{45, "What a pool launches"}
+var GroupLaunch = Group{43, "What a pool launches"}
 
 // The rules of GroupLaunch.
 var (

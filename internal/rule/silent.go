@@ -20,3 +20,6 @@ var (
 
 // AmbiguousScalar is about a plain YAML value that YAML 1.1 and YAML 1.2 read differently.
 var AmbiguousScalar = warn("ambiguous-scalar", GroupYAML, "An unquoted value such as `0620`, `1_000` or `no`, which kubectl reads as another number or as a boolean. It is kept as written")
+
+// TaintField is about a field of a toleration in an old Provisioner's taint.
+var TaintField = note("taint-field", GroupMigration, "A Provisioner's taint had `operator` or `tolerationSeconds`, which only tolerations have, so the field was left out")
