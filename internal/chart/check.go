@@ -2,6 +2,7 @@ package chart
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
@@ -93,8 +94,8 @@ func (c *keyCheck) advice(group *keyNode, name string) string {
 	if strings.Contains(name, ".") {
 		return "dots do not nest here as they do in helm --set, so write " + spell(group.dotted+"."+name) + " as nested maps"
 	}
-	for _, key := range Keys(c.version) {
-		// The right name, but too high or too low.
+	for _, key := range append(Keys(c.version), "controller.image", "settings.featureGates") {
+		// The name is right, but it is nested too deeply or not deeply enough.
 		parent, sameName := strings.CutSuffix("."+key, "."+name)
 		if sameName && (strings.HasPrefix(key, group.dotted) || strings.HasPrefix("."+group.dotted, parent)) {
 			return "did you mean " + spell(key) + "?"
@@ -103,7 +104,18 @@ func (c *keyCheck) advice(group *keyNode, name string) string {
 	if nearest := field.Nearest(name, sortedKeys(group.children)); nearest != "" {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
-	return "want one of " + strings.Join(c.names(group), ", ")
+	names := c.names(group)
+	if i := slices.IndexFunc(names, func(known string) bool { return hasSameStem(name, known) }); i >= 0 {
+		return fmt.Sprintf("did you mean %q?", names[i])
+	}
+	return "want one of " + strings.Join(names, ", ")
+}
+
+// hasSameStem spots the names that other charts use, which add a word to this chart's or lack one, as in replicaCount.
+func hasSameStem(a, b string) bool {
+	const shortest = 5
+	a, b = strings.TrimSuffix(strings.ToLower(a), "s"), strings.TrimSuffix(strings.ToLower(b), "s")
+	return min(len(a), len(b)) >= shortest && (strings.HasPrefix(a, b) || strings.HasSuffix(a, b) || strings.HasSuffix(b, a))
 }
 
 // names lists the keys of a group that the version has.

@@ -54,6 +54,12 @@ func TestOneMistakeGetsOneError(t *testing.T) {
 
 		{least(), `{"replica": 1}`, rule.HelmKey, `["replica"]`, `did you mean "replicas"?`},
 		{least(), `{"settings": {"featureGates": {"SpotToSpotConsolidation": true}}}`, rule.HelmKey, `["settings"]["featureGates"]["SpotToSpotConsolidation"]`, `"spotToSpotConsolidation"`},
+		{least(), `{"replicaCount": 1}`, rule.HelmKey, `["replicaCount"]`, `did you mean "replicas"?`},
+		{least(), `{"annotations": {}}`, rule.HelmKey, `["annotations"]`, `did you mean`},
+		{least(), `{"podTolerations": []}`, rule.HelmKey, `["podTolerations"]`, `did you mean "tolerations"?`},
+		{least(), `{"image": {}}`, rule.HelmKey, `["image"]`, `did you mean HelmValues["controller"]["image"]?`},
+		{least(), `{"podAnnotations": {"a": "é ☂ 🚀"}}`, rule.HelmValue, `["podAnnotations"]["a"]`, "U+1F680"},
+		{least(), `{"tolerations": [{"𠀀": "a"}]}`, rule.HelmValue, `["tolerations"][0]["𠀀"]`, "U+20000"},
 		{least(), `{"resources": {}}`, rule.HelmKey, `["resources"]`, `did you mean HelmValues["controller"]["resources"]?`},
 		{least(), `{"controller": {"replicas": 1}}`, rule.HelmKey, `["controller"]["replicas"]`, `did you mean HelmValues["replicas"]?`},
 		{least(), `{"settings.clusterName": "prod"}`, rule.HelmKey, `["settings.clusterName"]`, `write HelmValues["settings"]["clusterName"] as nested maps`},
