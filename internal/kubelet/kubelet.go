@@ -3,6 +3,7 @@ package kubelet
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -68,3 +69,10 @@ func Field(name string) (Type, bool) {
 
 // Names returns the names of all fields, in order.
 func Names() []string { return slices.Sorted(maps.Keys(fields)) }
+
+var variable = regexp.MustCompile(`\b(instance_type|vcpus|memory_mib|default_enis|ips_per_eni|max_pods)\b`)
+
+// IsExpression reports whether a value uses a variable of the expressions that Karpenter evaluates for each instance type.
+func IsExpression(value string) bool {
+	return !strings.Contains(value, "${") && variable.MatchString(value)
+}

@@ -59,6 +59,8 @@ var bookkeeping = []string{
 // open decodes a document whose spec is a Spec. It returns the object-to-be, still without its Object.
 func open[Spec any](d *document.Document) (Imported, manifest.Metadata, Spec) {
 	d.Advise = adviseOn[Spec]
+	var notes field.Problems
+	watchTaints(d, &notes)
 	var e envelope[Spec]
 	d.Root.Decode(&e)
 	meta := manifest.Metadata{Name: e.Metadata.Name}
@@ -74,7 +76,7 @@ func open[Spec any](d *document.Document) (Imported, manifest.Metadata, Spec) {
 		}
 	}
 
-	i := Imported{Origins: d.Origins, refused: slices.Clone(d.Unread)}
+	i := Imported{Origins: d.Origins, Problems: notes, refused: slices.Clone(d.Unread)}
 	for _, part := range []field.Path{"metadata", "spec"} {
 		i.Origins[part] = i.Origins.Locate(part) // a part that is missing is located at the start of the document
 	}

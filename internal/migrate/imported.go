@@ -17,6 +17,8 @@ type Imported struct {
 	Problems field.Problems
 	// Written is the whole object as the text has it, for a plain input's object that needed no migration.
 	Written map[string]any
+	// FurtherKubelet has the kubelet settings of a class that Object has no field for. They belong in its rendered spec.
+	FurtherKubelet map[string]any
 
 	// refused holds the paths of values that have an error already.
 	refused []field.Path

@@ -59,7 +59,12 @@ func (r *reader) nodePoolV1(d *document.Document) {
 const noImage = "ami-placeholder"
 
 func (r *reader) nodeClassV1(d *document.Document) {
+	further := furtherKubelet{}
+	further.watch(d)
 	i, meta, spec := open[manifest.EC2NodeClassSpec](d)
+	if len(further) > 0 {
+		i.FurtherKubelet = further
+	}
 	if slices.ContainsFunc(spec.AMISelectorTerms, func(t manifest.AMITerm) bool { return t.ID == noImage }) {
 		i.refuse(rule.FamilyNeedsImages, imagesPath, "got %s, which Karpenter 1.0 wrote for an Ubuntu class that selected no image; "+
 			"select the images by id, name or tags, or use AL2023", noImage)

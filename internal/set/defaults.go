@@ -4,6 +4,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/validate"
 )
 
 // DefaultFamily is the image family of a class that names no image.
@@ -34,6 +35,7 @@ func (e *Entry) CompleteClass(with Installed) {
 		for _, id := range with.SubnetIDs {
 			spec.SubnetSelectorTerms = append(spec.SubnetSelectorTerms, manifest.SubnetTerm{ID: id})
 		}
+		e.checkDefaultSubnets(len(with.SubnetIDs))
 	}
 	if spec.SecurityGroupSelectorTerms == nil {
 		filled = append(filled, "spec.securityGroupSelectorTerms")
@@ -54,6 +56,18 @@ func (e *Entry) CompleteClass(with Installed) {
 			"or set Adopt to false if it is new")
 	}
 	e.Report(problems)
+}
+
+// checkDefaultSubnets blames the installation's subnets, since the user wrote none on the class.
+func (e *Entry) checkDefaultSubnets(count int) {
+	if count <= validate.MaxTerms {
+		return
+	}
+	var problems field.Problems
+	problems.Errorf(rule.TooMany, "", "the installation has %d subnets, but a class can list at most %d; "+
+		"give the installation fewer in its Subnets, or use a class that selects its own", count, validate.MaxTerms)
+	e.Report(problems)
+	e.Ignore("spec.subnetSelectorTerms")
 }
 
 // PinImage gives a version to a class that would follow the family's latest image.

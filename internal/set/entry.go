@@ -76,6 +76,9 @@ func (e *Entry) IsMerged() bool { return e.merged != nil }
 // Document is the object as kubectl gets it. It fails only on a number that is not finite, which Check reports.
 func (e *Entry) Document() (map[string]any, error) {
 	document, err := manifest.Render(e.Model)
+	if further := e.imported.FurtherKubelet; err == nil && further != nil {
+		document = values.Merge(document, map[string]any{"spec": map[string]any{"kubelet": further}})
+	}
 	if err != nil || e.merged == nil {
 		return document, err
 	}

@@ -84,6 +84,9 @@ func (s *Set) Check(target release.Target) []field.Problems {
 	problems := make([]field.Problems, len(s.Entries))
 	for i, e := range s.Entries {
 		found := e.news(slices.Concat(validate.Object(e.Model, target), together[i], onAutoMode[i]))
+		if further := e.imported.FurtherKubelet; further != nil {
+			found = append(found, e.news(validate.FurtherKubelet(further, e.ClassSpec(), target))...)
+		}
 		if pool, ok := e.Model.(*manifest.NodePool); ok {
 			if missing := withoutBase[pool.Spec.Template.Spec.NodeClassRef.Name]; missing != nil {
 				found = append(found.Outside(ClassRefPath), missing...)

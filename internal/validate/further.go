@@ -23,20 +23,25 @@ func FurtherKubelet(fields map[string]any, class *manifest.EC2NodeClassSpec, t r
 			c.report(rule.KubeletUnsupported, at, "Karpenter writes this setting itself, and refuses a class that has it; set the taints on the pool")
 		case family != manifest.AL2023 && familyDevices(family) != nil:
 			c.report(rule.KubeletUnsupported, at, "only AL2023 can apply this setting, so Karpenter refuses a class of %s that has it; set it in the user data", family)
-		case name == "evictionMinimumReclaim":
-			thresholds, _ := value.(map[string]any)
-			texts := map[string]string{}
-			for signal, threshold := range thresholds {
-				texts[signal], _ = threshold.(string)
-			}
-			c.signals(at, texts, c.threshold)
 		default:
-			for _, mistake := range kubeletSchema.fields[name].mistakes(field.Path(name), value) {
-				c.report(rule.KubeletValue, at, "%s", mistake)
-			}
+			c.furtherValue(name, value)
 		}
 	}
 	return c.problems
+}
+
+func (c *checker) furtherValue(name string, value any) {
+	at, mistakes := kubeletAt.Child(name), kubeletSchema.fields[name].mistakes(field.Path(name), value)
+	for _, mistake := range mistakes {
+		c.report(rule.KubeletValue, at, "%s", mistake)
+	}
+	if thresholds, _ := value.(map[string]any); name == "evictionMinimumReclaim" && mistakes == nil {
+		texts := map[string]string{}
+		for signal, threshold := range thresholds {
+			texts[signal], _ = threshold.(string)
+		}
+		c.signals(at, texts, c.threshold)
+	}
 }
 
 func (c *checker) kubeletExpression(at field.Path, quoted string) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/kubelet"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
@@ -20,8 +21,6 @@ const kubeletAt field.Path = "spec.kubelet"
 var (
 	evictionSignals = []string{"memory.available", "nodefs.available", "nodefs.inodesFree", "imagefs.available", "imagefs.inodesFree", "pid.available"}
 	percentPattern  = regexp.MustCompile(`^(\d{1,2}(\.\d{1,2})?|100(\.0{1,2})?)%$`)
-	// expressionPattern spots the variables of a kubelet expression.
-	expressionPattern = regexp.MustCompile(`\b(instance_type|vcpus|memory_mib|default_enis|ips_per_eni|max_pods)\b`)
 )
 
 func (c *checker) kubelet(k *manifest.Kubelet, family string) {
@@ -63,7 +62,7 @@ func (c *checker) reserved(at field.Path, reserved map[string]string) {
 		at, value := at.Key(name), reserved[name]
 		c.oneOf(rule.Kubelet, at, name, "cpu", "memory", "ephemeral-storage", "pid")
 		switch {
-		case c.target.Karpenter.Has(release.ChecksKubelet) && !unresolved(value) && expressionPattern.MatchString(value):
+		case c.target.Karpenter.Has(release.ChecksKubelet) && !unresolved(value) && kubelet.IsExpression(value):
 			c.kubeletExpression(at, quote(value))
 		case c.expect(!strings.HasPrefix(value, "-"), rule.Kubelet, at, value, "zero or more"):
 			if amount, ok := c.quantity(at, value, wantQuantity); ok {

@@ -41,13 +41,14 @@ func (c *checker) id(at field.Path, id string, form idForm) {
 	}
 }
 
-const maxTerms = 30
+// MaxTerms is the most terms that a selector of a class can have.
+const MaxTerms = 30
 
 func (c *checker) termCount(at field.Path, count int) {
 	if count == 0 {
 		c.report(rule.Required, at, "got no selector term, want at least one")
 	}
-	c.atMost(at, count, maxTerms)
+	c.atMost(at, count, MaxTerms)
 }
 
 func (c *checker) termTags(termAt field.Path, tags map[string]string) {
@@ -112,7 +113,7 @@ func (c *checker) securityGroups(terms []manifest.SecurityGroupTerm) {
 
 func (c *checker) reservations(terms []manifest.CapacityReservationTerm) {
 	at := spec.Child("capacityReservationSelectorTerms")
-	c.atMost(at, len(terms), maxTerms)
+	c.atMost(at, len(terms), MaxTerms)
 	isMixed := func(t manifest.CapacityReservationTerm) bool {
 		return t.ID != "" && (len(t.Tags) > 0 || t.OwnerID != "" || t.InstanceMatchCriteria != "")
 	}

@@ -1,0 +1,27 @@
+package migrate
+
+import (
+	"regexp"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+)
+
+var taintPath = regexp.MustCompile(`\.(taints|startupTaints)\[[0-9]+\]$`)
+
+// watchTaints deals with the fields of a toleration that were copied into a taint. It adds its notes to the problems.
+func watchTaints(d *document.Document, problems *field.Problems) {
+	next := d.TakeUnknown
+	d.TakeUnknown = func(f document.UnknownField) bool {
+		switch {
+		case f.Name != "operator" && f.Name != "tolerationSeconds" || !taintPath.MatchString(string(f.In)):
+			return next != nil && next(f)
+		case d.Root.Peek("kind") == "Provisioner":
+			problems.Notef(rule.TaintField, f.In.Child(f.Name), "dropped: a taint has no %s; that field belongs to a pod's toleration", f.Name)
+		default:
+			f.Value.Errorf(rule.UnknownField, "a taint has no %s; that field belongs to a pod's toleration, so remove it here", f.Name)
+		}
+		return true
+	}
+}
