@@ -56,9 +56,10 @@ type KarpenterProps struct {
 	// ImageRepository is a mirror of the controller's image. It must keep the image's digest.
 	// Default: the chart's public image.
 	ImageRepository *string
-	// HelmValues are merged deeply into the controller chart's values; a nil value removes a default. A key that the
-	// chart lacks, or a clash with a value that these props set, is an error. The controller requests, and is limited
-	// to, 1 CPU and 1Gi; naming a request or limit for either resource drops both defaults for it.
+	// HelmValues are merged deeply into the controller chart's values; a nil value removes a default. A clash with a
+	// value that these props set is an error. A key that the chart lacks is an error up to Karpenter 1.14, and a warning
+	// from 1.15. By default the controller requests 1 CPU and 1Gi of memory, and has the same limits. If you give a request
+	// or a limit for one of the two resources, both defaults for that resource are dropped.
 	HelmValues *map[string]interface{}
 	// HelmTimeout is how long Helm waits for the controller, at most 10 minutes: the CDK's handler dies after 15.
 	// Default: 10 minutes.

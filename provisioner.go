@@ -74,8 +74,8 @@ func (in *installation) draftProvisioner(name string, s *ProvisionerSpecs) draft
 		Template: manifest.NodeTemplate{Metadata: manifest.NodeMetadata{Labels: labels}, Spec: manifest.NodeSpec{
 			NodeClassRef:           manifest.ClassRef(name),
 			Requirements:           c.provisionerRequirements(opt.Value(s.Requirements)),
-			Taints:                 each(c, atNode.Child("taints"), s.Taints, provisionerTaint),
-			StartupTaints:          each(c, atNode.Child("startupTaints"), s.StartupTaints, provisionerTaint),
+			Taints:                 each(c, atNode.Child("taints"), s.Taints, c.provisionerTaint),
+			StartupTaints:          each(c, atNode.Child("startupTaints"), s.StartupTaints, c.provisionerTaint),
 			ExpireAfter:            cmp.Or(c.duration(atNode.Child("expireAfter"), s.TtlSecondsUntilExpired), manifest.Never),
 			TerminationGracePeriod: c.duration(atNode.Child("terminationGracePeriod"), s.TerminationGracePeriod),
 		}},
@@ -116,7 +116,10 @@ func (c *converter) provisionerRequirements(r ProvisionerReqs) (requirements man
 
 func instanceTypeName(_ field.Path, t awsec2.InstanceType) string { return *t.ToString() }
 
-func provisionerTaint(_ field.Path, t *Taints) manifest.Taint {
+func (c *converter) provisionerTaint(at field.Path, t *Taints) manifest.Taint {
+	if t.Operator != nil {
+		migrate.NoteTaintField(&c.problems, at, "operator")
+	}
 	return manifest.Taint{Key: opt.Value(t.Key), Value: opt.Value(t.Value), Effect: opt.Value(t.Effect)}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/controller"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
@@ -89,7 +90,7 @@ func (s *settings) readSubnetTag(problems *field.Problems) {
 		Value: opt.Or(s.props.SubnetTagValue, "1"),
 	}
 	if s.props.SubnetTagKey != nil && !token.InString(tag.Key) &&
-		(tag.Key == "" || utf8.RuneCountInString(tag.Key) > 128 || strings.HasPrefix(strings.ToLower(tag.Key), "aws:")) {
+		(tag.Key == "" || utf8.RuneCountInString(tag.Key) > 128 || manifest.IsAWSTag(tag.Key)) {
 		problems.Invalid(rule.Props, "SubnetTagKey", strconv.Quote(tag.Key), `1 to 128 characters that do not start with "aws:"`)
 	}
 	if !token.InString(tag.Value) && utf8.RuneCountInString(tag.Value) > 256 {

@@ -18,10 +18,15 @@ func watchTaints(d *document.Document, problems *field.Problems) {
 		case f.Name != "operator" && f.Name != "tolerationSeconds" || !taintPath.MatchString(string(f.In)):
 			return next != nil && next(f)
 		case d.Root.Peek("kind") == "Provisioner":
-			problems.Notef(rule.TaintField, f.In.Child(f.Name), "dropped: a taint has no %s; that field belongs to a pod's toleration", f.Name)
+			NoteTaintField(problems, f.In, f.Name)
 		default:
 			f.Value.Errorf(rule.UnknownField, "a taint has no %s; that field belongs to a pod's toleration, so remove it here", f.Name)
 		}
 		return true
 	}
+}
+
+// NoteTaintField says that a toleration's field was left out of an old provisioner's taint.
+func NoteTaintField(problems *field.Problems, taint field.Path, name string) {
+	problems.Notef(rule.TaintField, taint.Child(name), "dropped: a taint has no %s; that field belongs to a pod's toleration", name)
 }

@@ -78,7 +78,7 @@ func (s *Set) Check(target release.Target) []field.Problems {
 		models[i], elsewhere[e.Model] = e.Model, e.ClassIsElsewhere
 	}
 	isElsewhere := func(pool *manifest.NodePool) bool { return elsewhere[pool] }
-	together, onAutoMode := validate.Together(models, isElsewhere), validate.AutoModeTogether(models, target, s.BuiltIn, isElsewhere)
+	together, onAutoMode := validate.Together(models, target, isElsewhere), validate.AutoModeTogether(models, target, s.BuiltIn, isElsewhere)
 	withoutBase := s.missingBases()
 
 	problems := make([]field.Problems, len(s.Entries))

@@ -48,7 +48,7 @@ func autoModeProblems(t *testing.T, text string, controller release.Controller, 
 		objects = append(objects, imported.Object)
 	}
 	target, never := release.Target{Karpenter: release.Newest(), Controller: controller, Region: "eu-west-1"}, func(*manifest.NodePool) bool { return false }
-	together, own := Together(objects, never), AutoModeTogether(objects, target, builtIn, never)
+	together, own := Together(objects, target, never), AutoModeTogether(objects, target, builtIn, never)
 	for i, o := range objects {
 		before, _ := manifest.Render(o)
 		problems = slices.Concat(problems, Object(o, target), together[i], own[i])

@@ -108,7 +108,7 @@ func (s *setup) problems(t *testing.T) field.Problems {
 		require.NoError(t, err)
 	}
 	problems := Versions(target)
-	for i, shared := range Together(s.objects(), func(*manifest.NodePool) bool { return s.External }) {
+	for i, shared := range Together(s.objects(), target, func(*manifest.NodePool) bool { return s.External }) {
 		problems = slices.Concat(problems, Object(s.objects()[i], target), shared)
 	}
 	for _, p := range problems {

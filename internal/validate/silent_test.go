@@ -95,6 +95,8 @@ var silentCases = []ruleCase{
 	{rule.VolumeSize, named("AL2023", "amazon-eks-node-al2023-*-v20260101") + `devices: [{deviceName: /dev/xvda, ebs: {encrypted: true, volumeSize: «10|20»Gi}}]`, "volumeSize", "at least 20"},
 	{rule.VolumeSize, bottlerocket + requirements(`instance-category In [g]`) +
 		`, devices: [{deviceName: /dev/xvda, ebs: {encrypted: true, volumeSize: «3|4»Gi}}, ` + device("/dev/xvdb", "") + `]`, "requirements[0]", "needs 4 GiB"},
+	{rule.VolumeSize, `karpenter: 1.15.0, kubernetes: "1.«37|36»", ` + bottlerocket + requirements(`instance-category In [g]`) +
+		`, devices: [{deviceName: /dev/xvda, ebs: {encrypted: true, volumeSize: 4Gi}}, ` + device("/dev/xvdb", "") + `]`, "requirements[0]", "needs 6 GiB"},
 
 	{rule.KubeletDefault, `kubelet.imageGCHighThresholdPercent: «80|81»`, "imageGCHighThresholdPercent", "default low threshold is 80"},
 	{rule.KubeletDefault, `kubelet.imageGCLowThresholdPercent: «85|84»`, "imageGCLowThresholdPercent", "default high threshold is 85"},

@@ -17,7 +17,7 @@ const maxSuggestions = 20
 
 // Together applies the rules that span objects. The result is parallel to objects.
 // classIsElsewhere is asked of each pool whose class is not among them.
-func Together(objects []manifest.Object, classIsElsewhere func(*manifest.NodePool) bool) []field.Problems {
+func Together(objects []manifest.Object, t release.Target, classIsElsewhere func(*manifest.NodePool) bool) []field.Problems {
 	type identity struct {
 		kind manifest.Kind
 		name string
@@ -42,6 +42,7 @@ func Together(objects []manifest.Object, classIsElsewhere func(*manifest.NodePoo
 	problems, suggestible, missing := make([]field.Problems, len(objects)), sortedKeys(classes), 0
 	for i, o := range objects {
 		c := &checkers[i]
+		c.target = t
 		if pool, ok := o.(*manifest.NodePool); ok && namesClass(pool.Spec.Template.Spec.NodeClassRef) {
 			name := pool.Spec.Template.Spec.NodeClassRef.Name
 			switch class := classes[name]; {

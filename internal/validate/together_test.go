@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
@@ -82,7 +83,7 @@ func TestTogetherAnswersForEachOfThousandsOfObjects(t *testing.T) {
 		pool.Spec.Template.Spec.NodeClassRef = manifest.ClassRef(fmt.Sprint("glass-", i))
 		objects = append(objects, pool, &manifest.EC2NodeClass{Metadata: manifest.Metadata{Name: fmt.Sprint("class-", i)}})
 	}
-	problems := Together(objects, nil)
+	problems := Together(objects, release.Target{}, nil)
 	require.Len(t, problems, len(objects))
 	for i := range count {
 		require.Len(t, problems[2*i], 1)

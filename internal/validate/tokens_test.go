@@ -154,5 +154,5 @@ func TestEmptyObjectsGetErrorsAndNoPanic(t *testing.T) {
 	for _, o := range new(setup).objects() {
 		assert.NotEmpty(t, Object(o, release.Target{}).Only(field.Error), o.Kind())
 	}
-	assert.Len(t, Together(new(setup).objects(), nil), 4)
+	assert.Len(t, Together(new(setup).objects(), release.Target{}, nil), 4)
 }
