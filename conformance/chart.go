@@ -27,8 +27,8 @@ func loadChart(v release.Version, name string) (*chart.Chart, error) {
 }
 
 // RenderChart renders a built line's chart "karpenter" or "karpenter-crd" as helm install would, and returns its objects
-// in the order of their files. Their numbers are float64.
-func RenderChart(v release.Version, name, releaseName, namespace string, values map[string]any) ([]map[string]any, error) {
+// in the order of their files. Their numbers are float64. The cluster has the given APIs besides the built-in ones.
+func RenderChart(v release.Version, name, releaseName, namespace string, values map[string]any, apis ...string) ([]map[string]any, error) {
 	loaded, err := loadChart(v, name)
 	if err != nil {
 		return nil, err
@@ -36,6 +36,7 @@ func RenderChart(v release.Version, name, releaseName, namespace string, values 
 	capabilities := chartutil.DefaultCapabilities.Copy()
 	// Helm's own default is 1.20, for which the chart picks APIs that no longer exist.
 	capabilities.KubeVersion = chartutil.KubeVersion{Version: "v1.34.0", Major: "1", Minor: "34"}
+	capabilities.APIVersions = slices.Concat(capabilities.APIVersions, apis)
 	options := chartutil.ReleaseOptions{Name: releaseName, Namespace: namespace, Revision: 1, IsInstall: true}
 	scope, err := chartutil.ToRenderValues(loaded, values, options, capabilities)
 	if err != nil {
