@@ -1,8 +1,6 @@
 package cdkkarpenter
 
 import (
-	"slices"
-
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
@@ -26,21 +24,34 @@ type Cluster interface {
 func claimCluster(c *cluster.Cluster, problems *field.Problems) {
 	const mark = "cdkkarpenter"
 	if c.Node().TryFindChild(new(mark)) != nil {
-		problems.Errorf(rule.Props, "Cluster", "%s already has a Karpenter, and a cluster can have only one", c.Path)
+		problems.Errorf(rule.Props, "Cluster", "%s already has a Karpenter, and a cluster can have only one; add pools to that one", c.Path)
 	} else if len(problems.Only(field.Error)) == 0 {
 		constructs.NewConstruct(c.Scope(), new(mark))
 	}
 }
 
-// namesakes are the other installations of a stage whose cluster has the name of ours, in the order of the tree.
-// Those that come before this one are returned again as earlier.
-func (in *installation) namesakes(stage []constructs.IConstruct) (all, earlier []*stacks.Layout) {
+// namesakes are the other installations of a stage whose cluster has the name of ours. Of two that cannot both be
+// there, the later one in the tree gets the problem.
+func (in *installation) namesakes(stage []constructs.IConstruct) (all []*stacks.Layout, problems field.Problems) {
+	var earlier []*stacks.Layout
 	for _, c := range stage {
-		if c == constructs.IConstruct(in.layout.Scope) {
-			earlier = slices.Clone(all)
-		} else if other, ok := c.(*karpenter); ok && in.layout.Cluster.IsNamed(other.layout.Cluster.Name()) {
-			all = append(all, other.layout)
+		other, ok := c.(interface{ core() *installation })
+		if !ok || other.core().layout == nil {
+			continue
 		}
+		layout := other.core().layout
+		_, installs := c.(*karpenter)
+		if layout == in.layout {
+			if installs {
+				problems = layout.CheckOnlyInstallation(all)
+			}
+			if problems == nil {
+				problems = layout.CheckOnlyInStack(earlier)
+			}
+		} else if installs && in.layout.Cluster.IsNamed(layout.Cluster.Name()) {
+			all = append(all, layout)
+		}
+		earlier = append(earlier, layout)
 	}
-	return all, earlier
+	return all, problems
 }

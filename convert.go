@@ -13,6 +13,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
@@ -23,6 +24,7 @@ import (
 type converter struct {
 	origins  field.Origins
 	problems field.Problems
+	implied  migrate.Implied
 	// renames are the nested fields whose Go name is not just the manifest's name with a capital.
 	renames map[string]string
 }
@@ -67,7 +69,7 @@ func (c *converter) locate(at field.Path) field.Position {
 // draft hands the model over. What could not be converted stands in it as a zero value, of which the checks say no more.
 func (c *converter) draft(model manifest.Object, adopt bool, removal awscdk.RemovalPolicy) draft {
 	lifecycle := readLifecycle(adopt, removal, &c.problems)
-	d := draft{&set.Entry{Model: model, Locate: c.locate, Problems: c.problems}, lifecycle}
+	d := draft{&set.Entry{Model: model, Locate: c.locate, Problems: c.problems, Implied: c.implied}, lifecycle}
 	for _, failed := range c.problems.Only(field.Error) {
 		d.Ignore(failed.Path)
 	}

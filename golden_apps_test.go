@@ -27,6 +27,8 @@ func goldenApps() []goldenApp {
 		{"an unnamed cluster of the app", appWithUnnamedCluster},
 		{"Fargate of a cluster in another stack", appWithClusterInAnotherStack},
 		{"alarms, a dashboard and Prometheus rules", appWithMonitoring},
+		{"a team on a published installation", appOfATeam},
+		{"capacity buffers", appWithBuffers},
 	}
 }
 
@@ -147,4 +149,20 @@ func appWithClusterInAnotherStack() []awscdk.Stack {
 	k.AddEC2NodeClass(new("windows"), &cdkkarpenter.EC2NodeClassProps{AmiFamily: cdkkarpenter.AMIFamily_WINDOWS_2022})
 	giveDefaultPolicies(k.NodeRole())
 	return []awscdk.Stack{eks, scaler}
+}
+
+func appOfATeam() []awscdk.Stack {
+	stack := newStack()
+	k := fromPublished(stack, "Karpenter")
+	k.AddProvisioner(new("default"), nil)
+	classWithRole(stack, k, "own", namedRole(stack, "team"))
+	k.AddEC2NodeClass(new("windows"), &cdkkarpenter.EC2NodeClassProps{AmiFamily: cdkkarpenter.AMIFamily_WINDOWS_2022})
+	return []awscdk.Stack{stack}
+}
+
+func appWithBuffers() []awscdk.Stack {
+	stack, k := refer()
+	k.AddYaml(bufferYaml("web", "{podTemplateRef: {name: worker}, replicas: 1}"), nil)
+	k.AddYaml(bufferYaml("null", "{podTemplateRef: {name: worker}, replicas: 1}"), nil)
+	return []awscdk.Stack{stack}
 }

@@ -1,7 +1,6 @@
 package cdkkarpenter
 
 import (
-	"errors"
 	"path"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -37,6 +36,8 @@ type installation struct {
 	nodes      *nodes.Nodes
 	objects    *objects.Objects
 
+	// call is where the user made the installation.
+	call report.Call
 	// problems are those of the installation itself that are found before synthesis.
 	problems field.Problems
 	report   report.Report
@@ -59,14 +60,14 @@ type poolController interface {
 // pathOf checks the arguments that every constructor has, and returns the path that its construct will have.
 func pathOf(constructor string, scope constructs.Construct, id *string) string {
 	if scope == nil || id == nil {
-		panic(errors.New(constructor + ": got a nil scope or id, want both"))
+		report.Panic("%s: got a nil scope or id, want both", constructor)
 	}
 	return path.Join(*scope.Node().Path(), *id)
 }
 
 // settle finds the stacks of the construct that embeds the installation, and makes the parts that every kind has.
 func (in *installation) settle(self constructs.Construct, path string, on *cluster.Cluster, boundary awsiam.IManagedPolicy) {
-	in.layout = stacks.NewLayout(self, path, on)
+	in.layout, in.call = stacks.NewLayout(self, path, on), report.Caller()
 	if !token.InString(in.layout.Region) {
 		in.target.Region = in.layout.Region
 	}

@@ -9,9 +9,10 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/controller"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 )
 
-// Karpenter is one installation of Karpenter on one cluster.
+// Karpenter is one installation of Karpenter on one cluster, or a reference to one that another app has made.
 //
 // To depend on it is to depend on its running controller. Do not make it depend on the cluster. Its charts are
 // children of the cluster's construct, so that would be a cycle, and it already waits for all that it needs.
@@ -38,17 +39,28 @@ type Karpenter interface {
 	// Each option is carried over or reported.
 	AddNodegroupPool(id *string, options *awseks.NodegroupOptions) NodePool
 
+	// NodePools lists the pools that have been added so far, by any way in and to any stack.
+	NodePools() *[]NodePool
+	// EC2NodeClasses lists the classes in the same way.
+	EC2NodeClasses() *[]EC2NodeClass
+	// NodeOverlays lists the overlays in the same way.
+	NodeOverlays() *[]NodeOverlay
+
+	// Publish exports, under a name that is unique in the account and region, what Karpenter_FromPublished needs in
+	// another app. CloudFormation then refuses to delete this stack, or to replace its roles, while that app uses them.
+	Publish(name *string)
+
 	// ControllerRole is the role with which the controller calls AWS.
 	ControllerRole() awsiam.IRole
 	// NodeRole is the default role of Linux nodes.
 	NodeRole() awsiam.IRole
 	// InstanceProfile holds NodeRole.
 	InstanceProfile() awsiam.IInstanceProfile
-	// InterruptionQueue is nil where HandleInterruptions is off.
+	// InterruptionQueue is nil where HandleInterruptions is off, and on a reference.
 	InterruptionQueue() awssqs.IQueue
-	// Chart is the controller's release: a HelmChart of the cluster's module.
+	// Chart is the controller's release: a HelmChart of the cluster's module. It is nil on a reference.
 	Chart() constructs.Construct
-	// CrdChart is the release of the CRDs, or nil where InstallCrds is off.
+	// CrdChart is the release of the CRDs, or nil where InstallCrds is off, and on a reference.
 	CrdChart() constructs.Construct
 
 	core() *installation
@@ -79,6 +91,7 @@ func NewKarpenter(scope constructs.Construct, id *string, props *KarpenterProps)
 	constructs.NewConstruct_Override(k, scope, id)
 	k.settle(k, path, s.cluster, props.PermissionsBoundary)
 	s.Layout, s.Roles, s.Target = k.layout, k.roles, k.target
+	k.roles.Naming, k.nodes.WithoutCniPolicy = s.naming, !opt.Or(props.NodeCniPolicy, true)
 
 	if props.ControllerCapacity == ControllerCapacity_NODEGROUP {
 		role := k.nodes.NewRole(stacks.ControllerNodeRole)
@@ -91,6 +104,7 @@ func NewKarpenter(scope constructs.Construct, id *string, props *KarpenterProps)
 	k.nodes.AddDefaultRole(props.NodeRole, props.GrantNodeAccess, k.adopt)
 	installed, installing := controller.Install(s.Config, k.nodes.Role)
 	k.installed, k.controller, k.problems = installed, installed, append(problems, installing...)
+	k.applyStandards(props.Standards)
 	k.awaitSynthesis()
 	return k
 }

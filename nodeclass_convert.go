@@ -13,6 +13,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/objects"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
@@ -112,6 +113,7 @@ func (c *converter) alias(spec *manifest.EC2NodeClassSpec, family AMIFamily, ver
 	switch name := string(cmp.Or(family, defaultFamily)); {
 	case family == "" && version == nil:
 	case slices.Contains(manifest.AliasFamilies, name):
+		c.implied.AddIf(version == nil, migrate.ImpliedImageVersion)
 		spec.AMISelectorTerms = []manifest.AMITerm{manifest.Alias(name, opt.Or(version, "latest"))}
 	default:
 		c.problems.Invalid(rule.Props, "spec.amiFamily", strconv.Quote(name)+" without "+selectorField,

@@ -92,7 +92,7 @@ type EC2NodeClassProps struct {
 	NestedVirtualization *bool
 	// Enclaves turns Nitro Enclaves on. It needs Karpenter 1.15.
 	Enclaves *bool
-	// Tags go on every instance and volume. The stack's tags do not.
+	// Tags go on every instance and volume. The stack's tags do not, unless Standards.InheritTags is set.
 	Tags *map[string]*string
 	// Context is passed to EC2 Fleet, which reserves the field.
 	Context *string

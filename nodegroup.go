@@ -11,6 +11,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nodes"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/nodegroup"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
@@ -54,6 +55,12 @@ func (in *installation) AddNodegroupPool(id *string, options *awseks.NodegroupOp
 	})
 	forPool.problems = slices.Concat(forPool.problems, problems, optionsLeftBehind(&o, in.layout.Cluster.HasAccessEntries()))
 
+	forPool.implied.AddIf(true, migrate.ImpliedExpiry)
+	forPool.implied.AddIf(poolSpec.Replicas == nil, migrate.ImpliedPolicy, migrate.ImpliedConsolidateAfter)
+	forPool.implied.AddIf(o.MaxUnavailable == nil && o.MaxUnavailablePercentage == nil, migrate.ImpliedBudgets)
+	forPool.implied.AddIf(o.CapacityType == "", migrate.ImpliedRequirement(requirement.LabelCapacityType))
+	forClass.implied.AddIf(o.ReleaseVersion == nil, migrate.ImpliedImageVersion)
+
 	poolSpec.Template.Spec.NodeClassRef = manifest.ClassRef(name)
 	poolSpec.Template.Metadata.Labels = forPool.textMap(atNodeLabels, o.Labels)
 	poolSpec.Template.Spec.Taints = each(forPool, atNode.Child("taints"), o.Taints, func(_ field.Path, t *awseks.TaintSpec) manifest.Taint {
@@ -61,7 +68,9 @@ func (in *installation) AddNodegroupPool(id *string, options *awseks.NodegroupOp
 	})
 
 	classSpec.Tags = forClass.textMap("spec.tags", o.Tags)
-	if o.Subnets != nil {
+	if o.Subnets != nil && in.network.Vpc == nil {
+		forClass.problems.Errorf(rule.Props, "Subnets", "a published installation has no VPC to select from; give Subnets to Karpenter_FromPublished")
+	} else if o.Subnets != nil {
 		var subnets *[]awsec2.ISubnet
 		if err := cdkx.Attempt(func() { subnets = in.network.Vpc.SelectSubnets(o.Subnets).Subnets }); err != nil {
 			forClass.problems.Errorf(rule.Props, "Subnets", "%v", err)

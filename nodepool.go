@@ -11,6 +11,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/objects"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
@@ -182,6 +183,7 @@ func (in *installation) draftNodePool(id string, props *NodePoolProps) draft {
 		Replicas: opt.Copy(props.Replicas),
 	}}
 	if props.ConsolidationPolicy != "" || props.ConsolidateAfter != nil || props.Budgets != nil {
+		c.implied.AddIf(props.ConsolidateAfter == nil, migrate.ImpliedConsolidateAfter)
 		pool.Spec.Disruption = &manifest.Disruption{
 			ConsolidationPolicy: string(props.ConsolidationPolicy),
 			// The CRD requires it as soon as the block is there.

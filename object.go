@@ -1,12 +1,11 @@
 package cdkkarpenter
 
 import (
-	"errors"
-
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/objects"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
@@ -22,6 +21,9 @@ type Object interface {
 	// MergeSpec is the escape hatch for fields newer than this library. It merges them, unchecked, into the
 	// rendered spec: maps merge key by key, lists replace, and nil removes a field.
 	MergeSpec(fields *map[string]interface{})
+	// Manifest returns a copy of the object as kubectl would get it now, with its defaults and all that MergeSpec was
+	// given. A deploy-time value in it is a token of the CDK. The tags of Standards.InheritTags come after all aspects.
+	Manifest() *map[string]interface{}
 
 	state() *object
 }
@@ -43,9 +45,10 @@ type object struct {
 // The constructs are named as the CDK's own are. For any other name, jsii searches all of the CDK's interfaces for
 // methods that JavaScript may call, once for each construct.
 type (
-	nodePool    = jsiiProxy_NodePool
-	nodeClass   = jsiiProxy_EC2NodeClass
-	nodeOverlay = jsiiProxy_NodeOverlay
+	nodePool       = jsiiProxy_NodePool
+	nodeClass      = jsiiProxy_EC2NodeClass
+	nodeOverlay    = jsiiProxy_NodeOverlay
+	capacityBuffer = jsiiProxy_CapacityBuffer
 
 	jsiiProxy_NodePool struct {
 		constructs.Construct
@@ -55,6 +58,10 @@ type (
 		constructs.Construct
 		object
 		role awsiam.IRole
+	}
+	jsiiProxy_CapacityBuffer struct {
+		constructs.Construct
+		object
 	}
 	jsiiProxy_NodeOverlay struct {
 		constructs.Construct
@@ -71,7 +78,8 @@ type draft struct {
 // placeOf checks the arguments of a New function, without which there is no construct to report on.
 func placeOf(constructor string, scope constructs.Construct, id *string, on Karpenter) (*installation, objects.Place) {
 	if scope == nil || id == nil || on == nil {
-		panic(errors.New(pathOf(constructor, scope, id) + ": Karpenter: got nil, want props with the result of NewKarpenter"))
+		report.Panic("%s: Karpenter: got nil, want props with the result of NewKarpenter; for one that another app installs, "+
+			"use Karpenter_FromPublished or Karpenter_FromKarpenterAttributes", pathOf(constructor, scope, id))
 	}
 	return on.core(), objects.Place{Scope: scope, ID: *id}
 }
@@ -93,7 +101,10 @@ func (o *object) state() *object { return o }
 
 func (o *object) MergeSpec(fields *map[string]interface{}) {
 	plain, problems := values.Plain("MergeSpec", opt.Value(fields))
-	o.in.report.Add(o.placed.Construct, problems)
 	merged, _ := plain.(map[string]any)
 	o.in.objects.MergeSpec(o.placed, merged)
+	if o.in.objects.IsRendered() { // by an aspect of a construct that was made during synthesis
+		problems = append(problems, o.in.objects.Set.ApplyRules(o.placed.Entry)...)
+	}
+	o.in.report.Add(o.placed.Construct, report.Caller(), problems)
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 )
 
@@ -87,6 +88,23 @@ type KarpenterProps struct {
 	GrantNodeAccess *bool
 	// PermissionsBoundary goes on every role that this library creates, in whichever stack.
 	PermissionsBoundary awsiam.IManagedPolicy
+	// ControllerRoleName names the controller's new role. To change it replaces the role.
+	// Default: CloudFormation names it.
+	ControllerRoleName *string
+	// NodeRoleName names the new role of Linux nodes. To change it deletes the role that running nodes have.
+	// Default: CloudFormation names it.
+	NodeRoleName *string
+	// InstanceProfileName names the profile that holds NodeRole. To change it replaces all nodes that have the profile.
+	// Default: CloudFormation names it.
+	InstanceProfileName *string
+	// IamPath, such as "/karpenter/", goes on every role, instance profile and managed policy that this library creates.
+	// To change it replaces them all, which CloudFormation refuses for one that keeps its name.
+	// Default: "/".
+	IamPath *string
+	// NodeCniPolicy gives the VPC CNI's permissions to the node roles that this library creates. Turn it off where
+	// the aws-node pods have a role of their own, or the cluster has another CNI: without either, no node becomes ready.
+	// Default: true.
+	NodeCniPolicy *bool
 
 	// HandleInterruptions drains nodes ahead of Spot interruptions and scheduled maintenance.
 	// Default: true.
@@ -94,6 +112,10 @@ type KarpenterProps struct {
 	// InterruptionQueue is an existing queue that already receives the interruption events.
 	// Default: a new queue and rule.
 	InterruptionQueue awssqs.IQueue
+	// InterruptionQueueKey is a customer managed key that encrypts the queue. The controller may decrypt with it, and
+	// for a new queue, a key that the app defines lets EventBridge use it.
+	// Default: SQS encrypts a new queue with a key of its own.
+	InterruptionQueueKey awskms.IKey
 	// IsolatedVpc keeps the controller from calling services that have no VPC endpoint.
 	// Default: false.
 	IsolatedVpc *bool
@@ -108,6 +130,10 @@ type KarpenterProps struct {
 	// AuthenticationMode is that of an imported cluster. With CONFIG_MAP you map the node roles yourself.
 	// Default: that of a cluster which the app defines; else one that has access entries.
 	AuthenticationMode awseks.AuthenticationMode
+
+	// Standards are the company's defaults and rules for every pool and class.
+	// Default: none.
+	Standards *Standards
 
 	// Adopt takes over an installation that is already running: the releases are retained if the deploy rolls back,
 	// and it becomes the default of Adopt on typed and YAML objects.

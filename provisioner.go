@@ -69,6 +69,8 @@ func (in *installation) draftProvisioner(name string, s *ProvisionerSpecs) draft
 
 	disruption, problems := migrate.Disruption(opt.Value(s.Consolidation), c.duration("spec.disruption.consolidateAfter", s.TtlSecondsAfterEmpty))
 	c.problems = append(c.problems, problems...)
+	c.implied.AddDisruption(s.Consolidation, s.TtlSecondsAfterEmpty != nil)
+	c.implied.AddIf(s.TtlSecondsUntilExpired == nil, migrate.ImpliedExpiry)
 
 	pool := &manifest.NodePool{Metadata: manifest.Metadata{Name: name}, Spec: manifest.NodePoolSpec{
 		Template: manifest.NodeTemplate{Metadata: manifest.NodeMetadata{Labels: labels}, Spec: manifest.NodeSpec{
@@ -107,8 +109,11 @@ func (c *converter) provisionerRequirements(r ProvisionerReqs) (requirements man
 			return each(c, at, r.RestrictInstanceTypes, instanceTypeName)
 		})
 	}
+	c.implied.AddIf(r.CapacityTypes == nil, migrate.ImpliedRequirement(requirement.LabelCapacityType))
+	c.implied.AddIf(r.ArchTypes == nil, migrate.ImpliedRequirement(requirement.LabelArch))
 	all := migrate.WithImpliedRequirements(requirements)
 	for i := len(requirements); i < len(all); i++ {
+		c.implied = append(c.implied, migrate.ImpliedRequirement(all[i].Key))
 		c.origins[atRequirements.Index(i)] = field.Position{Field: "Requirements (the default for " + all[i].Key + ")"}
 	}
 	return all

@@ -10,6 +10,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/controller"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
@@ -23,6 +24,7 @@ type settings struct {
 	controller.Config
 	props   *KarpenterProps
 	cluster *cluster.Cluster
+	naming  roles.Naming
 	// needsFargateProfile is true if the controller is to run on Fargate, and no profile selects its pods yet.
 	needsFargateProfile bool
 }
@@ -50,16 +52,30 @@ func readProps(props *KarpenterProps) (s settings, problems field.Problems) {
 	s.readSubnetTag(&problems)
 	s.Lifecycle = readLifecycle(opt.Value(props.Adopt), props.RemovalPolicy, &problems)
 	s.Target = readVersions(s.cluster, opt.Or(props.Version, release.Default), props.KubernetesVersion, &problems)
+	s.naming = readIamNames(props, &problems)
 	s.readHelm(&problems)
 	s.readIdentity(&problems)
 	s.readAuthentication(&problems)
 	if s.Lifecycle.Adopt {
 		s.checkAdoption(&problems)
 	}
-	if props.InterruptionQueue != nil && !s.HandleInterruptions {
-		problems.Errorf(rule.Props, "InterruptionQueue", "it has no use while HandleInterruptions is false; drop one of them")
-	}
+	s.readQueue(&problems)
 	return s, problems
+}
+
+func (s *settings) readQueue(problems *field.Problems) {
+	const noUse = "it has no use while HandleInterruptions is false; drop one of them"
+	if s.GivenQueue != nil && !s.HandleInterruptions {
+		problems.Errorf(rule.Props, "InterruptionQueue", noUse)
+	}
+	switch s.QueueKey = s.props.InterruptionQueueKey; {
+	case s.QueueKey == nil:
+	case !s.HandleInterruptions:
+		problems.Errorf(rule.Props, "InterruptionQueueKey", noUse)
+	case strings.Contains(*s.QueueKey.KeyArn(), ":alias/"):
+		problems.Invalid(rule.Props, "InterruptionQueueKey", "an alias", "a customer managed key itself: IAM does not match "+
+			"a key by its alias, and EventBridge cannot use alias/aws/sqs")
+	}
 }
 
 func readVersions(on *cluster.Cluster, karpenter string, kubernetes *string, problems *field.Problems) (target release.Target) {
@@ -143,17 +159,22 @@ func (s *settings) checkAdoption(problems *field.Problems) {
 	}
 }
 
-func (s *settings) readAuthentication(problems *field.Problems) {
-	mode := s.props.AuthenticationMode
+// readAuthenticationMode takes the mode of an imported cluster from the props.
+func readAuthenticationMode(on *cluster.Cluster, mode awseks.AuthenticationMode, problems *field.Problems) {
 	oneOf(problems, "AuthenticationMode", mode,
 		awseks.AuthenticationMode_API, awseks.AuthenticationMode_API_AND_CONFIG_MAP, awseks.AuthenticationMode_CONFIG_MAP)
-	if s.cluster.Owned {
-		if mode != "" && mode != s.cluster.Authentication {
-			problems.Invalid(rule.Props, "AuthenticationMode", string(mode), "the cluster's "+string(s.cluster.Authentication)+", or none")
-		}
+	if !on.Owned {
+		on.Authentication = mode
+	} else if mode != "" && mode != on.Authentication {
+		problems.Invalid(rule.Props, "AuthenticationMode", string(mode), "the cluster's "+string(on.Authentication)+", or none")
+	}
+}
+
+func (s *settings) readAuthentication(problems *field.Problems) {
+	mode := s.props.AuthenticationMode
+	if readAuthenticationMode(s.cluster, mode, problems); s.cluster.Owned {
 		return
 	}
-	s.cluster.Authentication = mode
 	var assumed []string
 	if mode == "" {
 		assumed = append(assumed, "that it has access entries (set AuthenticationMode)")

@@ -3,42 +3,30 @@ package cdkkarpenter
 import (
 	"slices"
 
-	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/order"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/validate"
 )
 
-// synthesizer does the work that needs the whole app, as an aspect, and then fails synthesis with the errors.
-type synthesizer struct {
-	in   *installation
-	done bool
-}
-
+// awaitSynthesis has the work that needs the whole app done after the user's aspects, and synthesis fail with the errors.
 func (in *installation) awaitSynthesis() {
-	s := &synthesizer{in: in}
-	// An aspect is called for every construct below its scope, so it gets a scope with none.
-	leaf := constructs.NewConstruct(in.layout.Scope, new("Finish"))
-	awscdk.Aspects_Of(leaf).Add(s, &awscdk.AspectOptions{Priority: awscdk.AspectPriority_MUTATING()})
-	in.layout.Scope.Node().AddValidation(s)
+	cdkx.AfterAspects(constructs.NewConstruct(in.layout.Scope, new("Finish")), in.layout.Home.Stage, in.synthesize)
+	in.layout.Scope.Node().AddValidation(&validation{&in.report})
 }
 
-func (s *synthesizer) Visit(constructs.IConstruct) {
-	if !s.done {
-		s.done = true
-		s.in.synthesize()
-	}
-}
+type validation struct{ report *report.Report }
 
-func (s *synthesizer) Validate() *[]*string { return jsii.Strings(s.in.report.Errors()...) }
+func (v *validation) Validate() *[]*string { return jsii.Strings(v.report.Errors()...) }
 
 // synthesize has four phases. Each needs the ones before it, and gets from them only what they return.
 func (in *installation) synthesize() {
 	stage := *in.layout.Home.Stage.Node().FindAll(constructs.ConstructOrder_PREORDER)
-	namesakes, earlier := in.namesakes(stage)
+	namesakes, repeating := in.namesakes(stage)
 	app := order.TakeSurvey(in.parts(namesakes), stage)
 
 	// Create what the rest of the app has not made already.
@@ -54,15 +42,16 @@ func (in *installation) synthesize() {
 	ordering := app.SetOrder(slices.Concat(forController, granted.ForAll), granted.ForClass)
 
 	// Check, which changes nothing.
-	in.report.Add(in.layout.Scope, slices.Concat(
+	in.report.Add(in.layout.Scope, in.call, slices.Concat(
 		in.problems, app.Problems, creating, granted.Problems, rendering, ordering,
-		validate.Versions(in.target), in.layout.CheckOnlyInstallation(earlier), in.controller.Check(app.Contents), in.nodes.Check(),
+		validate.Versions(in.target), repeating, in.controller.Check(app.Contents), in.nodes.Check(),
 	))
 	for i, problems := range in.objects.Set.Check(in.target) {
-		in.report.Add(in.objects.List[i].Construct, problems)
+		o := in.objects.List[i]
+		in.report.Add(o.Construct, o.Call, problems)
 	}
 	for _, stack := range in.layout.Stacks() {
-		in.report.Add(stack.Stack, in.objects.CheckSize(stack, stage))
+		in.report.Add(stack.Stack, "", in.objects.CheckSize(stack, stage))
 	}
 }
 

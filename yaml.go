@@ -14,6 +14,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nodes"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/objects"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
@@ -57,6 +58,8 @@ type YamlObjects struct {
 	EC2NodeClasses map[string]EC2NodeClass
 	// NodeOverlays are the overlays.
 	NodeOverlays map[string]NodeOverlay
+	// CapacityBuffers are the buffers, by "namespace/name". Make one depend on the manifest of its namespace.
+	CapacityBuffers map[string]Object
 }
 
 // yamlImport is one call of AddYaml or AddYamlFile.
@@ -103,7 +106,10 @@ func (in *installation) addYaml(fileName string, options YamlOptions, load func(
 		roles:       eachEntry(c, "NodeRoles", options.NodeRoles, func(_ field.Path, role awsiam.IRole) awsiam.IRole { return role }),
 		external:    c.texts("ExternalNodeClasses", options.ExternalNodeClasses),
 		amiVersions: opt.Value(options.AmiVersions),
-		made:        &YamlObjects{map[string]NodePool{}, map[string]EC2NodeClass{}, map[string]NodeOverlay{}},
+		made: &YamlObjects{
+			NodePools: map[string]NodePool{}, EC2NodeClasses: map[string]EC2NodeClass{},
+			NodeOverlays: map[string]NodeOverlay{}, CapacityBuffers: map[string]Object{},
+		},
 	}
 	values := c.textMap("Values", options.Values)
 	for _, family := range slices.Sorted(maps.Keys(y.amiVersions)) {
@@ -123,7 +129,7 @@ func (in *installation) addYaml(fileName string, options YamlOptions, load func(
 			AsNumber: func(text string) float64 { return *awscdk.Token_AsNumber(text) },
 		})
 	}
-	in.report.Add(y.scope, append(c.problems, result.Problems...))
+	in.report.Add(y.scope, report.Caller(), append(c.problems, result.Problems...))
 
 	for _, imported := range result.Objects {
 		y.add(set.FromImport(imported))
@@ -158,6 +164,11 @@ func (y *yamlImport) add(entry *set.Entry) {
 		roleName := cmp.Or(model.Spec.Role, model.Spec.InstanceProfile)
 		y.usedRoles = append(y.usedRoles, roleName)
 		y.made.EC2NodeClasses[entry.Name()] = y.in.newNodeClass(at, classDraft{draft: d, Class: nodes.Class{Role: y.roles[roleName]}})
+	case *manifest.CapacityBuffer:
+		buffer := &capacityBuffer{}
+		buffer.attach(y.in, buffer, at, d)
+		y.in.objects.Emit(buffer.placed)
+		y.made.CapacityBuffers[entry.FullName()] = buffer
 	case *manifest.NodeOverlay:
 		y.made.NodeOverlays[entry.Name()] = y.in.newNodeOverlay(at, d)
 	}
@@ -175,5 +186,5 @@ func (y *yamlImport) reportUnusedRoles() {
 			problems.Notef(rule.NodeAccess, field.Path("NodeRoles").Key(name), "no class in this text has a role or profile of that name")
 		}
 	}
-	y.in.report.Add(y.scope, problems)
+	y.in.report.Add(y.scope, report.Caller(), problems)
 }

@@ -92,6 +92,19 @@ var checks = map[string]func(*testing.T, assembly){
 		assert.Contains(t, values.Get("controller", "env"), map[string]any{"name": "AWS_REGION", "value": "${AWS::Region}"})
 		assert.Empty(t, app.template("Fargate").OfType("AWS::EKS::Nodegroup"))
 	},
+	"platform": func(t *testing.T, app assembly) {
+		assert.Len(t, app.stacks(), 3)
+		assert.Contains(t, string(app.templateText("Platform-prod")), `"karpenter-prod:KubectlServiceToken"`)
+		assert.Equal(t, "platform", app.karpenter("Platform-dev").EC2NodeClass("general").Field(t, "spec", "tags", "team"))
+	},
+	"team": func(t *testing.T, app assembly) {
+		assert.Len(t, app.stacks(), 3)
+		assert.Empty(t, app.template("Search-prod").OfType(helmChart))
+		prod := app.karpenter("Search-prod")
+		assert.Equal(t, "400", prod.NodePool("search").Field(t, "spec", "limits", "cpu"))
+		assert.Equal(t, "336h", prod.NodePool("search").Field(t, "spec", "template", "spec", "expireAfter"))
+		assert.Equal(t, map[string]any{"team": "search", "managed-by": "karpenter"}, prod.EC2NodeClass("search").Field(t, "spec", "tags"))
+	},
 	"multi-stack": func(t *testing.T, app assembly) {
 		assert.Equal(t, "search", app.karpenter("Search").NodePool("search-indexers").Get("spec", "template", "spec", "nodeClassRef", "name"))
 		assert.Contains(t, app.karpenter("Platform").ControllerPolicy().Actions(), "ec2:CreateFleet")

@@ -64,6 +64,10 @@ func TestSharedFilesAreThoseOfQuickstart(t *testing.T) {
 	}
 }
 
+func TestThePlatformAndTheTeamHaveTheSameStandards(t *testing.T) {
+	assert.Equal(t, string(read(t, "platform/standards.go")), string(read(t, "team/standards.go")))
+}
+
 func exampleFolders(t *testing.T) (names []string) {
 	entries, err := os.ReadDir(".")
 	require.NoError(t, err)

@@ -123,18 +123,23 @@ func set(m map[string]any, value any, keys ...string) {
 	m[keys[len(keys)-1]] = value
 }
 
+// GateReservedCapacity is the one gate of those that Gates returns which the chart turns on by default.
+const GateReservedCapacity = "reservedCapacity"
+
 // Gates returns the feature gates without which the controller would silently ignore the object, or part of it.
 func Gates(o manifest.Object) []string {
 	switch o := o.(type) {
 	case *manifest.NodeOverlay:
 		return []string{"nodeOverlay"}
+	case *manifest.CapacityBuffer:
+		return []string{"capacityBuffer"}
 	case *manifest.NodePool:
 		if o.Spec.Replicas != nil {
 			return []string{"staticCapacity"}
 		}
 	case *manifest.EC2NodeClass:
 		if len(o.Spec.CapacityReservationSelectorTerms) > 0 {
-			return []string{"reservedCapacity"}
+			return []string{GateReservedCapacity}
 		}
 	}
 	return nil

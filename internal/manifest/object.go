@@ -6,6 +6,7 @@
 package manifest
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 )
@@ -33,6 +34,8 @@ func (k Kind) APIVersion() string {
 		return AWSGroup + "/v1"
 	case KindNodeClass:
 		return AutoModeGroup + "/v1"
+	case KindCapacityBuffer:
+		return BufferGroup + "/v1beta1"
 	case KindNodeOverlay:
 		return CoreGroup + "/v1alpha1"
 	default:
@@ -40,7 +43,7 @@ func (k Kind) APIVersion() string {
 	}
 }
 
-// Object is a *NodePool, an *EC2NodeClass, a *NodeClass or a *NodeOverlay.
+// Object is a *NodePool, an *EC2NodeClass, a *NodeClass, a *NodeOverlay or a *CapacityBuffer.
 type Object interface {
 	Kind() Kind
 	Meta() *Metadata
@@ -48,9 +51,19 @@ type Object interface {
 
 // Metadata is the part of an object's metadata that users own.
 type Metadata struct {
-	Name        string            `json:"name"`
+	Name string `json:"name"`
+	// Namespace is only for a CapacityBuffer.
+	Namespace   string            `json:"namespace,omitzero"`
 	Labels      map[string]string `json:"labels,omitempty"`
 	Annotations map[string]string `json:"annotations,omitempty"`
+}
+
+// FullName tells an object from the others of its kind. For a kind that has namespaces it is "namespace/name".
+func FullName(o Object) string {
+	if o.Kind() == KindCapacityBuffer {
+		return cmp.Or(o.Meta().Namespace, "default") + "/" + o.Meta().Name
+	}
+	return o.Meta().Name
 }
 
 // Render returns the object as the JSON document that kubectl applies.

@@ -41,7 +41,9 @@ func (r *reader) suitsController(d *document.Document, f format) bool {
 		return false
 	}
 	instead := "write a NodePool of karpenter.sh/v1, with a NodeClass of eks.amazonaws.com/v1"
-	if f.kind == string(manifest.KindNodeOverlay) {
+	if f.kind == string(manifest.KindCapacityBuffer) {
+		instead = "keep spare capacity with a static pool, or with pods of low priority"
+	} else if f.kind == string(manifest.KindNodeOverlay) {
 		instead = "steer its choice with requirements and the pools' weights"
 	}
 	d.Root.Errorf(rule.AutoModeLacks, "got kind %s of apiVersion %s, named %.253q, which EKS Auto Mode lacks; %s",

@@ -86,8 +86,8 @@ func translateNodeLabels(labels map[string]string) field.Problems {
 	return problems
 }
 
-// awsKey is the key that Labels will give a label, which for all but Azure's is its own.
-func awsKey(key string) string {
+// AWSKey is the key that Labels will give a label, which for all but Azure's is its own.
+func AWSKey(key string) string {
 	_, name, _ := strings.Cut(key, "/")
 	if counterpart, ok := counterparts[name]; ok && manifest.IsAzureLabel(key) {
 		return counterpart.key

@@ -39,7 +39,7 @@ func impliedPlatform(rs manifest.Requirements) manifest.Requirements {
 }
 
 func constrains(rs manifest.Requirements, keys ...string) bool {
-	return slices.ContainsFunc(rs, func(r manifest.Requirement) bool { return slices.Contains(keys, awsKey(r.Key)) })
+	return slices.ContainsFunc(rs, func(r manifest.Requirement) bool { return slices.Contains(keys, AWSKey(r.Key)) })
 }
 
 // Disruption spells a Provisioner's two ways to remove nodes in v1. afterEmpty is a duration, or "" for none.

@@ -64,6 +64,9 @@ func open[Spec any](d *document.Document) (Imported, manifest.Metadata, Spec) {
 	var e envelope[Spec]
 	d.Root.Decode(&e)
 	meta := manifest.Metadata{Name: e.Metadata.Name}
+	if _, hasNamespace := any(e.Spec).(manifest.CapacityBufferSpec); hasNamespace {
+		meta.Namespace, e.Metadata.Namespace = e.Metadata.Namespace.Text(), document.Value{}
+	}
 	var dropped []string
 	meta.Labels, dropped = usersOwn(e.Metadata.Labels, dropped)
 	meta.Annotations, dropped = usersOwn(e.Metadata.Annotations, dropped)

@@ -15,6 +15,7 @@ type Imported struct {
 	// Origins locates Problems, and whatever else is found in Object.
 	Origins  field.Origins
 	Problems field.Problems
+	Implied  Implied
 	// Written is the whole object as the text has it, for a plain input's object that needed no migration.
 	Written map[string]any
 	// FurtherKubelet has the kubelet settings of a class that Object has no field for. They belong in its rendered spec.

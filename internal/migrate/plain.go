@@ -77,7 +77,7 @@ func (r *reader) readPlain(f format, d *document.Document) {
 }
 
 func (f format) isOld() bool {
-	return f.kind == "Provisioner" || f.kind == "AWSNodeTemplate" || strings.HasSuffix(f.apiVersion, "/v1beta1")
+	return f.kind == "Provisioner" || f.kind == "AWSNodeTemplate" || (strings.HasPrefix(f.apiVersion, "karpenter.") && strings.HasSuffix(f.apiVersion, "/v1beta1"))
 }
 
 // wantsText is false for the quantities, which the CRDs also take as numbers.

@@ -118,6 +118,7 @@ var formats = []format{
 	{"EC2NodeClass", "karpenter.k8s.aws/v1beta1", (*reader).nodeClassV1beta1},
 	{"NodeClass", "eks.amazonaws.com/v1", (*reader).autoModeClass},
 	{"NodeOverlay", "karpenter.sh/v1alpha1", (*reader).nodeOverlay},
+	{"CapacityBuffer", "autoscaling.x-k8s.io/v1beta1", (*reader).capacityBuffer},
 	{"Provisioner", "karpenter.sh/v1alpha5", (*reader).provisionerV1alpha5},
 	{"Provisioner", "karpenter.sh/v1alpha3", (*reader).provisionerV1alpha3},
 	{"AWSNodeTemplate", "karpenter.k8s.aws/v1alpha1", (*reader).nodeTemplate},

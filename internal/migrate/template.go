@@ -117,6 +117,7 @@ func traceAlias(i *Imported, spec *manifest.EC2NodeClassSpec, selectorName strin
 		return
 	}
 	i.derive(familyPath, imagesPath, imagesPath.Index(0), imagesPath.Index(0).Child("alias"))
+	i.Implied = append(i.Implied, ImpliedImageVersion)
 	i.Problems.Notef(rule.FamilyAlias, familyPath, "with no %s, the image is the alias %s: each new image release replaces the nodes",
 		selectorName, spec.AMISelectorTerms[0].Alias)
 }
@@ -152,6 +153,7 @@ func keepHopLimit(i *Imported, spec *manifest.EC2NodeClassSpec) {
 	}
 	if spec.MetadataOptions.HTTPPutResponseHopLimit == nil {
 		spec.MetadataOptions.HTTPPutResponseHopLimit = new(2.0)
+		i.Implied = append(i.Implied, impliedHopLimit)
 		i.Problems.Notef(rule.HopLimit, metadataOptionsPath, "kept the old httpPutResponseHopLimit, 2, which lets pods reach instance metadata; v1's default is 1")
 	}
 }

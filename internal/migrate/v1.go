@@ -77,6 +77,11 @@ func (r *reader) nodeOverlay(d *document.Document) {
 	r.add(i, &manifest.NodeOverlay{Metadata: meta, Spec: spec})
 }
 
+func (r *reader) capacityBuffer(d *document.Document) {
+	i, meta, spec := open[manifest.CapacityBufferSpec](d)
+	r.add(i, &manifest.CapacityBuffer{Metadata: meta, Spec: spec})
+}
+
 func (r *reader) addClass(i Imported, meta manifest.Metadata, spec manifest.EC2NodeClassSpec) {
 	if !r.options.Adopt {
 		i.Problems = append(i.Problems, bind(&spec, r.options.clusterNames())...)

@@ -34,7 +34,7 @@ const settingPrefix = "node.k8s.aws/"
 
 func (r *reader) provisionerV1alpha3(d *document.Document) {
 	i, meta, old := open[alpha3Spec](d)
-	pool := old.pool(&i, meta, false)
+	pool := old.pool(&i, meta, nil)
 	template := &pool.Spec.Template
 	require := func(from field.Path, key string, values ...string) {
 		if len(values) == 0 {
@@ -91,6 +91,7 @@ func (r *reader) alpha3ClusterName(i *Imported, cluster *alpha3Cluster) string {
 // alpha3Class takes the AWS settings out of a Provisioner's labels.
 func (r *reader) alpha3Class(class *Imported, labels map[string]string, cluster string) manifest.EC2NodeClassSpec {
 	spec := manifest.EC2NodeClassSpec{AMISelectorTerms: []manifest.AMITerm{manifest.Alias(manifest.Bottlerocket, "latest")}}
+	class.Implied = append(class.Implied, ImpliedImageVersion)
 	class.Problems.Notef(rule.ImpliedFamily, "", "wrote out the image of v1alpha3, bottlerocket@latest: each new image release replaces the nodes")
 	if r.options.Adopt {
 		spec.InstanceProfile = guideProfilePrefix + cluster

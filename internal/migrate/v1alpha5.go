@@ -9,6 +9,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
@@ -33,7 +34,7 @@ type alpha5Spec struct {
 		Resources map[string]string `json:"resources"`
 	} `json:"limits"`
 	Consolidation struct {
-		Enabled bool `json:"enabled"`
+		Enabled *bool `json:"enabled"`
 	} `json:"consolidation"`
 	KubeletConfiguration struct {
 		manifest.Kubelet
@@ -103,7 +104,7 @@ func (r *reader) addPair(i Imported, pool *manifest.NodePool, class Imported, sp
 }
 
 // pool converts what every Provisioner has.
-func (old provisionerBase) pool(i *Imported, meta manifest.Metadata, consolidate bool) *manifest.NodePool {
+func (old provisionerBase) pool(i *Imported, meta manifest.Metadata, consolidate *bool) *manifest.NodePool {
 	i.move(moves{"spec.labels": nodeLabelsPath, "spec.taints": taintsPath})
 	i.derive("spec.ttlSecondsUntilExpired", expireAfterPath)
 	i.derive("spec.ttlSecondsAfterEmpty", disruptionPath.Child("consolidateAfter"))
@@ -112,7 +113,9 @@ func (old provisionerBase) pool(i *Imported, meta manifest.Metadata, consolidate
 		"migrated from a Provisioner to a NodePool of v1: pods that select karpenter.sh/provisioner-name must select %s, "+
 			"and nodes that drift from their pool or class are replaced, 10%% at a time", requirement.LabelNodePool)
 
-	disruption, problems := Disruption(consolidate, duration(old.TTLSecondsAfterEmpty))
+	i.Implied.AddDisruption(consolidate, old.TTLSecondsAfterEmpty.IsSet())
+	i.Implied.AddIf(!old.TTLSecondsUntilExpired.IsSet(), ImpliedExpiry)
+	disruption, problems := Disruption(opt.Value(consolidate), duration(old.TTLSecondsAfterEmpty))
 	i.Problems = append(i.Problems, problems...)
 	expireAfter := cmp.Or(duration(old.TTLSecondsUntilExpired), manifest.Never)
 	i.Problems.Notef(rule.Disruption, disruptionPath, "nodes are removed as before: consolidationPolicy: %s, consolidateAfter: %s, expireAfter: %s",
@@ -167,7 +170,7 @@ func needsAccelerator(r manifest.Requirement) bool {
 func imply(i *Imported, template *manifest.NodeTemplate, defaults manifest.Requirements) {
 	labelled := map[string]bool{}
 	for key := range template.Metadata.Labels {
-		labelled[awsKey(key)] = true
+		labelled[AWSKey(key)] = true
 	}
 	var added []string
 	for _, r := range defaults {
@@ -179,7 +182,7 @@ func imply(i *Imported, template *manifest.NodeTemplate, defaults manifest.Requi
 		origin.Field += " (the old default for " + r.Key + ")"
 		i.Origins[at] = origin
 		template.Spec.Requirements = append(template.Spec.Requirements, r)
-		added = append(added, spell(r))
+		added, i.Implied = append(added, spell(r)), append(i.Implied, ImpliedRequirement(r.Key))
 	}
 	if _, given := i.Origins[requirementsPath]; !given {
 		i.derive("spec", requirementsPath)

@@ -70,6 +70,9 @@ func (r *reader) nodePoolV1beta1(d *document.Document) {
 	noteExpiry(&i, pool.Spec.Template.Spec.ExpireAfter)
 
 	disruption := old.Disruption.Disruption
+	i.Implied.AddIf(old.Disruption.ExpireAfter == "", ImpliedExpiry)
+	i.Implied.AddIf(disruption.ConsolidationPolicy == "", ImpliedPolicy)
+	i.Implied.AddIf(disruption.ConsolidateAfter == "", ImpliedConsolidateAfter)
 	if policy := disruption.ConsolidationPolicy; policy == "" || policy == manifest.WhenUnderutilized {
 		disruption.ConsolidationPolicy = manifest.WhenEmptyOrUnderutilized
 		disruption.ConsolidateAfter = cmp.Or(disruption.ConsolidateAfter, "0s")

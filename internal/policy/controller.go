@@ -11,6 +11,8 @@ type Options struct {
 	Version release.Version
 	// Queue lets the controller read the interruption queue.
 	Queue bool
+	// QueueKey lets it decrypt the queue's messages with a KMS key.
+	QueueKey bool
 	// ZonalShift lets it see whether the cluster has been shifted away from a zone.
 	ZonalShift bool
 }
@@ -19,11 +21,15 @@ type Options struct {
 // service-linked role. One managed policy cannot hold it all, so it is always the two documents Launch and Support.
 //
 // The text is for Fn::Sub. Besides pseudo parameters it uses ${ClusterName}, ${NodeRoleArn} and, with a queue,
-// ${QueueArn}.
+// ${QueueArn} and perhaps ${QueueKeyArn}.
 func Controller(o Options) []Document {
 	support := slices.Concat(profileStatements(), readStatements(), []Statement{spotRoleStatement()})
 	if o.Queue {
 		support = append(support, queueStatement())
+	}
+	if o.QueueKey {
+		support = append(support, allowing("AllowInterruptionQueueDecryption", "kms:Decrypt").on("${QueueKeyArn}").
+			when(equals("kms:ViaService", "sqs.${AWS::Region}.amazonaws.com")))
 	}
 	if o.ZonalShift {
 		support = append(support, zonalShiftStatement())

@@ -17,6 +17,8 @@ type Entry struct {
 	Locate func(field.Path) field.Position
 	// Problems are those found so far. Check reports them with its own.
 	Problems field.Problems
+	// Implied are the values that the way in wrote out although the user left them unset.
+	Implied migrate.Implied
 	// Adopted is true if the object is already in the cluster, where any difference could replace its nodes.
 	Adopted bool
 	// ClassIsElsewhere is true for a pool whose class is managed outside the set.
@@ -27,6 +29,8 @@ type Entry struct {
 	// ignored and imported know the values that the way in could not read, and has reported already.
 	ignored  []field.Path
 	imported migrate.Imported
+	// filled has the origin of each value that came from the defaults.
+	filled field.Origins
 	// merged is all that MergeSpec was given.
 	merged   map[string]any
 	variants []*Entry
@@ -34,7 +38,7 @@ type Entry struct {
 
 // FromImport makes an entry of an object that was read from YAML.
 func FromImport(imported migrate.Imported) *Entry {
-	return &Entry{Model: imported.Object, Locate: imported.Origins.Locate, Problems: imported.Problems, imported: imported}
+	return &Entry{Model: imported.Object, Locate: imported.Origins.Locate, Problems: imported.Problems, Implied: imported.Implied, imported: imported}
 }
 
 // Kind is the object's kind in Kubernetes.
@@ -42,6 +46,9 @@ func (e *Entry) Kind() manifest.Kind { return e.Model.Kind() }
 
 // Name is the object's name in Kubernetes.
 func (e *Entry) Name() string { return e.Model.Meta().Name }
+
+// FullName tells the object from the others of its kind.
+func (e *Entry) FullName() string { return manifest.FullName(e.Model) }
 
 // ClassSpec is the spec of an entry that is an EC2NodeClass.
 func (e *Entry) ClassSpec() *manifest.EC2NodeClassSpec { return &e.Model.(*manifest.EC2NodeClass).Spec }

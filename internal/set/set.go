@@ -19,6 +19,10 @@ type Set struct {
 	Entries []*Entry
 	// BuiltIn is what is known of the built-in pools of EKS Auto Mode.
 	BuiltIn validate.BuiltIn
+	// Defaults fill each entry as it is added.
+	Defaults Defaults
+	// Rules are the company's own. Each gets a copy of the rendered object.
+	Rules []func(e *Entry, document map[string]any) field.Problems
 
 	byName  map[key]*Entry
 	waiting []waitingVariant
@@ -29,15 +33,16 @@ type key struct {
 	name string
 }
 
-// Add takes an entry in, and translates the labels that it has from other providers.
+// Add takes an entry in, fills in the defaults, and translates the labels that it has from other providers.
 func (s *Set) Add(e *Entry) {
+	s.Defaults.fill(e)
 	e.Report(migrate.Labels(e.Model))
 	s.Entries = append(s.Entries, e)
 	if s.byName == nil {
 		s.byName = map[key]*Entry{}
 	}
-	if s.Find(e.Kind(), e.Name()) == nil {
-		s.byName[key{e.Kind(), e.Name()}] = e
+	if s.Find(e.Kind(), e.FullName()) == nil {
+		s.byName[key{e.Kind(), e.FullName()}] = e
 	}
 }
 
@@ -92,9 +97,19 @@ func (s *Set) Check(target release.Target) []field.Problems {
 				found = append(found.Outside(ClassRefPath), missing...)
 			}
 		}
-		problems[i] = slices.Concat(e.Problems, found, e.checkAdoptedEmpties()).Located(e.Locate)
+		problems[i] = slices.Concat(e.Problems, found, e.checkAdoptedEmpties(), e.checkAdoptedDefaults(), s.ApplyRules(e)).Located(e.locate)
 	}
 	return problems
+}
+
+// ApplyRules returns what the company's rules find in an entry, with their positions.
+func (s *Set) ApplyRules(e *Entry) (problems field.Problems) {
+	for _, apply := range s.Rules {
+		if document, err := e.Document(); err == nil {
+			problems = append(problems, apply(e, document)...)
+		}
+	}
+	return problems.Located(e.locate)
 }
 
 // ClassRefPath is where a pool names its class.

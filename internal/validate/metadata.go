@@ -44,7 +44,7 @@ func (c *checker) metadata(o manifest.Object) {
 	switch name := meta.Name; {
 	case token.InString(name):
 		c.report(rule.ObjectName, nameAt, "got a value that is only known at deploy time, want a literal name")
-	case o.Kind() != manifest.KindNodeOverlay && len(name) > maxLabelValue:
+	case longestName(o.Kind()) == maxLabelValue && len(name) > maxLabelValue:
 		c.nameTooLong(nameAt, name)
 	case !isSubdomain(name):
 		c.report(rule.ObjectName, nameAt, "got %s, want a name of at most %d %s", quote(name), longestName(o.Kind()), wantSubdomain)
@@ -68,7 +68,7 @@ func (c *checker) objectLabels(at field.Path, labels map[string]string) {
 }
 
 func longestName(kind manifest.Kind) int {
-	if kind == manifest.KindNodeOverlay {
+	if kind == manifest.KindNodeOverlay || kind == manifest.KindCapacityBuffer {
 		return maxSubdomain
 	}
 	return maxLabelValue

@@ -25,7 +25,7 @@ func Together(objects []manifest.Object, t release.Target, classIsElsewhere func
 	checkers := make([]checker, len(objects))
 	seen, classes, claims := map[identity]bool{}, map[string]*manifest.EC2NodeClass{}, overlayClaims{}
 	for i, o := range objects {
-		id := identity{o.Kind(), o.Meta().Name}
+		id := identity{o.Kind(), manifest.FullName(o)}
 		if seen[id] && id.name != "" {
 			checkers[i].report(rule.DuplicateName, nameAt, "another %s is named %s, and one would overwrite the other; want a name of its own", id.kind, quote(id.name))
 			continue

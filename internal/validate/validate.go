@@ -33,6 +33,8 @@ func Object(o manifest.Object, t release.Target) field.Problems {
 		c.class(&o.Spec)
 	case *manifest.NodeOverlay:
 		c.overlay(&o.Spec)
+	case *manifest.CapacityBuffer:
+		c.buffer(o)
 	}
 	c.laterFields(o)
 	c.leftovers(o)

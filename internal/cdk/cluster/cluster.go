@@ -46,6 +46,8 @@ type Cluster struct {
 	Ref string
 	// LiteralName is "" where the name is only known at deploy time.
 	LiteralName string
+	// PublishedAs is the name under which another app published the cluster's installation, or "".
+	PublishedAs string
 	// Owned is true if the app defines the cluster. Only then are Fargate and AutoMode known.
 	Owned, Fargate, AutoMode bool
 	IPv6                     bool
@@ -118,8 +120,11 @@ func (c *Cluster) AwsAuth() awseks.AwsAuth { return c.Construct.(awseks.Cluster)
 
 // Network is where nodes launch by default.
 type Network struct {
+	// Vpc is nil for a published installation.
 	Vpc              awsec2.IVpc
 	Subnets          []awsec2.ISubnet
 	SubnetIDs        []string
 	SecurityGroupIDs []string
+	// SubnetTag selects the subnets where there is no list of them.
+	SubnetTag map[string]string
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsevents"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 	"github.com/aws/constructs-go/constructs/v10"
 
@@ -35,6 +36,8 @@ type Config struct {
 	// GivenRole and GivenQueue are the user's own, or nil.
 	GivenRole  awsiam.IRole
 	GivenQueue awssqs.IQueue
+	// QueueKey encrypts the queue. It is nil where SQS does that with a key of its own.
+	QueueKey awskms.IKey
 
 	HandleInterruptions, IsolatedVpc, ZonalShift bool
 	// SubnetTag is nil where subnets are not tagged.
@@ -67,10 +70,11 @@ type Interruptions struct {
 // Install adds all that does not depend on the rest of the app. The controller may pass the node role to instances.
 func Install(c Config, nodeRole awsiam.IRole) (*Controller, field.Problems) {
 	interruptions, forQueue := c.addQueue()
+	opening := c.openKeyToEvents()
 	role, forRole := c.addRole(nodeRole, interruptions.Queue)
 	forTags, problems := c.tagSubnets()
 	charts := c.addCharts()
-	return &Controller{Config: c, Interruptions: interruptions, Charts: charts, role: role, needs: slices.Concat(forQueue, forRole, forTags)}, problems
+	return &Controller{Config: c, Interruptions: interruptions, Charts: charts, role: role, needs: slices.Concat(forQueue, forRole, forTags)}, append(opening, problems...)
 }
 
 // Role is the role with which the controller calls AWS.

@@ -27,12 +27,17 @@ func (c *Config) addRole(nodeRole awsiam.IRole, queue awssqs.IQueue) (awsiam.IRo
 	if queue != nil {
 		variables["QueueArn"] = queue.QueueArn()
 	}
+	if c.QueueKey != nil {
+		variables["QueueKeyArn"] = c.QueueKey.KeyArn()
+	}
+	options := policy.Options{Version: c.Target.Karpenter, Queue: queue != nil, QueueKey: c.QueueKey != nil, ZonalShift: c.ZonalShift}
 	attachTo := []any{role.RoleName()}
-	for _, document := range policy.Controller(policy.Options{Version: c.Target.Karpenter, Queue: queue != nil, ZonalShift: c.ZonalShift}) {
+	for _, document := range policy.Controller(options) {
 		name := stacks.ControllerPolicy(document.Name)
 		managed := awsiam.NewCfnManagedPolicy(c.Scope, new(string(name)), &awsiam.CfnManagedPolicyProps{
 			PolicyDocument: roles.Substitute(document.JSON(), variables),
 			Roles:          &attachTo,
+			Path:           c.Roles.Path,
 		})
 		c.Pin(managed, name)
 		nag.Suppress(managed, nag.UpstreamWildcards)

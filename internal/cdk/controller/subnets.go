@@ -34,8 +34,7 @@ func (c *Config) tagSubnets() (_ needs, problems field.Problems) {
 	if c.SubnetTag == nil {
 		return nil, nil
 	}
-	literal := strings.NewReplacer(c.Cluster.Ref, c.Cluster.Name())
-	tag := Tag{literal.Replace(c.SubnetTag.Key), literal.Replace(c.SubnetTag.Value)}
+	tag := c.literalTag()
 
 	var others []string
 	for i, subnet := range c.Network.Subnets {
@@ -49,6 +48,21 @@ func (c *Config) tagSubnets() (_ needs, problems field.Problems) {
 		return nil, problems
 	}
 	return needs{c.addSubnetTagger(others, tag)}, problems
+}
+
+// literalTag has the cluster's name as a literal where that is known.
+func (c *Config) literalTag() Tag {
+	literal := strings.NewReplacer(c.Cluster.Ref, c.Cluster.Name())
+	return Tag{literal.Replace(c.SubnetTag.Key), literal.Replace(c.SubnetTag.Value)}
+}
+
+// DiscoveryTag is the tag on the subnets, as a selector. It is nil where they are not tagged.
+func (c *Config) DiscoveryTag() map[string]string {
+	if c.SubnetTag == nil {
+		return nil
+	}
+	tag := c.literalTag()
+	return map[string]string{tag.Key: tag.Value}
 }
 
 func tagOwnSubnet(subnet awsec2.CfnSubnet, tag Tag) (problems field.Problems) {

@@ -8,6 +8,7 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
@@ -30,24 +31,23 @@ func (n *Nodes) addMapping(a *access, g *Granted) {
 			n.ClusterStack.Path)
 		return
 	}
-	role := a.role
-	// aws-auth takes only roles of its own stack, and does not match an ARN that has a path.
-	definition, defined := cdkx.ResourceOf(role).(awsiam.CfnRole)
-	if !defined || n.StackOf(role) != n.ClusterStack || opt.Or(definition.Path(), "/") != "/" {
-		role = awsiam.Role_FromRoleName(n.Cluster.Scope(), new("Karpenter-"+string(a.name)), role.RoleName(), nil)
-	}
-	g.ForAll = append(g.ForAll, n.mapRole(role, a.windows))
+	g.ForAll = append(g.ForAll, n.mapRole(a.role, a.name, a.windows))
 }
 
 // MapNodegroupRole keeps the app's aws-auth from overwriting the mapping that EKS makes for a node group of ours.
 // The survey then finds the ConfigMap, so that the controller waits for it.
 func (n *Nodes) MapNodegroupRole(role awsiam.IRole) {
 	if n.Cluster.UsesAwsAuth() {
-		n.mapRole(role, false)
+		n.mapRole(role, stacks.ControllerNodeRole, false)
 	}
 }
 
-func (n *Nodes) mapRole(role awsiam.IRole, windows bool) awseks.AwsAuth {
+func (n *Nodes) mapRole(role awsiam.IRole, name stacks.Name, windows bool) awseks.AwsAuth {
+	// aws-auth takes only roles of its own stack, and does not match an ARN that has a path.
+	definition, defined := cdkx.ResourceOf(role).(awsiam.CfnRole)
+	if !defined || n.StackOf(role) != n.ClusterStack || opt.Or(definition.Path(), "/") != "/" {
+		role = awsiam.Role_FromRoleName(n.Cluster.Scope(), new("Karpenter-"+string(name)), role.RoleName(), nil)
+	}
 	awsAuth := n.Cluster.AwsAuth()
 	awsAuth.AddRoleMapping(role, &awseks.AwsAuthMapping{Username: new(nodeUsername), Groups: jsii.Strings(nodeGroups(windows)...)})
 	return awsAuth

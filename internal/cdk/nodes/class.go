@@ -24,7 +24,7 @@ type Class struct {
 // grants the controller's role what the class refers to. It returns the nodes' role, or nil if that is unknown.
 func (n *Nodes) Equip(class *stacks.Object, given Class, network cluster.Network, controllerRole awsiam.IRole) awsiam.IRole {
 	role, spec := given.Role, class.ClassSpec()
-	class.CompleteClass(set.Installed{SubnetIDs: network.SubnetIDs, SecurityGroupIDs: network.SecurityGroupIDs, Profile: func() string {
+	class.CompleteClass(set.Installed{SubnetIDs: network.SubnetIDs, SubnetTag: network.SubnetTag, SecurityGroupIDs: network.SecurityGroupIDs, Profile: func() string {
 		if role == nil {
 			role = n.defaultRole(spec.IsWindows())
 		}
@@ -89,7 +89,9 @@ func (n *Nodes) profileFor(class *stacks.Object, role awsiam.IRole) string {
 	}
 	profile := n.profiles[key]
 	if profile == nil {
-		profile = awsiam.NewCfnInstanceProfile(n.SharedScope(class.Stack), new("Profile-"+string(key.role)), &awsiam.CfnInstanceProfileProps{Roles: &[]any{role.RoleName()}})
+		profile = awsiam.NewCfnInstanceProfile(n.SharedScope(class.Stack), new("Profile-"+string(key.role)), &awsiam.CfnInstanceProfileProps{
+			Roles: &[]any{role.RoleName()}, Path: n.roles.Path,
+		})
 		n.Pin(profile, stacks.Profile(key.role))
 		n.profiles[key] = profile
 	}

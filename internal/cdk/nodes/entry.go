@@ -17,6 +17,10 @@ func (n *Nodes) addEntry(a *access, g *Granted) {
 		g.Problems.Warnf(rule.NodeAccess, a.path(), "adopted nodes have this role, so it may have an access "+
 			"entry already, and a second would fail the deploy; set GrantNodeAccess where the role is used, to say whether to make one")
 	}
+	if n.assumesEntries {
+		n.assumesEntries = false
+		g.Problems.Warnf(rule.ImportedCluster, "Cluster", "an imported cluster cannot be read, so it is assumed that it has access entries (set AuthenticationMode)")
+	}
 	stack := n.entryStack(a)
 	entry := awseks.NewCfnAccessEntry(n.SharedScope(stack), new("Access-"+string(a.name)), &awseks.CfnAccessEntryProps{
 		ClusterName: &n.Cluster.Ref, PrincipalArn: a.role.RoleArn(), Type: new(cluster.EntryType(a.windows)),

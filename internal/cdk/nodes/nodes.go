@@ -3,6 +3,8 @@
 package nodes
 
 import (
+	"slices"
+
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 
@@ -22,6 +24,11 @@ type Nodes struct {
 	Profile     awsiam.IInstanceProfile
 	profileName string
 	windowsRole awsiam.IRole
+
+	// WithoutCniPolicy leaves the VPC CNI's permissions off the roles that are created.
+	WithoutCniPolicy bool
+	// assumesEntries is true if nothing has yet told the user that the cluster is taken to have access entries.
+	assumesEntries bool
 
 	roleIDs  map[string]string // by ARN
 	access   []*access
@@ -47,13 +54,23 @@ func (n *Nodes) AddDefaultRole(given awsiam.IRole, grantAccess *bool, adopted bo
 		n.Role = n.NewRole(stacks.NodeRole)
 	}
 	// A profile that the controller made would need a route to IAM, and would block the role's deletion.
-	n.Profile = awsiam.NewInstanceProfile(n.Scope, new("NodeProfile"), &awsiam.InstanceProfileProps{Role: n.Role})
+	n.Profile = awsiam.NewInstanceProfile(n.Scope, new("NodeProfile"), &awsiam.InstanceProfileProps{
+		Role: n.Role, Path: n.roles.Path, InstanceProfileName: n.roles.Names[stacks.NodeProfile],
+	})
 	n.Pin(n.Profile, stacks.NodeProfile)
 	n.profileName = *n.Profile.InstanceProfileName()
 
 	a := n.accessFor(n.Role)
 	a.isDefault = true
 	a.request(grantAccess, adopted && given != nil)
+}
+
+// UseDefaultRole takes the role and profile of another app's installation, which has given that role its access.
+func (n *Nodes) UseDefaultRole(role awsiam.IRole, profile awsiam.IInstanceProfile) {
+	n.Role, n.Profile, n.profileName = role, profile, *profile.InstanceProfileName()
+	n.assumesEntries = n.Cluster.Authentication == ""
+	a := n.accessFor(role)
+	a.isDefault, a.refused = true, true
 }
 
 // defaultRole gives Windows a role of its own, because a role has one access entry and that has one system's type.
@@ -76,12 +93,15 @@ func (n *Nodes) NewRole(name stacks.Name) awsiam.Role {
 	if n.Cluster.UsesAwsAuth() && n.ClusterStack != n.Home {
 		scope = n.Cluster.Scope() // aws-auth can name only roles of its own stack
 	}
+	policies := []string{"AmazonEKSWorkerNodePolicy", "AmazonEKS_CNI_Policy", "AmazonEC2ContainerRegistryPullOnly", "AmazonSSMManagedInstanceCore"}
+	if n.WithoutCniPolicy {
+		policies = slices.Delete(policies, 1, 2)
+	}
 	role, resource := n.roles.New(scope, name, &awsiam.RoleProps{
-		AssumedBy: roles.Service("ec2.amazonaws.com"),
-		ManagedPolicies: roles.AWSManaged("AmazonEKSWorkerNodePolicy", "AmazonEKS_CNI_Policy",
-			"AmazonEC2ContainerRegistryPullOnly", "AmazonSSMManagedInstanceCore"),
+		AssumedBy:       roles.Service("ec2.amazonaws.com"),
+		ManagedPolicies: roles.AWSManaged(policies...),
 	})
-	if n.Cluster.IPv6 {
+	if n.Cluster.IPv6 && !n.WithoutCniPolicy {
 		roles.SetInlinePolicy(resource, policy.IPv6Nodes(roles.Account()))
 		nag.Suppress(resource, nag.NodePolicies, nag.IPv6Wildcards)
 	} else {

@@ -2,15 +2,16 @@
 package objects
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
@@ -24,6 +25,10 @@ type Objects struct {
 	// List is parallel to the set's entries.
 	List []*stacks.Object
 
+	// InheritsTags gives classes the CDK's tags.
+	InheritsTags bool
+
+	tags     map[*stacks.Object]awscdk.TagManager
 	network  cluster.Network
 	byEntry  map[*set.Entry]*stacks.Object
 	childIDs map[string]bool
@@ -38,6 +43,7 @@ func New(layout *stacks.Layout, network cluster.Network) *Objects {
 	return &Objects{
 		Layout: layout, network: network, byEntry: map[*set.Entry]*stacks.Object{}, childIDs: map[string]bool{},
 		patterns: map[patternKey]cdkx.Pattern{}, userData: map[*set.Entry]awsec2.UserData{}, sizes: map[*stacks.Object]int{},
+		tags: map[*stacks.Object]awscdk.TagManager{},
 	}
 }
 
@@ -60,16 +66,19 @@ func (all *Objects) Below(scope constructs.Construct, kind manifest.Kind, name s
 
 // Add makes a construct of self, which embeds a nil one, and adds its entry to the set. Emit then gives it a resource.
 func (all *Objects) Add(self constructs.Construct, at Place, entry *set.Entry, lifecycle stacks.Lifecycle) *stacks.Object {
-	o := &stacks.Object{Entry: entry, Construct: self, Stack: all.StackOf(at.Scope), Lifecycle: lifecycle}
+	o := &stacks.Object{Entry: entry, Construct: self, Stack: all.StackOf(at.Scope), Lifecycle: lifecycle, Call: report.Caller()}
 	if all.rendered {
-		panic(errors.New(all.Path + ": got " + at.ID + " after synthesis, which would leave it unchecked; add all objects first"))
+		report.Panic("%s: got %s after synthesis, which would leave it unchecked; add all objects first", all.Path, at.ID)
 	}
 	if o.Stack.Stage != all.Home.Stage {
-		panic(errors.New(all.Path + ": got " + at.ID + " in " + o.Stack.Path + ", want a stack of the same stage"))
+		report.Panic("%s: got %s in %s, want a stack of the same stage; from another Stage, use Publish and Karpenter_FromPublished", all.Path, at.ID, o.Stack.Path)
 	}
 	constructs.NewConstruct_Override(self, at.Scope, &at.ID)
 	all.Set.Add(entry)
 	all.List, all.byEntry[entry] = append(all.List, o), o
+	if all.InheritsTags && o.Kind().IsClass() {
+		all.receiveTags(o)
+	}
 	return o
 }
 
@@ -89,10 +98,24 @@ func (all *Objects) MergeSpec(o *stacks.Object, fields map[string]any) {
 	}
 }
 
+// Document returns a copy of an object's manifest as it stands. It is nil for one that cannot be rendered.
+func (all *Objects) Document(o *stacks.Object) map[string]any {
+	all.refreshUserData(o)
+	document, _ := o.Document()
+	return document
+}
+
 // Render brings every manifest up to date. No object can be added after it.
 func (all *Objects) Render() {
 	all.rendered = true
 	for _, o := range all.List {
 		all.refreshUserData(o)
+		if all.tags[o] != nil {
+			all.inheritTags(o)
+			all.update(o)
+		}
 	}
 }
+
+// IsRendered reports whether synthesis has rendered and checked the objects.
+func (all *Objects) IsRendered() bool { return all.rendered }

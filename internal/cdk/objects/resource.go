@@ -17,7 +17,7 @@ const resourceID = "Resource"
 
 // Emit adds the object's manifest to its stack. The checks wait for synthesis, which reports them all at once.
 func (all *Objects) Emit(o *stacks.Object) {
-	if all.Set.Find(o.Kind(), o.Name()) != o.Entry {
+	if all.Set.Find(o.Kind(), o.FullName()) != o.Entry {
 		return // it repeats a name, and would repeat a logical id
 	}
 	text, ok := all.manifest(o)
@@ -25,7 +25,7 @@ func (all *Objects) Emit(o *stacks.Object) {
 		return
 	}
 	o.Resource = awscdk.NewCfnResource(o.Construct, new(resourceID), all.patternFor(o).With("Manifest", text))
-	all.Pin(o.Resource, stacks.KubernetesObject(o.Kind(), o.Name()))
+	all.Pin(o.Resource, stacks.KubernetesObject(o.Kind(), o.FullName()))
 	o.Lifecycle.Apply(o.Resource)
 	o.Stack.Objects++
 }

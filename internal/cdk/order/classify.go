@@ -44,7 +44,7 @@ type (
 
 // classify sorts constructs by their Go type, which costs no round trip, and reads only those that matter.
 func (s *Survey) classify(all []constructs.IConstruct) {
-	routeTables, vpcID := sync.OnceValue(s.routeTableIDs), sync.OnceValue(s.in.Network.Vpc.VpcId)
+	routeTables, vpcID := sync.OnceValue(s.routeTableIDs), sync.OnceValue(func() string { return *s.in.Network.Vpc.VpcId() })
 	for _, c := range all {
 		var err error
 		switch c := c.(type) {
@@ -63,7 +63,7 @@ func (s *Survey) classify(all []constructs.IConstruct) {
 				err = s.ifOurs(c, func() { s.loadBalancerControllers = append(s.loadBalancerControllers, c) })
 			}
 		case awsec2.CfnVPCEndpoint:
-			if opt.Value(c.VpcId()) == *vpcID() && servesController(c) {
+			if s.in.Network.Vpc != nil && opt.Value(c.VpcId()) == vpcID() && servesController(c) {
 				s.add(support{IConstruct: c})
 			}
 		case awsec2.CfnRoute:

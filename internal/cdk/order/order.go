@@ -19,6 +19,30 @@ import (
 // deletion of a class waits for its instances. So a pool depends on its class, a class on the controller, and the
 // controller on all that it needs in order to terminate them: what the other parts made, and what the survey found.
 func (s *Survey) SetOrder(forController []constructs.IDependable, forObject stacks.Needs) (problems field.Problems) {
+	if s.in.Charts != nil {
+		problems = s.orderCharts(forController)
+	} else {
+		s.orderClasses(forController)
+	}
+	s.orderObjects(forObject)
+	return problems
+}
+
+// orderClasses is for a controller that runs whatever becomes of this app. Classes wait for what their nodes need.
+func (s *Survey) orderClasses(needs []constructs.IDependable) {
+	for _, found := range s.supports {
+		if !found.late && found.nodes == nil && s.in.NodeRoleOf(found.roleArn) != nil {
+			needs = append(slices.Clip(needs), found.IConstruct) // an access entry of the app's own
+		}
+	}
+	for _, o := range s.in.Objects {
+		if o.Resource != nil && s.in.ClassOf(o) == nil {
+			o.Resource.Node().AddDependency(needs...)
+		}
+	}
+}
+
+func (s *Survey) orderCharts(forController []constructs.IDependable) (problems field.Problems) {
 	needs := append(slices.Clone(forController), s.in.Network.Vpc)
 	for _, subnet := range s.in.Network.Subnets {
 		needs = append(needs, subnet)
@@ -40,7 +64,10 @@ func (s *Survey) SetOrder(forController []constructs.IDependable, forObject stac
 	for _, chart := range s.in.Charts {
 		chart.Node().AddDependency(needs...) // for the CRD chart too, which gives a new identity time to spread
 	}
+	return problems
+}
 
+func (s *Survey) orderObjects(forObject stacks.Needs) {
 	for _, o := range s.in.Objects {
 		dependOn(o, forObject[o]...)
 		if base := s.in.BaseOf(o); base != nil {
@@ -55,8 +82,19 @@ func (s *Survey) SetOrder(forController []constructs.IDependable, forObject stac
 		if class := s.in.ClassOf(o); class != nil && class.Resource != nil {
 			followClass(o, class)
 		}
+		if o.Kind() == manifest.KindCapacityBuffer {
+			s.followPools(o)
+		}
 	}
-	return problems
+}
+
+// followPools has a buffer deleted before the pools of its stack, so that it asks for no nodes while they drain.
+func (s *Survey) followPools(buffer *stacks.Object) {
+	for _, o := range s.in.Objects {
+		if o.Kind() == manifest.KindNodePool && o.Stack == buffer.Stack {
+			dependOn(buffer, o.Resource)
+		}
+	}
 }
 
 func dependOn(o *stacks.Object, resources ...awscdk.CfnResource) {

@@ -2,6 +2,7 @@
 package order
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -116,6 +117,7 @@ func (in Installation) dependsOnOurStack(stack *stacks.Stack, roleArn string) bo
 	if stack == in.Home {
 		return false
 	}
+	vpc := cmp.Or[constructs.IConstruct](in.Network.Vpc, in.Cluster.Construct)
 	ours, theirs := in.Branch(in.Home, stack), in.Branch(stack, in.Home)
 	isInOurs := func(c constructs.IConstruct) bool {
 		return ours != nil && cdkx.ResourceOf(c) != nil && ours.Encloses(in.StackOf(c))
@@ -125,8 +127,8 @@ func (in Installation) dependsOnOurStack(stack *stacks.Stack, roleArn string) bo
 	switch {
 	case theirs == nil:
 		return usesOurRole
-	case theirs.Encloses(in.ClusterStack), theirs.Encloses(in.StackOf(in.Network.Vpc)), ours != nil && ours.Follows(theirs):
+	case theirs.Encloses(in.ClusterStack), theirs.Encloses(in.StackOf(vpc)), ours != nil && ours.Follows(theirs):
 		return false
 	}
-	return usesOurRole || isInOurs(in.Cluster.Construct) || isInOurs(in.Network.Vpc) || in.HoldsObjects(theirs) || (ours != nil && theirs.Follows(ours))
+	return usesOurRole || isInOurs(in.Cluster.Construct) || isInOurs(vpc) || in.HoldsObjects(theirs) || (ours != nil && theirs.Follows(ours))
 }

@@ -3,6 +3,7 @@ package report
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
@@ -15,9 +16,9 @@ import (
 type Report struct{ errors []string }
 
 // Add keeps errors for the end of synthesis, and puts warnings and notes on the construct.
-func (r *Report) Add(on constructs.IConstruct, problems field.Problems) {
+func (r *Report) Add(on constructs.IConstruct, call Call, problems field.Problems) {
 	for _, p := range problems {
-		id, text := "cdkkarpenter:"+string(p.Rule), token.Hide(p.String())
+		id, text := "cdkkarpenter:"+string(p.Rule), call.after(token.Hide(p.String()))
 		switch p.Severity {
 		case field.Error:
 			r.errors = append(r.errors, token.Hide(*on.Node().Path())+": "+text)
@@ -36,9 +37,14 @@ func (r *Report) Errors() []string { return r.errors }
 func PanicOnErrors(constructPath string, problems field.Problems) {
 	var failed []error
 	for _, p := range problems.Only(field.Error) {
-		failed = append(failed, errors.New(constructPath+": "+token.Hide(p.String())))
+		failed = append(failed, errors.New(Caller().after(constructPath+": "+token.Hide(p.String()))))
 	}
 	if failed != nil {
 		panic(errors.Join(failed...))
 	}
+}
+
+// Panic is for a call that leaves no construct to report on.
+func Panic(format string, args ...any) {
+	panic(errors.New(Caller().after(token.Hide(fmt.Sprintf(format, args...)))))
 }

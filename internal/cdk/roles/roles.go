@@ -2,14 +2,13 @@
 package roles
 
 import (
-	"errors"
-	"fmt"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 )
 
@@ -18,8 +17,16 @@ type Factory struct {
 	Layout *stacks.Layout
 	// Boundary goes on every role. It may be nil.
 	Boundary awsiam.IManagedPolicy
+	Naming
 
 	created []namedRole
+}
+
+// Naming is what the user chose for the IAM resources. Its zero value leaves all to CloudFormation.
+type Naming struct {
+	// Path goes on every role, instance profile and managed policy.
+	Path  *string
+	Names map[stacks.Name]*string
 }
 
 type namedRole struct {
@@ -29,7 +36,7 @@ type namedRole struct {
 
 // New creates a role below the installation or, where the cluster's stack must refer to the role, below the cluster.
 func (f *Factory) New(scope constructs.Construct, name stacks.Name, props *awsiam.RoleProps) (awsiam.Role, awsiam.CfnRole) {
-	props.PermissionsBoundary = f.Boundary
+	props.PermissionsBoundary, props.Path, props.RoleName = f.Boundary, f.Path, f.Names[name]
 	id, _, _ := strings.Cut(string(name), "/")
 	if scope != f.Layout.Scope {
 		f.checkBoundaryReachesClusterStack(id)
@@ -38,8 +45,8 @@ func (f *Factory) New(scope constructs.Construct, name stacks.Name, props *awsia
 	role := awsiam.NewRole(scope, &id, props)
 	resource, created := cdkx.ResourceOf(role).(awsiam.CfnRole)
 	if !created {
-		panic(errors.New(f.Layout.Path + ": Role_CustomizeRoles keeps it from creating its " + id + "; pass roles of your own as " +
-			"NodeRole and ControllerRole, and to Windows classes, and use neither ControllerCapacity nor TagSubnets on imported subnets"))
+		report.Panic("%s: Role_CustomizeRoles keeps it from creating its %s; pass roles of your own as "+
+			"NodeRole and ControllerRole, and to Windows classes, and use neither ControllerCapacity nor TagSubnets on imported subnets", f.Layout.Path, id)
 	}
 	f.Layout.Pin(resource, name)
 	f.created = append(f.created, namedRole{role, name})
@@ -52,8 +59,8 @@ func (f *Factory) checkBoundaryReachesClusterStack(role string) {
 		return
 	}
 	if boundary := cdkx.Referenced(*f.Boundary.ManagedPolicyArn()); boundary != nil && !f.Layout.ClusterStackCanName(boundary) {
-		panic(fmt.Errorf("%s: PermissionsBoundary: the %s must be in the cluster's stack, which cannot refer to %s without a cycle; "+
-			"define the boundary in %s or an earlier stack, or import it by name", f.Layout.Path, role, *boundary.Node().Path(), f.Layout.ClusterStack.Path))
+		report.Panic("%s: PermissionsBoundary: the %s must be in the cluster's stack, which cannot refer to %s without a cycle; "+
+			"define the boundary in %s or an earlier stack, or import it by name", f.Layout.Path, role, *boundary.Node().Path(), f.Layout.ClusterStack.Path)
 	}
 }
 

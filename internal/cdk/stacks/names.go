@@ -43,6 +43,7 @@ const (
 	Alarm              Name = "Alarm"
 	Dashboard          Name = "Dashboard"
 	PrometheusRule     Name = "PrometheusRule"
+	Export             Name = "Export"
 
 	sharedScope Name = "Shared"
 )
@@ -88,6 +89,9 @@ func (l *Layout) LogicalID(name Name) string {
 
 // clusterKey is what logical ids know the cluster by.
 func (l *Layout) clusterKey() string {
+	if l.Cluster.PublishedAs != "" {
+		return "published/" + l.Cluster.PublishedAs
+	}
 	if l.Cluster.LiteralName != "" {
 		return l.Cluster.LiteralName
 	}

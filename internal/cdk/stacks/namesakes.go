@@ -29,3 +29,14 @@ func (l *Layout) Rivals(namesakes []*Layout) (paths []string) {
 	}
 	return paths
 }
+
+// CheckOnlyInStack catches a reference beside another on the same cluster, or beside the installation itself. The two
+// would make resources of one logical id. It takes all earlier installations and references.
+func (l *Layout) CheckOnlyInStack(earlier []*Layout) (problems field.Problems) {
+	for _, other := range earlier {
+		if other.Home.Path == l.Home.Path && other.clusterKey() == l.clusterKey() {
+			problems.Errorf(rule.Props, "", "this stack already has %s for the same cluster; add the objects to that one", other.Path)
+		}
+	}
+	return problems
+}

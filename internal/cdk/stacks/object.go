@@ -4,6 +4,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
 )
 
@@ -13,6 +14,8 @@ type Object struct {
 	Construct constructs.Construct
 	Stack     *Stack
 	Lifecycle Lifecycle
+	// Call is where the user added it.
+	Call report.Call
 	// Resource is nil for an object that cannot be rendered or repeats a name. Synthesis then fails.
 	Resource awscdk.CfnResource
 }

@@ -1,0 +1,93 @@
+package reference
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/constructs-go/constructs/v10"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+)
+
+// Installation is what there is to publish.
+type Installation struct {
+	*stacks.Layout
+	ControllerRole, NodeRole awsiam.IRole
+	Profile                  awsiam.IInstanceProfile
+	SecurityGroupIDs         []string
+	// SubnetTag has one entry, or none where subnets are not tagged.
+	SubnetTag map[string]string
+}
+
+// Publish exports an installation from its stack.
+func Publish(in Installation, name string) (problems field.Problems) {
+	id := "Published-" + name
+	if problems = CheckName("Publish", name); problems != nil || in.Scope.Node().TryFindChild(&id) != nil {
+		return problems
+	}
+	scope := constructs.NewConstruct(in.Scope, &id)
+	values := map[export]string{
+		clusterName: in.Cluster.Name(), nodeProfile: *in.Profile.InstanceProfileName(), securityGroups: in.SecurityGroupIDs[0],
+		controllerRole + roleName: *in.ControllerRole.RoleName(), controllerRole + rolePrefix: prefixOf(in.ControllerRole),
+		nodeRole + roleName: *in.NodeRole.RoleName(), nodeRole + rolePrefix: prefixOf(in.NodeRole),
+	}
+	for key, value := range in.SubnetTag {
+		values[subnetTagKey], values[subnetTagValue] = key, value
+	}
+	var err error
+	if values[kubectlHandler], values[kubectlRole], err = handlerOf(in.Cluster, scope); err != nil {
+		problems.Errorf(rule.Props, "Publish", "the cluster's kubectl handler cannot be read with this version of the CDK, because %v", err)
+		return problems
+	}
+	for _, e := range slices.Sorted(maps.Keys(values)) {
+		output := awscdk.NewCfnOutput(scope, new(string(e)), &awscdk.CfnOutputProps{Value: new(values[e]), ExportName: new(e.nameIn(name))})
+		output.OverrideLogicalId(new(in.LogicalID(stacks.Export.For(e.nameIn(name)))))
+	}
+	return in.checkGaps()
+}
+
+// prefixOf is the part of a role's ARN between the account and the last slash, such as "role" or "role/teams".
+func prefixOf(role awsiam.IRole) string {
+	path := "/"
+	if defined, ok := cdkx.ResourceOf(role).(awsiam.CfnRole); ok {
+		path = opt.Or(defined.Path(), path)
+	} else if _, rest, ok := strings.Cut(*role.RoleArn(), ":role/"); ok {
+		path += rest[:strings.LastIndex(rest, "/")+1]
+	}
+	return "role" + strings.TrimSuffix(path, "/")
+}
+
+// handlerOf reads from a manifest, which it removes again, how manifests reach the cluster.
+// The handler of awseksv2 assumes no role, and ignores the one that it is sent.
+func handlerOf(on *cluster.Cluster, scope constructs.Construct) (serviceToken, roleArn string, err error) {
+	const id = "Sample"
+	defer scope.Node().TryRemoveChild(new(id))
+	p, err := cdkx.Properties[struct{ ServiceToken, RoleArn string }](on.AddManifest(scope, id, map[string]any{}, false), "ServiceToken")
+	return p.ServiceToken, cmp.Or(p.RoleArn, roles.Account().ARN("iam", "role/unused")), err
+}
+
+func (in Installation) checkGaps() (problems field.Problems) {
+	if len(in.SubnetTag) == 0 {
+		problems.Warnf(rule.Reference, "TagSubnets", "other apps find the subnets by their discovery tag, and it is off; "+
+			"set it to true, or have each of them give Subnets to Karpenter_FromPublished")
+	}
+	if len(in.SecurityGroupIDs) > 1 {
+		problems.Warnf(rule.Reference, "SecurityGroups", "only the first group is published; have other apps give all "+
+			"that their nodes need to Karpenter_FromPublished")
+	}
+	if !in.Cluster.HasAccessEntries() {
+		problems.Warnf(rule.Reference, "Cluster", "it admits nodes only by aws-auth, which other apps cannot write, so their "+
+			"classes can use only the default node role; give the cluster the AuthenticationMode API_AND_CONFIG_MAP")
+	}
+	return problems
+}

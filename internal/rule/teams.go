@@ -1,0 +1,22 @@
+package rule
+
+import "github.com/cdkkarpenter/cdkkarpenter/internal/field"
+
+// GroupTeams rules are about apps that share one Karpenter.
+var GroupTeams = Group{55, "Teams that share an installation"}
+
+// The rules of GroupTeams.
+var (
+	FeatureGate    = warn("feature-gate", GroupTeams, "An object that is added to a reference needs a feature gate, which only the installing app can turn on")
+	Reference      = warn("reference", GroupTeams, "A reference assumes something of the installation, or `Publish` cannot give other apps all that they need")
+	PinnedImages   = refuse("pinned-images", GroupTeams, "With `Rule_PinnedImages`: a class whose images can change without a deploy")
+	RequiredLimits = refuse("required-limits", GroupTeams, "With `Rule_RequiredLimits`: a pool that lacks a limit")
+	RequiredTags   = refuse("required-tags", GroupTeams, "With `Rule_RequiredTags`: a class that lacks a tag")
+	CompanyRule    = register("company-rule", GroupTeams, "A `Rule` of your own panicked, or reported a problem without an id", field.Error, field.Warning)
+)
+
+// EmptyBuffer is about a CapacityBuffer.
+var EmptyBuffer = refuse("empty-buffer", GroupUnworkable, "A CapacityBuffer with neither `podTemplateRef` nor `scalableRef`")
+
+// QueueKey is about the key of the interruption queue.
+var QueueKey = warn("queue-key", GroupInstallation, "`InterruptionQueueKey` is imported, so this app cannot let EventBridge use it")

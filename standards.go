@@ -1,0 +1,81 @@
+package cdkkarpenter
+
+import (
+	"reflect"
+	"slices"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
+)
+
+// Standards are a company's defaults and rules for every pool and class of an installation or a reference.
+// Keep them in a Go package that each team's app imports.
+type Standards struct {
+	// PoolDefaults fill what a pool leaves unset. Maps merge key by key, and a list is one value. Requirements merge by
+	// key, but a pool that chooses instance types in any way gets none about types or their architecture. A static pool
+	// gets no limits and no weight. The fields that say which pool it is, and Replicas, Adopt and RemovalPolicy, stay unset.
+	PoolDefaults *NodePoolProps
+	// ClassDefaults fill what a class leaves unset, in the same way. Their images, UserData and BlockDevices reach only
+	// classes of the same AmiFamily, and those that name no image. A changed default replaces nodes, as the same change in
+	// a class would. The fields that name the class or its role, and Adopt and RemovalPolicy, stay unset.
+	ClassDefaults *EC2NodeClassProps
+	// InheritTags puts on instances the tags that Tags_Of and StackProps give a class's scope. They outrank the tags of
+	// ClassDefaults, but not a class's own. A changed tag replaces the class's nodes.
+	// Default: false.
+	InheritTags *bool
+	// Rules are called with each object at synthesis, after the defaults, MergeSpec and aspects.
+	Rules *[]Rule
+}
+
+// applyStandards comes before any object is added.
+func (in *installation) applyStandards(given *Standards) {
+	s := opt.Value(given)
+	in.objects.InheritsTags = opt.Value(s.InheritTags)
+	for i, check := range opt.Value(s.Rules) {
+		if check == nil {
+			in.problems.Invalid(rule.Props, field.Path("Standards.Rules").Index(i), "nil", "a function, or no element")
+		} else {
+			in.objects.Set.Rules = append(in.objects.Set.Rules, check.apply)
+		}
+	}
+	if s.PoolDefaults != nil {
+		const at = "Standards.PoolDefaults"
+		props := *s.PoolDefaults
+		in.clearFields(at, &props, "Karpenter", "AutoMode", "Name", "NodeClass", "AutoModeNodeClass", "ExternalNodeClass", "Replicas", "Adopt", "RemovalPolicy")
+		props.ExternalNodeClass = new("") // a pool cannot be converted without a class
+		pool := in.asDefaults(at, in.draftNodePool("", &props))
+		pool.Model.(*manifest.NodePool).Spec.Template.Spec.NodeClassRef = manifest.NodeClassRef{}
+		if props.ConsolidationPolicy != "" {
+			pool.Implied = nil // the policy would never act beside the "Never" that a provisioner implies
+		}
+		in.objects.Set.Defaults.Pool = pool
+	}
+	if s.ClassDefaults != nil {
+		const at = "Standards.ClassDefaults"
+		props := *s.ClassDefaults
+		in.clearFields(at, &props, "Karpenter", "Name", "Role", "InstanceProfile", "ControllerManagedProfile", "GrantNodeAccess", "Adopt", "RemovalPolicy")
+		in.objects.Set.Defaults.Class = in.asDefaults(at, in.draftNodeClass("", &props).draft)
+	}
+}
+
+// clearFields refuses the fields of props that can have no default.
+func (in *installation) clearFields(at field.Path, props any, names ...string) {
+	for member, value := range reflect.ValueOf(props).Elem().Fields() {
+		if slices.Contains(names, member.Name) && !value.IsZero() {
+			in.problems.Errorf(rule.Props, at.Child(member.Name), "this can have no default; set it on each object")
+			value.SetZero()
+		}
+	}
+}
+
+func (in *installation) asDefaults(at field.Path, d draft) *set.Entry {
+	locate := d.Locate
+	d.Locate = func(path field.Path) field.Position {
+		return field.Position{Field: string(at.Child(locate(path).Field))}
+	}
+	in.problems = append(in.problems, d.Problems.Located(d.Locate)...)
+	return d.Entry
+}
