@@ -51,6 +51,9 @@ func (cmd poolsCommand) Run(c *console) error {
 			if pool.Reason != "" {
 				c.remark("%s lists no instance type: %s", subject("NodePool "+pool.Name, label), pool.Reason)
 			}
+			if pool.IsEstimate {
+				c.remark("%s: not modelled: %s", subject("NodePool "+pool.Name, label), strings.Join(pool.Notes, "; "))
+			}
 			all = append(all, poolAsJSON(label, pool))
 		}
 	}
@@ -110,7 +113,7 @@ func (cmd poolsCommand) print(p page, name string, pool fit.Pool) {
 		p.detail("The pool's limits rule out " + count(len(pool.OverLimit), "more type") + ".")
 	}
 	for _, note := range pool.Notes {
-		p.detail("Some may be ruled out: " + note + ".")
+		p.detail("Not modelled: " + note + ".")
 	}
 	var rows [][]string
 	for _, t := range types {

@@ -18,7 +18,7 @@ var swapDomains = strings.NewReplacer(manifest.AutoModeGroup+"/", manifest.AWSGr
 // What AWS does not publish about Auto Mode, or only in part.
 const (
 	autoModeAmounts = "what Auto Mode reserves on a node, which AWS does not publish: the amounts are Karpenter's for Bottlerocket"
-	autoModeTypes   = "which of these families Auto Mode has: AWS's list has gaps, and grows"
+	autoModeTypes   = "which of these families Auto Mode has, since AWS's list has gaps and grows"
 	autoModeBuiltIn = "the built-in pools of Auto Mode, which may take it first; add the output of `kubectl get nodepools -o yaml` to the sources"
 )
 

@@ -3,7 +3,7 @@ package rule
 import "github.com/cdkkarpenter/cdkkarpenter/internal/field"
 
 // GroupAutoMode rules are those that EKS Auto Mode adds.
-var GroupAutoMode = Group{45, "EKS Auto Mode"}
+var GroupAutoMode = Group{48, "EKS Auto Mode"}
 
 // The rules of GroupAutoMode.
 var (

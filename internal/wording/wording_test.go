@@ -21,7 +21,7 @@ const root = "../.."
 // constructOnly are the files and folders that the command compiles, but whose messages it never prints.
 var constructOnly = []string{
 	"internal/chart/owned.go", "internal/chart/values.go", "internal/migrate/bind.go", "internal/set/defaults.go", "internal/set/entry.go",
-	"internal/rule", "internal/values",
+	"internal/rule", "internal/set/automode.go", "internal/values",
 }
 
 // sharedWords name something of Karpenter's, Kubernetes' or AWS's as well.
