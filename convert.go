@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
@@ -27,6 +28,8 @@ type converter struct {
 	implied  migrate.Implied
 	// renames are the nested fields whose Go name is not just the manifest's name with a capital.
 	renames map[string]string
+	// knowSubnet, if set, is told of each subnet that the props name.
+	knowSubnet func(id string, subnet awsec2.ISubnet)
 }
 
 // newConverter takes the Go names of fields that differ from the manifest's. The origin "spec" is the props themselves.
@@ -37,6 +40,7 @@ func newConverter(origins field.Origins, renames map[string]string) *converter {
 // typedConverter adds what the props of pools, classes and overlays have in common.
 func (in *installation) typedConverter(origins field.Origins, renames map[string]string, on Karpenter, name *string) *converter {
 	c := newConverter(origins, renames)
+	c.knowSubnet = in.objects.KnowSubnet
 	c.origins["metadata"], c.origins["metadata.name"] = field.Position{Field: "Metadata"}, field.Position{Field: "Name"}
 	if name == nil {
 		c.origins["metadata.name"] = field.Position{Field: "id (the default of Name)"}

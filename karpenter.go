@@ -38,6 +38,9 @@ type Karpenter interface {
 	// AddNodegroupPool adds a pool and a class, both named id, that stand in for a managed node group.
 	// Each option is carried over or reported.
 	AddNodegroupPool(id *string, options *awseks.NodegroupOptions) NodePool
+	// UseInstanceTypesFile replaces the built-in table of instance types, for the warnings and for
+	// NodePool.InstanceTypes. The file has what `aws ec2 describe-instance-types` prints in the cluster's region.
+	UseInstanceTypesFile(path *string)
 
 	// NodePools lists the pools that have been added so far, by any way in and to any stack.
 	NodePools() *[]NodePool
@@ -90,6 +93,7 @@ func NewKarpenter(scope constructs.Construct, id *string, props *KarpenterProps)
 	}}
 	constructs.NewConstruct_Override(k, scope, id)
 	k.settle(k, path, s.cluster, props.PermissionsBoundary)
+	k.objects.Set.HelmValues = s.Helm.Values
 	s.Layout, s.Roles, s.Target = k.layout, k.roles, k.target
 	k.roles.Naming, k.nodes.WithoutCniPolicy = s.naming, !opt.Or(props.NodeCniPolicy, true)
 

@@ -147,7 +147,10 @@ func (c *converter) subnetTerms(given *[]*SubnetSelectorTerm, subnets *[]awsec2.
 		return manifest.SubnetTerm{ID: opt.Value(t.Id), Tags: c.textMap(at.Child("tags"), t.Tags)}
 	})
 	return appendByID(c, at, terms, "Subnets", subnets, func(at field.Path, subnet awsec2.ISubnet) manifest.SubnetTerm {
-		id, _ := subnetID(at, subnet, &c.problems)
+		id, ok := subnetID(at, subnet, &c.problems)
+		if ok && c.knowSubnet != nil {
+			c.knowSubnet(id, subnet)
+		}
 		return manifest.SubnetTerm{ID: id}
 	})
 }

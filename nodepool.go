@@ -22,6 +22,10 @@ type NodePool interface {
 	Object
 	// NodeClass is the pool's class. It is nil while this app has not defined that class.
 	NodeClass() EC2NodeClass
+	// InstanceTypes returns the types that the pool can launch in the stack's region, the cheapest first. It reads a
+	// dated table, and the class and overlays as they are when it is called. It panics if the answer depends on a
+	// deploy-time value, or on a class that the app lacks.
+	InstanceTypes() []InstanceType
 }
 
 // NodePoolProps configures a pool. What is left out is not rendered, so Karpenter's own default applies.

@@ -35,19 +35,29 @@ type Model struct {
 	// pools are in the order of Objects.
 	pools   []*pool
 	classes map[string]*class
-	// offered and each of columns are parallel to Table.Specs.
+	// offered says of each of Table.Specs whether the region has it.
 	offered []bool
-	columns map[string][]string
+	// offeredNames has the types and families that the region may have. It is nil until mayOffer needs it.
+	offeredNames map[string]bool
+	columns      map[string]*column
 
 	overlaysAreApplied bool
 }
 
 // New works out what each pool can launch. It does not change the objects.
 func New(in Installation) *Model {
-	m := &Model{Installation: in, settings: readSettings(in.HelmValues), classes: map[string]*class{}, columns: map[string][]string{}}
-	if !slices.ContainsFunc(in.Objects, func(o manifest.Object) bool { return o.Kind() == manifest.KindNodePool }) {
-		return m
+	m := withoutPools(in)
+	for _, o := range in.Objects {
+		if pool, ok := o.(*manifest.NodePool); ok {
+			m.pools = append(m.pools, m.newPool(pool))
+		}
 	}
+	return m
+}
+
+// withoutPools reads the settings, the region and the classes.
+func withoutPools(in Installation) *Model {
+	m := &Model{Installation: in, settings: readSettings(in.HelmValues), classes: map[string]*class{}, columns: map[string]*column{}}
 	if m.Table == nil {
 		m.Table = instance.Builtin()
 	}
@@ -64,11 +74,6 @@ func New(in Installation) *Model {
 	for _, o := range in.Objects {
 		if class, ok := o.(*manifest.EC2NodeClass); ok {
 			m.classes[class.Metadata.Name] = m.newEC2Class(class)
-		}
-	}
-	for _, o := range in.Objects {
-		if pool, ok := o.(*manifest.NodePool); ok {
-			m.pools = append(m.pools, m.newPool(pool))
 		}
 	}
 	return m
@@ -125,6 +130,18 @@ func (m *Model) Pool(name string) (Pool, bool) {
 		}
 	}
 	return Pool{}, false
+}
+
+// OnePool is New and then Pool, without the work for the other pools. A pool that is not there is unknown.
+func OnePool(in Installation, name string) Pool {
+	// Overlays that conflict in any pool are dropped from all.
+	if !slices.ContainsFunc(in.Objects, func(o manifest.Object) bool { return o.Kind() == manifest.KindNodeOverlay }) {
+		in.Objects = slices.DeleteFunc(slices.Clone(in.Objects), func(o manifest.Object) bool { return o.Kind() == manifest.KindNodePool && o.Meta().Name != name })
+	}
+	if pool, ok := New(in).Pool(name); ok {
+		return pool
+	}
+	return Pool{Name: name, Unknown: true, Reason: "its spec cannot be read"}
 }
 
 func (m *Model) describe(p *pool) Pool {

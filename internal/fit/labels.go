@@ -65,14 +65,24 @@ func only(has bool, value string) string {
 	return value
 }
 
-// column returns the value of one of the typeLabels for each type of the table. All pools share it.
-func (m *Model) column(key string) []string {
+// column is one of the typeLabels for the whole table. Most labels have few values, so a choice is asked of each once.
+type column struct {
+	values []string
+	// valueOf has an index into values for each type of the table.
+	valueOf []int
+}
+
+func (m *Model) column(key string) *column {
 	if m.columns[key] == nil {
-		label, column := typeLabels[key], make([]string, len(m.Table.Specs))
+		c, indexes := &column{valueOf: make([]int, len(m.Table.Specs))}, map[string]int{}
 		for i, spec := range m.Table.Specs {
-			column[i] = label(spec)
+			value := typeLabels[key](spec)
+			if _, isSeen := indexes[value]; !isSeen {
+				indexes[value], c.values = len(c.values), append(c.values, value)
+			}
+			c.valueOf[i] = indexes[value]
 		}
-		m.columns[key] = column
+		m.columns[key] = c
 	}
 	return m.columns[key]
 }
@@ -97,6 +107,9 @@ func (m *Model) classLabel(c *class, key string) []string {
 }
 
 var reservationLabels = []string{requirement.LabelReservationID, requirement.LabelReservationType, requirement.LabelReservationInterruptible}
+
+// soldEveryWay stands for a type that limits no capacity type.
+var soldEveryWay = &instance.Spec{OnDemand: true, Spot: true}
 
 // capacityTypes returns those in which the choices let a type launch.
 func (c *class) capacityTypes(spec *instance.Spec, choices requirement.Choices) []string {
@@ -127,13 +140,18 @@ func (m *Model) meeting(c *class, types []int, key string, choices requirement.C
 	switch values := m.classLabel(c, key); {
 	case typeLabels[key] != nil:
 		column := m.column(key)
-		return slices.DeleteFunc(types, func(i int) bool { return !allows(choice, column[i]) })
-	case key == requirement.LabelCapacityType || slices.Contains(reservationLabels, key):
-		isMet := map[[2]bool]bool{}
-		for _, sold := range [][2]bool{{true, true}, {true, false}, {false, true}, {false, false}} {
-			isMet[sold] = len(c.capacityTypes(&instance.Spec{OnDemand: sold[0], Spot: sold[1]}, choices)) > 0
+		isMet := make([]bool, len(column.values))
+		for i, value := range column.values {
+			isMet[i] = isAllowed(value)
 		}
-		return slices.DeleteFunc(types, func(i int) bool { return !isMet[[2]bool{m.Table.Specs[i].OnDemand, m.Table.Specs[i].Spot}] })
+		return slices.DeleteFunc(types, func(i int) bool { return !isMet[column.valueOf[i]] })
+	case key == requirement.LabelCapacityType || slices.Contains(reservationLabels, key):
+		allowed := c.capacityTypes(soldEveryWay, choices)
+		onDemand, spot, reserved := slices.Contains(allowed, manifest.OnDemand), slices.Contains(allowed, manifest.Spot), slices.Contains(allowed, manifest.Reserved)
+		return slices.DeleteFunc(types, func(i int) bool {
+			isSold := reserved || onDemand && m.Table.Specs[i].OnDemand || spot && m.Table.Specs[i].Spot
+			return !isSold
+		})
 	case values != nil && !slices.ContainsFunc(values, isAllowed), key == requirement.LabelZone && !m.mayBeInRegion(choice):
 		return nil
 	case key == requirement.LabelOS && c.isWindows:

@@ -95,27 +95,31 @@ func (m *Model) unmetMinValues(p *pool, nodes []*node) string {
 // countValues counts as Karpenter does: all the values that the types have, whether or not the pool allows them.
 // It returns the largest number for a label whose values are not known.
 func (m *Model) countValues(p *pool, nodes []*node, key string) int {
-	values := map[string]bool{}
 	_, isWellKnown := requirement.WellKnown(key)
-	switch {
+	switch values := m.classLabel(p.class, key); {
 	case typeLabels[key] != nil:
-		column := m.column(key)
-		for _, n := range nodes {
-			values[column[n.index]] = true
-		}
+		return len(m.valuesOf(nodes, key))
 	case key == requirement.LabelCapacityType:
 		var sold instance.Spec
 		for _, n := range nodes {
 			sold.OnDemand, sold.Spot = sold.OnDemand || n.OnDemand, sold.Spot || n.Spot
 		}
 		return len(p.class.capacityTypes(&sold, nil))
-	case isWellKnown && m.classLabel(p.class, key) == nil:
+	case isWellKnown && values == nil:
 		return math.MaxInt
+	case slices.Contains(values, absent):
+		return 0
 	default:
-		for _, value := range m.classLabel(p.class, key) {
-			values[value] = true
-		}
+		return len(values)
+	}
+}
+
+// valuesOf returns the values that the nodes have for one of the typeLabels.
+func (m *Model) valuesOf(nodes []*node, key string) map[string]bool {
+	values, column := map[string]bool{}, m.column(key)
+	for _, n := range nodes {
+		values[column.values[column.valueOf[n.index]]] = true
 	}
 	delete(values, absent)
-	return len(values)
+	return values
 }

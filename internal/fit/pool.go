@@ -72,7 +72,10 @@ func (p *pool) readRequirements() {
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		given = append(given, manifest.OneOf(key, labels[key]))
 	}
-	for _, r := range append(given, manifest.OneOf(requirement.LabelNodePool, p.Metadata.Name)) {
+	// Karpenter gives every node these too.
+	given = append(given, manifest.OneOf(requirement.LabelNodePool, p.Metadata.Name), manifest.OneOf(requirement.LabelNodeClass, p.Spec.Template.Spec.NodeClassRef.Name),
+		manifest.OneOf("karpenter.sh/registered", "true"), manifest.OneOf("karpenter.sh/initialized", "true"))
+	for _, r := range given {
 		r.Key = requirement.Canonical(r.Key)
 		if r.MinValues != nil && token.IsNumber(*r.MinValues) {
 			p.unknown, r.MinValues = atDeployTime("a minValues"), nil
@@ -101,10 +104,7 @@ func choosesTypes(key string) bool {
 
 // chooseNodes narrows the table step by step, so that it can name the step that left nothing.
 func (m *Model) chooseNodes(p *pool) {
-	types := make([]int, len(m.Table.Specs))
-	for i := range types {
-		types[i] = i
-	}
+	types := m.allTypes()
 	keys := keysOf(p.requirements)
 	if p.choices[requirement.LabelCapacityType] == nil {
 		keys = append(keys, requirement.LabelCapacityType) // Some types are only sold as reservations.
@@ -128,10 +128,11 @@ func (m *Model) chooseNodes(p *pool) {
 	}
 
 	nodes := make([]node, len(types))
+	p.nodes = make([]*node, 0, len(types))
 	for i, index := range types {
 		spec, n := m.Table.Specs[index], &nodes[i]
 		n.Spec, n.index, n.overlaidPrice = spec, index, spec.Price
-		if n.capacity, n.allocatable = p.class.size(spec); n.allocatable.exhausted() == "" {
+		if n.capacity, n.allocatable = p.class.size(spec); n.allocatable.holdsAPod() {
 			p.nodes = append(p.nodes, n)
 		} else {
 			p.starved = append(p.starved, n)
@@ -142,13 +143,18 @@ func (m *Model) chooseNodes(p *pool) {
 	}
 }
 
+// allTypes returns the index of every type in the table.
+func (m *Model) allTypes() []int {
+	types := make([]int, len(m.Table.Specs))
+	for i := range types {
+		types[i] = i
+	}
+	return types
+}
+
 func (p *pool) nothingLeft(starved []*node) string {
 	largest := slices.MaxFunc(starved, func(a, b *node) int { return cmp.Compare(a.MemoryMiB, b.MemoryMiB) })
-	lacking := largest.allocatable.exhausted()
-	if lacking == pods {
-		lacking = "place"
-	}
-	return fmt.Sprintf("the class %s leaves no %s for pods, even on %s", p.class.name, lacking, largest.Name)
+	return fmt.Sprintf("the class %s leaves no %s for pods, even on %s", p.class.name, p.class.shortage(largest.allocatable), largest.Name)
 }
 
 // keysOf returns each key once, in the order of its first requirement.
@@ -197,7 +203,7 @@ func (p *pool) notes(choices requirement.Choices) []string {
 	if p.class.aliasFamily == "" {
 		notes = append(notes, "which architectures the class's own images have")
 	}
-	if slices.Equal(p.class.capacityTypes(&instance.Spec{OnDemand: true, Spot: true}, choices), []string{manifest.Reserved}) {
+	if slices.Equal(p.class.capacityTypes(soldEveryWay, choices), []string{manifest.Reserved}) {
 		notes = append(notes, "which types the capacity reservations have room for")
 	}
 	if p.class.hasPlacementGroup {

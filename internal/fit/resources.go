@@ -71,20 +71,8 @@ func (a amounts) of(resource string) (amount float64, ok bool) {
 	return 0, false
 }
 
-// exhausted names a resource of which nothing is left for pods, or returns "".
-func (a amounts) exhausted() string {
-	switch {
-	case a.cpu < 0:
-		return cpu
-	case a.memory < 0:
-		return memory
-	case a.storage < 0:
-		return storage
-	case a.pods < 1:
-		return pods
-	}
-	return ""
-}
+// holdsAPod reports whether Karpenter would put a pod that asks for nothing on a node with these amounts allocatable.
+func (a amounts) holdsAPod() bool { return min(a.cpu, a.memory, a.storage) >= 0 && a.pods >= 1 }
 
 // parseAmount reads a Kubernetes quantity, and rounds it up as Kubernetes does.
 func parseAmount(resource, text string) (float64, bool) {

@@ -139,20 +139,29 @@ func (s *scheduler) doubtOfOrder(p *pool, a attempt) string {
 	return ""
 }
 
+// typesInLaunch is the most types that Karpenter offers EC2 for one node.
+const typesInLaunch = 60
+
 // launch picks the type, once the scheduler has settled on a pool.
 func (s *scheduler) launch(p *pool, w *Workload, v verdict, reasons []string) Result {
+	hasMinValues := slices.ContainsFunc(p.requirements, func(r manifest.Requirement) bool { return r.MinValues != nil })
+	if !hasMinValues {
+		if ordinary := slices.DeleteFunc(slices.Clone(v.nodes), func(n *node) bool { return p.class.isSpecial(n.Spec) }); len(ordinary) > 0 {
+			v.nodes = ordinary
+		}
+	}
 	nodes := p.withImage(v.nodes)
 	if len(nodes) == 0 {
 		return Result{Reasons: append(reasons, p.Metadata.Name+": Karpenter picks this pool and fails, since "+p.noImage(v.nodes))}
 	}
-	if !slices.ContainsFunc(p.requirements, func(r manifest.Requirement) bool { return r.MinValues != nil }) {
-		if ordinary := slices.DeleteFunc(slices.Clone(nodes), func(n *node) bool { return p.class.isSpecial(n.Spec) }); len(ordinary) > 0 {
-			nodes = ordinary
-		}
-	}
 	choices := maps.Clone(p.choices)
 	maps.Copy(choices, v.choices)
 	result := Result{Pool: p.Metadata.Name, Cheapest: s.instanceType(p, slices.MinFunc(nodes, byPrice), choices), NotModelled: p.notes(choices)}
+	if hasMinValues && len(nodes) > typesInLaunch {
+		if slices.SortFunc(nodes, byPrice); s.unmetMinValues(p, nodes[:typesInLaunch]) != "" {
+			result.NotModelled = append(result.NotModelled, fmt.Sprintf("the prices of the day: a launch keeps the %d cheapest types, and at list prices those miss the pool's minValues", typesInLaunch))
+		}
+	}
 	for _, l := range p.limits {
 		if w.replicas*w.requests[l.resource] > l.amount {
 			result.NotModelled = append(result.NotModelled, fmt.Sprintf("its %.0f replicas, which together exceed the pool's limit on %s", w.replicas, l.resource))

@@ -28,6 +28,21 @@ func (c *class) size(spec *instance.Spec) (capacity, allocatable amounts) {
 	}
 }
 
+// shortage names what a node with these amounts allocatable has none of for workloads, or returns "".
+func (c *class) shortage(allocatable amounts) string {
+	switch {
+	case allocatable.cpu <= 0:
+		return cpu
+	case allocatable.memory <= 0:
+		return memory
+	case allocatable.storage <= 0:
+		return storage
+	case allocatable.pods < 1 || allocatable.pods <= systemPods && !c.isWindows:
+		return "place"
+	}
+	return ""
+}
+
 func (c *class) memory(spec *instance.Spec) float64 {
 	mebibytes := float64(spec.MemoryMiB)
 	if spec.Arch == manifest.ARM64 {

@@ -158,6 +158,9 @@ func (s *scheduler) overhead(p *pool) *overhead {
 	}
 	o := &overhead{total: map[*node]resources{}, runs: map[*Workload]map[*node]bool{}}
 	for _, daemon := range s.daemonSets {
+		if daemon.claimsDevices && !s.claimsDevices {
+			continue
+		}
 		runs := map[*node]bool{}
 		for _, a := range s.attempts(daemon) {
 			a = a.asSeenBy(p)

@@ -113,6 +113,7 @@ func parseCSV(text string) (*Table, error) {
 			t.Specs = append(t.Specs, new(read))
 		}
 	}
+	t.lineup = newLineup(t)
 	return t, nil
 }
 

@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"math"
+	"os"
 	"slices"
 	"strings"
 
@@ -32,7 +34,26 @@ func Read(data []byte) (*Table, error) {
 		spec.Compiled = t.named[spec.Name]
 		t.named[spec.Name] = spec.Compiled
 	}
+	t.lineup = newLineup(t)
 	return t, nil
+}
+
+// ReadFile is Read on a file. Its errors name the file.
+func ReadFile(path string) (*Table, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }()
+	data, err := io.ReadAll(io.LimitReader(file, MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	table, err := Read(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return table, nil
 }
 
 // ReadSpecs reads what `aws ec2 describe-instance-types` prints. It leaves out the types that Karpenter does not

@@ -85,6 +85,7 @@ type Table struct {
 	// named has what Karpenter knows of each real type, whether or not it is described.
 	named   map[string]Compiled
 	regions []string
+	lineup  func() *lineup
 }
 
 //go:embed table.csv

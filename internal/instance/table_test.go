@@ -55,7 +55,9 @@ func TestWrittenTableReadsBack(t *testing.T) {
 	require.NoError(t, sources.WriteCSV(&text))
 	again, err := parseCSV(text.String())
 	require.NoError(t, err)
-	assert.Equal(t, table, again)
+	original := *table
+	original.lineup, again.lineup = nil, nil // Functions do not compare.
+	assert.True(t, assert.ObjectsAreEqual(&original, again), "the tables differ")
 }
 
 const futureType = `{

@@ -23,6 +23,7 @@ type Set struct {
 	Defaults Defaults
 	// Rules are the company's own. Each gets a copy of the rendered object.
 	Rules []func(e *Entry, document map[string]any) field.Problems
+	Surroundings
 
 	byName  map[key]*Entry
 	waiting []waitingVariant
@@ -99,6 +100,7 @@ func (s *Set) Check(target release.Target) []field.Problems {
 		}
 		problems[i] = slices.Concat(e.Problems, found, e.checkAdoptedEmpties(), e.checkAdoptedDefaults(), s.ApplyRules(e)).Located(e.locate)
 	}
+	s.checkLaunch(target, problems)
 	return problems
 }
 

@@ -40,6 +40,12 @@ func readKarpenter(module string) (map[string]instance.Compiled, string, error) 
 	}
 
 	compiled := map[string]instance.Compiled{}
+	// The other partitions' prices are of no use here, but they name a few more types.
+	for _, file := range []string{"pricing/zz_generated.pricing_aws_us_gov.go", "pricing/zz_generated.pricing_aws_cn.go"} {
+		for _, match := range find(file, nameAndNumber) {
+			compiled[match[1]] = instance.Compiled{}
+		}
+	}
 	for _, match := range find("pricing/zz_generated.pricing_aws.go", nameAndNumber) {
 		compiled[match[1]] = instance.Compiled{Price: number(match[2])}
 	}

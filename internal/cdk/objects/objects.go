@@ -30,6 +30,7 @@ type Objects struct {
 
 	tags     map[*stacks.Object]awscdk.TagManager
 	network  cluster.Network
+	zones    zones
 	byEntry  map[*set.Entry]*stacks.Object
 	childIDs map[string]bool
 	patterns map[patternKey]cdkx.Pattern
@@ -40,11 +41,17 @@ type Objects struct {
 
 // New starts with no objects. The network is the default one of their classes.
 func New(layout *stacks.Layout, network cluster.Network) *Objects {
-	return &Objects{
+	all := &Objects{
 		Layout: layout, network: network, byEntry: map[*set.Entry]*stacks.Object{}, childIDs: map[string]bool{},
 		patterns: map[patternKey]cdkx.Pattern{}, userData: map[*set.Entry]awsec2.UserData{}, sizes: map[*stacks.Object]int{},
-		tags: map[*stacks.Object]awscdk.TagManager{},
+		tags:  map[*stacks.Object]awscdk.TagManager{},
+		zones: zones{subnets: map[string]awsec2.ISubnet{}, known: map[string]string{}},
 	}
+	for i, subnet := range network.Subnets {
+		all.KnowSubnet(network.SubnetIDs[i], subnet)
+	}
+	all.Set.ZoneOf = all.zones.of
+	return all
 }
 
 // Place is where an object's construct goes.

@@ -1,0 +1,106 @@
+package set
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/fit"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+)
+
+// Surroundings are the facts besides the objects that decide what pools launch. Each may be nil.
+type Surroundings struct {
+	// HelmValues are those of the controller's chart.
+	HelmValues map[string]any
+	// Instances replace the built-in table of instance types.
+	Instances *instance.Table
+	// ZoneOf returns the zone of a subnet, or "" if it is not known. It is asked only where the zone matters.
+	ZoneOf func(subnetID string) string
+}
+
+// Installation returns the set as package fit takes it. Of two objects with one name it takes the first.
+func (s *Set) Installation(target release.Target) fit.Installation {
+	in, _ := s.installation(target)
+	in.Zones = s.zones(in.Objects, func(*manifest.NodePool) bool { return true })
+	return in
+}
+
+// installation leaves out the zones. It also returns the index of each object's entry.
+func (s *Set) installation(target release.Target) (in fit.Installation, indexes []int) {
+	in = fit.Installation{Target: target, HelmValues: s.HelmValues, Table: s.Instances}
+	for i, e := range s.Entries {
+		if model := e.mergedModel(); model != nil && s.Find(e.Kind(), e.Name()) == e {
+			in.Objects, indexes = append(in.Objects, model), append(indexes, i)
+		}
+	}
+	return in, indexes
+}
+
+// checkLaunch adds the warnings that rest on the table of instance types to the problems of each entry.
+func (s *Set) checkLaunch(target release.Target, problems []field.Problems) {
+	in, indexes := s.installation(target)
+	in.Zones = s.zones(in.Objects, fit.NamesZones)
+	reported := make([]field.Problems, len(indexes))
+	for i, index := range indexes {
+		reported[i] = problems[index]
+	}
+	for i, warnings := range fit.Check(in, reported) {
+		problems[indexes[i]] = append(problems[indexes[i]], warnings.Located(s.Entries[indexes[i]].locate)...)
+	}
+}
+
+// zones returns the zones of the classes of some pools. It leaves out a class with a subnet whose zone is not known.
+func (s *Set) zones(objects []manifest.Object, matters func(*manifest.NodePool) bool) map[string][]string {
+	isWanted := map[string]bool{}
+	for _, o := range objects {
+		if pool, ok := o.(*manifest.NodePool); ok && s.ZoneOf != nil && matters(pool) {
+			isWanted[pool.Spec.Template.Spec.NodeClassRef.Name] = true
+		}
+	}
+	byClass := map[string][]string{}
+	for _, o := range objects {
+		if !isWanted[o.Meta().Name] {
+			continue
+		}
+		var terms []manifest.SubnetTerm
+		switch class := o.(type) {
+		case *manifest.EC2NodeClass:
+			terms = class.Spec.SubnetSelectorTerms
+		case *manifest.NodeClass:
+			terms = class.Spec.SubnetSelectorTerms
+		}
+		for _, term := range terms {
+			byClass[o.Meta().Name] = append(byClass[o.Meta().Name], s.ZoneOf(term.ID))
+		}
+	}
+	maps.DeleteFunc(byClass, func(_ string, zones []string) bool { return slices.Contains(zones, "") })
+	return byClass
+}
+
+// mergedModel is the model with what MergeSpec was given, but for fields that the model lacks.
+// It is nil if a merged value does not suit the model.
+func (e *Entry) mergedModel() manifest.Object {
+	if !e.IsMerged() {
+		return e.Model
+	}
+	document, err := e.Document()
+	if err != nil {
+		return nil
+	}
+	text, err := json.Marshal(document)
+	if err != nil {
+		return nil
+	}
+	read := migrate.Read("", text, migrate.Options{Plain: &migrate.Plain{Literal: true}})
+	isMisread := func(p field.Problem) bool { return p.Severity == field.Error && p.Rule != rule.UnknownField }
+	if len(read.Objects) != 1 || slices.ContainsFunc(slices.Concat(read.Problems, read.Objects[0].Problems), isMisread) {
+		return nil
+	}
+	return read.Objects[0].Object
+}
