@@ -23,25 +23,27 @@ func countTrips(app, name string) (int, error) {
 		const tail = 4000 // the cause comes after the trace
 		return 0, fmt.Errorf("%s: %w\n%s", name, err, trace.String()[max(trace.Len()-tail, 0):])
 	}
-	// With JSII_DEBUG, the kernel prints each request after "> ", and each answer after "< ".
-	trips := strings.Count(trace.String(), "\n> {")
+	trips := requestsIn(trace.String())
 	if trips == 0 {
 		return 0, fmt.Errorf("%s: JSII_DEBUG printed no request, so its format has changed", name)
 	}
 	return trips, nil
 }
 
-// reportTrips prints what each case adds to the app without Karpenter. Where an earlier case has another number of
-// the same kind, it also prints what each further pool or provisioner adds.
+// requestsIn reads the trace of JSII_DEBUG, where each request is a line that starts with "> ".
+func requestsIn(trace string) int { return strings.Count("\n"+trace, "\n> {") }
+
+// reportTrips prints the trips of each whole app. Where an earlier case has another number of the same kind, it also
+// prints what each further pool or provisioner adds.
 func reportTrips(out io.Writer, names []string, trips map[string]int) {
-	fmt.Fprintf(out, "Round trips to Node, beyond the %d of the app without Karpenter:\n", trips[baseline])
+	fmt.Fprintf(out, "Round trips to Node, of which the app without Karpenter makes %d:\n", trips[baseline])
 	type sample struct{ size, trips int }
 	earlier := map[string]sample{}
 	for _, name := range names {
 		if name == baseline {
 			continue
 		}
-		fmt.Fprintf(out, "%-18s %6d", name, trips[name]-trips[baseline])
+		fmt.Fprintf(out, "%-18s %6d", name, trips[name])
 		kind, number, _ := strings.Cut(name, "=")
 		size, _ := strconv.Atoi(number) // the app has accepted it
 		if before, ok := earlier[kind]; ok && before.size != size {
