@@ -1,8 +1,6 @@
 package cdkkarpenter
 
 import (
-	"slices"
-
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awscloudwatch"
 
@@ -78,7 +76,7 @@ type Alarms struct {
 func (in *installation) AddAlarms(props *AlarmsProps) *Alarms {
 	var c converter
 	made, problems := in.monitored().AddAlarms(c.alarms(opt.Value(props)))
-	in.problems = slices.Concat(in.problems, c.problems, problems)
+	in.reportAtCall(c.problems, problems)
 
 	alarms := &Alarms{VcpuQuotas: map[string]awscloudwatch.Alarm{}}
 	for _, a := range made {

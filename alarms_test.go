@@ -210,6 +210,19 @@ func TestNoAlarmWatchesAPartThatIsMissing(t *testing.T) {
 	}
 }
 
+func TestAReferenceWatchesOnlyTheClusterAndTheAccount(t *testing.T) {
+	stack, byAttributes := refer()
+	other := newStack()
+	for stack, k := range map[awscdk.Stack]cdkkarpenter.Karpenter{stack: byAttributes, other: fromPublished(other, "Karpenter")} {
+		k.AddAlarms(nil)
+		k.AddDashboard(nil)
+		assert.Contains(t, *k.PrometheusRuleFile(), "KarpenterNodePoolNearLimit")
+		assert.Contains(t, thrown(t, func() { k.MetricQueuePolls(nil) }), "no interruption queue")
+		assert.Contains(t, thrown(t, func() { k.AddPrometheusRule(nil) }), "no chart")
+		assert.ElementsMatch(t, alarmsOfAnyCluster, slices.Collect(maps.Keys(alarmsOf(t, template(t, stack)))))
+	}
+}
+
 func TestAlarmsInAnotherStackThanAnUnnamedCluster(t *testing.T) {
 	eks := newStack()
 	cluster := ownedCluster(eks, func(p *awseks.ClusterProps) { p.ClusterName = nil })
@@ -248,7 +261,7 @@ func TestBadAlarmsPropsAreAllReported(t *testing.T) {
 		`AlarmsProps.MaxVcpuQuotaPercent: got 0.8, want 1 to 99`,
 		`AlarmsProps.AdditionalVcpuClasses\[0\]: got "G", want a class`,
 		`AlarmsProps.AdditionalVcpuClasses\[1\]: got nil, want a class`,
-		`AddAlarms: .*call this once`,
+		`AddAlarms: .*call this once.* \(alarms_test.go:\d+\)$`,
 	)
 }
 

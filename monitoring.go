@@ -12,7 +12,6 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/prometheus"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/validate"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
@@ -76,19 +75,22 @@ func (in *installation) monitored() monitoring.Installation {
 	return m
 }
 
+// reportAtCall names the line of the user's current call, where in.problems would name the constructor's.
+func (in *installation) reportAtCall(problems ...field.Problems) {
+	in.report.Add(in.layout.Scope, report.Caller(), slices.Concat(problems...))
+}
+
 // require panics, because a method that lacks its part has nothing to return.
-func (in *installation) require(has bool, method field.Path, part string) {
+func (in *installation) require(has bool, method, part string) {
 	if !has {
-		var problems field.Problems
-		problems.Errorf(rule.Props, method, "this installation has no %s", part)
-		report.PanicOnErrors(in.layout.Path, problems)
+		report.Panic("%s: %s: this installation has no %s", in.layout.Path, method, part)
 	}
 }
 
 func (in *installation) AddDashboard(props *DashboardProps) awscloudwatch.Dashboard {
 	p := opt.Value(props)
 	dashboard, problems := in.monitored().AddDashboard(p.DashboardName, opt.Value(p.AdditionalVcpuClasses))
-	in.problems = append(in.problems, problems...)
+	in.reportAtCall(problems)
 	return dashboard
 }
 
@@ -97,7 +99,9 @@ func (in *installation) MetricUnschedulablePods(props *awscloudwatch.MetricOptio
 }
 
 func (in *installation) MetricVcpuQuotaPercent(class *string, props *awscloudwatch.MathExpressionOptions) awscloudwatch.MathExpression {
-	checked := monitoring.ReadClass("MetricVcpuQuotaPercent", class, &in.problems)
+	var problems field.Problems
+	checked := monitoring.ReadClass("MetricVcpuQuotaPercent", class, &problems)
+	in.reportAtCall(problems)
 	return in.monitored().VcpuQuotaPercent(checked).With(new(opt.Value(props)))
 }
 
@@ -130,7 +134,7 @@ func (in *installation) AddPrometheusRule(props *PrometheusRuleProps) constructs
 	labels := c.textMap(at, opt.Value(props).Labels)
 	added, problems := in.monitored().AddPrometheusRule(in.target.Karpenter, own.Helm.Namespace, labels)
 	own.Helm.Values = values.Merge(prometheus.ChartValues(labels), own.Helm.Values)
-	in.problems = slices.Concat(in.problems, c.problems, validate.ObjectLabels(at, labels), problems)
+	in.reportAtCall(c.problems, validate.ObjectLabels(at, labels), problems)
 	return added
 }
 
