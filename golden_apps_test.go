@@ -26,6 +26,7 @@ func goldenApps() []goldenApp {
 		{"a deploy-time cluster name, nested in a stage", appNestedInAStage},
 		{"an unnamed cluster of the app", appWithUnnamedCluster},
 		{"Fargate of a cluster in another stack", appWithClusterInAnotherStack},
+		{"Auto Mode, with classes in two stacks", appOnAutoMode},
 		{"alarms, a dashboard and Prometheus rules", appWithMonitoring},
 		{"a team on a published installation", appOfATeam},
 		{"capacity buffers", appWithBuffers},

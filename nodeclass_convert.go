@@ -146,13 +146,15 @@ func (c *converter) subnetTerms(given *[]*SubnetSelectorTerm, subnets *[]awsec2.
 	terms := each(c, at, given, func(at field.Path, t *SubnetSelectorTerm) manifest.SubnetTerm {
 		return manifest.SubnetTerm{ID: opt.Value(t.Id), Tags: c.textMap(at.Child("tags"), t.Tags)}
 	})
-	return appendByID(c, at, terms, "Subnets", subnets, func(at field.Path, subnet awsec2.ISubnet) manifest.SubnetTerm {
-		id, ok := subnetID(at, subnet, &c.problems)
-		if ok && c.knowSubnet != nil {
-			c.knowSubnet(id, subnet)
-		}
-		return manifest.SubnetTerm{ID: id}
-	})
+	return appendByID(c, at, terms, "Subnets", subnets, c.subnetTerm)
+}
+
+func (c *converter) subnetTerm(at field.Path, subnet awsec2.ISubnet) manifest.SubnetTerm {
+	id, ok := subnetID(at, subnet, &c.problems)
+	if ok && c.knowSubnet != nil {
+		c.knowSubnet(id, subnet)
+	}
+	return manifest.SubnetTerm{ID: id}
 }
 
 func (c *converter) securityGroupTerms(given *[]*SecurityGroupSelectorTerm, groups *[]awsec2.ISecurityGroup) []manifest.SecurityGroupTerm {
@@ -160,9 +162,11 @@ func (c *converter) securityGroupTerms(given *[]*SecurityGroupSelectorTerm, grou
 	terms := each(c, at, given, func(at field.Path, t *SecurityGroupSelectorTerm) manifest.SecurityGroupTerm {
 		return manifest.SecurityGroupTerm{ID: opt.Value(t.Id), Name: opt.Value(t.Name), Tags: c.textMap(at.Child("tags"), t.Tags)}
 	})
-	return appendByID(c, at, terms, "SecurityGroups", groups, func(at field.Path, group awsec2.ISecurityGroup) manifest.SecurityGroupTerm {
-		return manifest.SecurityGroupTerm{ID: securityGroupID(at, group, &c.problems)}
-	})
+	return appendByID(c, at, terms, "SecurityGroups", groups, c.securityGroupTerm)
+}
+
+func (c *converter) securityGroupTerm(at field.Path, group awsec2.ISecurityGroup) manifest.SecurityGroupTerm {
+	return manifest.SecurityGroupTerm{ID: securityGroupID(at, group, &c.problems)}
 }
 
 // appendByID adds a term for each construct in the Go field of that name.

@@ -13,6 +13,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
@@ -20,7 +21,7 @@ import (
 // Deleting or renaming a pool terminates its nodes.
 type NodePool interface {
 	Object
-	// NodeClass is the pool's class. It is nil while this app has not defined that class.
+	// NodeClass is the pool's class. It is nil while this app has not defined that class, and on Auto Mode.
 	NodeClass() EC2NodeClass
 	// InstanceTypes returns the types that the pool can launch in the stack's region, the cheapest first. It reads a
 	// dated table, and the class and overlays as they are when it is called. It panics if the answer depends on a
@@ -30,13 +31,19 @@ type NodePool interface {
 
 // NodePoolProps configures a pool. What is left out is not rendered, so Karpenter's own default applies.
 type NodePoolProps struct {
-	// Karpenter is the installation. NewNodePool requires it; AddNodePool fills it in.
+	// Karpenter is the installation. NewNodePool requires it or AutoMode; AddNodePool fills it in.
 	Karpenter Karpenter
+	// AutoMode takes the place of Karpenter for a pool of EKS Auto Mode.
+	AutoMode AutoMode
 	// Name is the pool's name in Kubernetes. It must be known at synthesis.
 	// Default: the id.
 	Name *string
 	// NodeClass holds the nodes' AWS settings. Pools can share one. It or ExternalNodeClass is required.
 	NodeClass EC2NodeClass
+	// AutoModeNodeClass takes the place of NodeClass on Auto Mode.
+	// Default: the built-in class; where that may be missing, or Standards give classes defaults or tags, a new one
+	// named "<pool>-class".
+	AutoModeNodeClass AutoModeNodeClass
 	// ExternalNodeClass names a class that is managed elsewhere. Deleting the stack then does not wait for the nodes.
 	ExternalNodeClass *string
 	// Requirements must all hold for a node.
@@ -51,10 +58,10 @@ type NodePoolProps struct {
 	// StartupTaints go on every new node, for an agent to remove. Pods need not tolerate them.
 	StartupTaints *[]*Taint
 	// ExpireAfter is the age at which a node is replaced, whatever the budgets, or Never().
-	// Default: 30 days.
+	// Default: 30 days; 14 on Auto Mode, which allows 21 with the grace period.
 	ExpireAfter awscdk.Duration
 	// TerminationGracePeriod is how long a node may drain before its remaining pods are deleted.
-	// Default: no limit, so a pod disruption budget can hold up a node, and the stack's deletion.
+	// Default: no limit, so a pod disruption budget can hold up a node, and the stack's deletion; 24 hours on Auto Mode.
 	TerminationGracePeriod awscdk.Duration
 	// ConsolidationPolicy says which nodes may be removed to save cost.
 	// Default: WHEN_EMPTY_OR_UNDERUTILIZED.
@@ -126,6 +133,9 @@ type NodePoolLimits struct {
 
 // NewNodePool adds a pool to any stack. Its props must name the installation.
 func NewNodePool(scope constructs.Construct, id *string, props *NodePoolProps) NodePool {
+	if props != nil && props.AutoMode != nil && scope != nil && id != nil {
+		return props.AutoMode.autoMode().addPool(objects.Place{Scope: scope, ID: *id}, *id, *props)
+	}
 	in, at := placeOf("NewNodePool", scope, id, opt.Value(props).Karpenter)
 	return in.newNodePool(at, in.draftNodePool(*id, props))
 }
@@ -142,7 +152,7 @@ func (in *installation) newNodePool(at objects.Place, d draft) *nodePool {
 }
 
 func (p *nodePool) NodeClass() EC2NodeClass {
-	if class := p.in.objects.ClassOf(p.placed); class != nil {
+	if class := p.in.objects.ClassOf(p.placed); class != nil && class.Kind() == manifest.KindEC2NodeClass {
 		return class.Construct.(EC2NodeClass)
 	}
 	return nil
@@ -174,7 +184,7 @@ func (in *installation) draftNodePool(id string, props *NodePoolProps) draft {
 				Annotations: c.textMap("spec.template.metadata.annotations", props.Annotations),
 			},
 			Spec: manifest.NodeSpec{
-				NodeClassRef:           manifest.ClassRef(c.className(in, props)),
+				NodeClassRef:           c.classRef(in, props),
 				Requirements:           each(c, atRequirements, props.Requirements, c.requirement),
 				Taints:                 each(c, atNode.Child("taints"), props.Taints, taint),
 				StartupTaints:          each(c, atNode.Child("startupTaints"), props.StartupTaints, taint),
@@ -194,6 +204,9 @@ func (in *installation) draftNodePool(id string, props *NodePoolProps) draft {
 			ConsolidateAfter: cmp.Or(c.duration("spec.disruption.consolidateAfter", props.ConsolidateAfter), "0s"),
 			Budgets:          each(c, "spec.disruption.budgets", props.Budgets, c.budget),
 		}
+	}
+	if in.isAutoMode() {
+		pool = requirement.Rekeyed(pool, requirement.InAutoModeDomain)
 	}
 	d := c.draft(pool, opt.Or(props.Adopt, in.adopt), props.RemovalPolicy)
 	d.ClassIsElsewhere = props.ExternalNodeClass != nil

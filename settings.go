@@ -43,7 +43,7 @@ func readProps(props *KarpenterProps) (s settings, problems field.Problems) {
 	}
 	if s.cluster.AutoMode {
 		problems.Errorf(rule.Props, "Cluster", "it has EKS Auto Mode on, the default of awseksv2, which runs a Karpenter "+
-			"of its own; set the cluster's DefaultCapacityType to NODEGROUP")
+			"of its own; use NewAutoMode, or set the cluster's DefaultCapacityType to NODEGROUP")
 	}
 	s.GivenRole, s.GivenQueue, s.HandleInterruptions = props.ControllerRole, props.InterruptionQueue, opt.Or(props.HandleInterruptions, true)
 	s.IsolatedVpc, s.ZonalShift = opt.Value(props.IsolatedVpc), opt.Value(props.ZonalShift)

@@ -22,6 +22,8 @@ type Standards struct {
 	// classes of the same AmiFamily, and those that name no image. A changed default replaces nodes, as the same change in
 	// a class would. The fields that name the class or its role, and Adopt and RemovalPolicy, stay unset.
 	ClassDefaults *EC2NodeClassProps
+	// AutoModeClassDefaults fill the classes of Auto Mode in the same way. Of ClassDefaults, those get only Tags and Metadata.
+	AutoModeClassDefaults *AutoModeNodeClassProps
 	// InheritTags puts on instances the tags that Tags_Of and StackProps give a class's scope. They outrank the tags of
 	// ClassDefaults, but not a class's own. A changed tag replaces the class's nodes.
 	// Default: false.
@@ -58,6 +60,12 @@ func (in *installation) applyStandards(given *Standards) {
 		props := *s.ClassDefaults
 		in.clearFields(at, &props, "Karpenter", "Name", "Role", "InstanceProfile", "ControllerManagedProfile", "GrantNodeAccess", "Adopt", "RemovalPolicy")
 		in.objects.Set.Defaults.Class = in.asDefaults(at, in.draftNodeClass("", &props).draft)
+	}
+	if s.AutoModeClassDefaults != nil && in.isAutoMode() {
+		const at = "Standards.AutoModeClassDefaults"
+		props := *s.AutoModeClassDefaults
+		in.clearFields(at, &props, "AutoMode", "Name", "Role", "InstanceProfile", "GrantNodeAccess", "Adopt", "RemovalPolicy")
+		in.objects.Set.Defaults.AutoModeClass = in.asDefaults(at, in.draftAutoModeClass("", &props).draft)
 	}
 }
 

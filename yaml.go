@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/automode"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nodes"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/objects"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
@@ -56,6 +57,8 @@ type YamlObjects struct {
 	NodePools map[string]NodePool
 	// EC2NodeClasses are the classes. One that is derived from a class of a later call appears with that call.
 	EC2NodeClasses map[string]EC2NodeClass
+	// AutoModeNodeClasses are the classes of Auto Mode.
+	AutoModeNodeClasses map[string]AutoModeNodeClass
 	// NodeOverlays are the overlays.
 	NodeOverlays map[string]NodeOverlay
 	// CapacityBuffers are the buffers, by "namespace/name". Make one depend on the manifest of its namespace.
@@ -107,7 +110,7 @@ func (in *installation) addYaml(fileName string, options YamlOptions, load func(
 		external:    c.texts("ExternalNodeClasses", options.ExternalNodeClasses),
 		amiVersions: opt.Value(options.AmiVersions),
 		made: &YamlObjects{
-			NodePools: map[string]NodePool{}, EC2NodeClasses: map[string]EC2NodeClass{},
+			NodePools: map[string]NodePool{}, EC2NodeClasses: map[string]EC2NodeClass{}, AutoModeNodeClasses: map[string]AutoModeNodeClass{},
 			NodeOverlays: map[string]NodeOverlay{}, CapacityBuffers: map[string]Object{},
 		},
 	}
@@ -120,13 +123,17 @@ func (in *installation) addYaml(fileName string, options YamlOptions, load func(
 		}
 	}
 
+	if len(y.amiVersions) > 0 && in.isAutoMode() {
+		c.problems.Errorf(rule.AutoModeLacks, "AmiVersions", "EKS chooses the images of Auto Mode; leave this out")
+	}
+
 	var result migrate.Result
 	if data, err := load(); err != nil {
 		c.problems.Errorf(rule.Props, "", "%v", err)
 	} else {
 		result = migrate.Read(fileName, data, migrate.Options{
 			Values: values, ClusterName: in.layout.Cluster.Name(), Adopt: y.lifecycle.Adopt, Kubernetes: in.target.Kubernetes, IPv6: in.layout.Cluster.IPv6,
-			AsNumber: func(text string) float64 { return *awscdk.Token_AsNumber(text) },
+			AutoMode: in.isAutoMode(), AsNumber: func(text string) float64 { return *awscdk.Token_AsNumber(text) },
 		})
 	}
 	in.report.Add(y.scope, report.Caller(), append(c.problems, result.Problems...))
@@ -164,6 +171,10 @@ func (y *yamlImport) add(entry *set.Entry) {
 		roleName := cmp.Or(model.Spec.Role, model.Spec.InstanceProfile)
 		y.usedRoles = append(y.usedRoles, roleName)
 		y.made.EC2NodeClasses[entry.Name()] = y.in.newNodeClass(at, classDraft{draft: d, Class: nodes.Class{Role: y.roles[roleName]}})
+	case *manifest.NodeClass:
+		roleName := cmp.Or(model.Spec.Role, model.Spec.InstanceProfile)
+		y.usedRoles = append(y.usedRoles, roleName)
+		y.made.AutoModeNodeClasses[entry.Name()] = y.in.layout.Scope.(*autoMode).newClass(at, autoModeDraft{d, automode.Identity{Role: y.roles[roleName]}})
 	case *manifest.CapacityBuffer:
 		buffer := &capacityBuffer{}
 		buffer.attach(y.in, buffer, at, d)

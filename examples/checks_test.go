@@ -65,6 +65,13 @@ var checks = map[string]func(*testing.T, assembly){
 		}
 		assert.Equal(t, []string{key}, k.ControllerPolicy().Resources("kms:CreateGrant"))
 	},
+	"auto-mode": func(t *testing.T, app assembly) {
+		k := app.karpenter("AutoMode")
+		assert.Equal(t, in("c", "m", "r"), k.NodePool("spot").Requirements("eks.amazonaws.com/instance-category"))
+		assert.Equal(t, "default", k.NodePool("spot").Get("spec", "template", "spec", "nodeClassRef", "name"))
+		assert.Equal(t, "200Gi", k.AutoModeNodeClass("encrypted").Get("spec", "ephemeralStorage", "size"))
+		assert.Empty(t, app.template("AutoMode").OfType(helmChart))
+	},
 	"budgets": func(t *testing.T, app assembly) {
 		pool := app.karpenter("Budgets").NodePool("web")
 		assert.Equal(t, []any{

@@ -73,10 +73,15 @@ func RequiredLimits(document map[string]any, resources []string) (problems field
 	return problems
 }
 
-// RequiredTags reports a class that lacks a value for one of the keys.
+// RequiredTags reports a class that lacks a value for one of the keys, and a pool that has the built-in class of Auto Mode.
 func RequiredTags(document map[string]any, keys []string) (problems field.Problems) {
+	ref, _ := values.Get(document, "spec", "template", "spec", "nodeClassRef").(map[string]any)
+	if len(keys) > 0 && ref["group"] == manifest.AutoModeGroup && ref["name"] == manifest.BuiltInClass {
+		problems.Errorf(rule.RequiredTags, "spec.template.spec.nodeClassRef", "every node must have the tag %q, and Auto Mode's built-in class has no tags; "+
+			"give the pool a class that has", keys[0])
+	}
 	if kind, _ := document["kind"].(string); !manifest.Kind(kind).IsClass() {
-		return nil
+		return problems
 	}
 	for _, key := range keys {
 		if value := values.Get(document, "spec", "tags", key); value == nil || value == "" {

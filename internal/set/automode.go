@@ -40,3 +40,10 @@ func (e *Entry) CompleteAutoModeClass(with AutoModeDefaults) {
 	}
 	e.Report(problems)
 }
+
+func fillAutoModeClass(f filling, class *manifest.NodeClass, defaults manifest.NodeClass) {
+	if class.Spec.PlacementGroupSelector != nil {
+		defaults.Spec.PlacementGroupSelector = nil // its fields exclude each other
+	}
+	f.fill("", class, defaults)
+}

@@ -11,8 +11,8 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
-// Defaults are a company's values for what pools and classes leave unset. Either may be nil.
-type Defaults struct{ Pool, Class *Entry }
+// Defaults are a company's values for what pools and classes leave unset. Each may be nil.
+type Defaults struct{ Pool, Class, AutoModeClass *Entry }
 
 // fill gives an entry the defaults for its kind. What its way in only implied counts as unset.
 func (d Defaults) fill(e *Entry) {
@@ -26,6 +26,9 @@ func (d Defaults) fill(e *Entry) {
 			fillClass(filling{e, d.Class}, model, *d.Class.Model.(*manifest.EC2NodeClass))
 		}
 	case *manifest.NodeClass:
+		if d.AutoModeClass != nil {
+			fillAutoModeClass(filling{e, d.AutoModeClass}, model, *d.AutoModeClass.Model.(*manifest.NodeClass))
+		}
 		if d.Class != nil {
 			f := filling{e, d.Class}
 			f.fill("metadata", &model.Metadata, *d.Class.Model.Meta())

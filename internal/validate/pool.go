@@ -12,6 +12,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/wording"
 )
 
 const (
@@ -54,7 +55,7 @@ func (c *checker) pool(pool *manifest.NodePoolSpec) {
 func (c *checker) classRef(ref manifest.NodeClassRef) {
 	want := manifest.ClassRef(ref.Name)
 	if isAutoMode(ref) {
-		c.report(rule.AutoMode, classRefAt, "the class (group %s) belongs to EKS Auto Mode, which runs a Karpenter of its own; add the pool to NewAutoMode, or use group %q and kind %q",
+		c.report(rule.AutoMode, classRefAt, "the class (group %s) belongs to EKS Auto Mode, which runs a Karpenter of its own; "+wording.AddToAutoMode+"use group %q and kind %q",
 			quote(ref.Group), want.Group, want.Kind)
 		return
 	}

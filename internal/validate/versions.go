@@ -19,6 +19,7 @@ func Versions(t release.Target) field.Problems {
 	c, newest := checker{target: t}, release.Lines[len(release.Lines)-1]
 	lowest := slices.IndexFunc(release.Lines, func(line release.Line) bool { return line.NewestKubernetes >= t.Kubernetes })
 	switch {
+	case t.Controller == release.AutoMode: // EKS keeps its own Karpenter in step
 	case !t.Karpenter.IsKnown():
 		c.report(rule.UnknownVersion, at, "Karpenter %s is newer than this library, which treats it as 1.%d; check its upgrade guide for new permissions and for the Kubernetes versions that it supports",
 			t.Karpenter.Chart, newest.Minor)

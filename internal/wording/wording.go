@@ -7,6 +7,7 @@ import "strings"
 // The phrases, as the library's users read them.
 const (
 	AddValue           = "add it to Values"
+	AddToAutoMode      = "add it to NewAutoMode, or "
 	InValues           = " in Values"
 	ApplyOtherKind     = "apply it with the cluster's AddManifest"
 	ClassIsElsewhere   = "say so with ExternalNodeClass or YamlOptions.ExternalNodeClasses"
@@ -21,6 +22,7 @@ const (
 
 var forCommand = strings.NewReplacer(
 	AddValue, "give it one with --set",
+	AddToAutoMode, "",
 	InValues, " with --set",
 	ApplyOtherKind, "check its kind and apiVersion",
 	ClassIsElsewhere, "say so with --external-class",

@@ -11,8 +11,10 @@ const (
 	ClusterAwsAuth            ChildID = "AwsAuth"
 	ClusterOidcProvider       ChildID = "OpenIdConnectProvider"
 	ClusterNativeOidcProvider ChildID = "OidcProviderNative"
-	AwsAuthManifest           ChildID = "manifest"
-	GroupResource             ChildID = "ASG"
+	// ClusterKubectlBarrier is complete once an owned cluster lets its kubectl handler in.
+	ClusterKubectlBarrier ChildID = "KubectlReadyBarrier"
+	AwsAuthManifest       ChildID = "manifest"
+	GroupResource         ChildID = "ASG"
 	// GroupRoleOutput is there if the cluster did not map the role of an Auto Scaling group in aws-auth.
 	GroupRoleOutput ChildID = "InstanceRoleARN"
 	// RoleDefaultPolicy is there once something has granted the role a permission.

@@ -1,6 +1,9 @@
 package cluster
 
-import "github.com/aws/constructs-go/constructs/v10"
+import (
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/constructs-go/constructs/v10"
+)
 
 const (
 	// PodIdentityAgent is the name of the add-on.
@@ -28,6 +31,8 @@ type RoleAccess struct {
 	// EntryType is the type of the role's access entry.
 	EntryType   string
 	ByNodegroup bool
+	// Entry is nil unless the app defines the access entry itself.
+	Entry awscdk.CfnResource
 }
 
 // EntryType is the type of access entry with which nodes of that system join.

@@ -36,7 +36,7 @@ func (c *Cluster) readV2(given awseksv2.ICluster, problems *field.Problems) {
 	}
 	c.Kubernetes, c.AutoMode = p.Version, p.ComputeConfig.Enabled
 	if owned.KubectlProvider() == nil {
-		problems.Errorf(rule.Props, "Cluster", "it has no kubectl provider to run Helm; set the cluster's KubectlProviderOptions")
+		problems.Errorf(rule.Props, "Cluster", "it has no kubectl provider to run Helm and kubectl; set the cluster's KubectlProviderOptions")
 	}
 }
 

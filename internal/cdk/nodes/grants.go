@@ -1,21 +1,14 @@
 package nodes
 
 import (
-	"strings"
-
-	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
 
-	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nag"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/policy"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 // stackGrants is what the classes of one stack refer to, and the policy that lets the controller use it.
@@ -56,7 +49,7 @@ func neededBy(class *stacks.Object, roleArn string) (needed policy.Grants) {
 	spec := class.ClassSpec()
 	for _, device := range spec.BlockDeviceMappings {
 		if device.EBS != nil && device.EBS.KMSKeyID != "" {
-			addKey(&needed, class.Stack, device.EBS.KMSKeyID)
+			roles.AddKey(&needed, class.Stack, device.EBS.KMSKeyID)
 		}
 	}
 	for _, term := range spec.AMISelectorTerms {
@@ -65,33 +58,6 @@ func neededBy(class *stacks.Object, roleArn string) (needed policy.Grants) {
 		}
 	}
 	return needed
-}
-
-// addKey finds out which of its three forms a deploy-time key has, where the template shows that.
-func addKey(grants *policy.Grants, stack *stacks.Stack, key string) {
-	// The name of an alias that the app defines is a deploy-time value too, alone or at the end of an ARN.
-	if last := key[strings.LastIndex(key, ":")+1:]; token.InString(last) {
-		if alias, ok := cdkx.Referenced(last).(awskms.CfnAlias); ok {
-			key = strings.TrimSuffix(key, last) + opt.Value(alias.AliasName())
-		} else if name, ok := stack.Resolve(last).(string); ok {
-			key = strings.TrimSuffix(key, last) + name
-		}
-	}
-	if !token.IsWhole(key) {
-		grants.AddKey(roles.Account(), key)
-		return
-	}
-	resolved, _ := stack.Resolve(key).(map[string]any)
-	if attribute, _ := resolved["Fn::GetAtt"].([]any); len(attribute) == 2 && attribute[1] == "Arn" {
-		grants.AddKeyArn(key)
-		return
-	}
-	if _, ok := cdkx.Referenced(key).(awskms.CfnKey); ok {
-		grants.AddKeyArn(roles.Account().ARN("kms", "key/"+key))
-		return
-	}
-	// With the text doubled, the second part is the id in "id" and "arn:…:key/id", and the name in "alias/name".
-	grants.AddKeyOrAlias(roles.Account(), *awscdk.Fn_Select(new(1.0), awscdk.Fn_Split(new("/"), new(strings.Repeat(key+"/", 2)), nil)))
 }
 
 // Check reports grants that are too large for IAM.

@@ -130,7 +130,7 @@ func (s *Survey) addAccessEntry(resource awscdk.CfnResource) error {
 	if !s.in.Cluster.IsNamed(p.ClusterName) {
 		return err
 	}
-	s.Access = append(s.Access, cluster.RoleAccess{RoleArn: p.PrincipalArn, EntryType: cmp.Or(p.Type, "STANDARD")})
+	s.Access = append(s.Access, cluster.RoleAccess{RoleArn: p.PrincipalArn, EntryType: cmp.Or(p.Type, "STANDARD"), Entry: resource})
 	if p.Type == cluster.EntryType(false) || p.Type == cluster.EntryType(true) {
 		s.add(support{IConstruct: resource, roleArn: p.PrincipalArn})
 	}

@@ -44,6 +44,8 @@ const (
 	Dashboard          Name = "Dashboard"
 	PrometheusRule     Name = "PrometheusRule"
 	Export             Name = "Export"
+	AutoModeNodeRole   Name = "AutoModeNodeRole"
+	AutoModeGrants     Name = "AutoModeGrants"
 
 	sharedScope Name = "Shared"
 )

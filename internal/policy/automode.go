@@ -1,0 +1,30 @@
+package policy
+
+import "strings"
+
+// AutoModeDocument returns what the cluster's role needs for the keys of Auto Mode's classes and, if hasTags is set,
+// for their tags. The statements are those of the EKS user guide.
+func (g *Grants) AutoModeDocument(hasTags bool) Document {
+	var statements []Statement
+	if hasTags {
+		statements = append(statements, allowing("", "ec2:CreateFleet", "ec2:CreateLaunchTemplate", "ec2:RunInstances").on("*").when(
+			equals("aws:RequestTag/eks:eks-cluster-name", "${aws:PrincipalTag/eks:eks-cluster-name}"),
+			clause{"StringLike", "aws:RequestTag/eks:kubernetes-node-class-name", []string{"*"}},
+			clause{"StringLike", "aws:RequestTag/eks:kubernetes-node-pool-name", []string{"*"}},
+		))
+	}
+	use := func(keys []string, conditions ...clause) {
+		forVolumes := append([]clause{{"Bool", "kms:GrantIsForAWSResource", []string{"true"}}}, conditions...)
+		statements = append(statements,
+			allowing("", "kms:Decrypt", "kms:DescribeKey", "kms:Encrypt", "kms:GenerateDataKey*", "kms:ReEncrypt*").on(keys...).when(conditions...),
+			allowing("", "kms:CreateGrant", "kms:ListGrants", "kms:RevokeGrant").on(keys...).when(forVolumes...))
+	}
+	if len(g.keys) > 0 {
+		use(g.keys)
+	}
+	for _, arn := range g.aliases {
+		owner, name, _ := strings.Cut(arn, ":alias/")
+		use([]string{owner + ":key/*"}, clause{"ForAnyValue:StringEquals", "kms:ResourceAliases", []string{"alias/" + name}})
+	}
+	return Document{Name: "Grants", Statements: statements}
+}
