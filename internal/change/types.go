@@ -1,16 +1,12 @@
 package change
 
 import (
-	"cmp"
-	"encoding/json"
-	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/fit"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 )
 
@@ -37,31 +33,44 @@ func (t instanceType) meets(key string, choice *requirement.Choice) (meets, isKn
 	return allows(choice, value), true
 }
 
-// types returns those that the nodes may have, in any region, since the table's offerings go out of date first.
-// A type that the table does not describe counts by its name, which may come from the next requirements.
-func (n runningNodes) types(next requirements) (types []instanceType) {
-	table := n.table
-	if table == nil {
-		table = instance.Builtin()
+// undescribed returns the types that the built-in table lacks, but that Karpenter's lists or the requirements name.
+func undescribed(table *instance.Table, pools ...requirements) (types []instanceType) {
+	names, families := table.Names(), map[string]bool{}
+	for _, name := range names {
+		family, _, _ := strings.Cut(name, ".")
+		families[family] = true
 	}
-	names := table.Names()
-	for _, r := range slices.Concat(n.meet[requirement.LabelInstanceType], next[requirement.LabelInstanceType]) {
-		names = append(names, r.Values...)
-	}
-	for _, r := range slices.Concat(n.meet[requirement.LabelInstanceFamily], next[requirement.LabelInstanceFamily]) {
-		for _, family := range r.Values {
-			if !slices.ContainsFunc(table.Specs, func(s *instance.Spec) bool { is, _ := fit.TypeLabel(s, r.Key); return is == family }) {
-				names = append(names, family+".large")
+	for _, pool := range pools {
+		for _, r := range pool[requirement.LabelInstanceType] {
+			names = append(names, r.Values...)
+		}
+		for _, r := range pool[requirement.LabelInstanceFamily] {
+			for _, family := range r.Values {
+				names = append(names, onlyIf(!families[family], family+".large")...)
 			}
 		}
 	}
 	slices.Sort(names)
 	for _, name := range slices.Compact(names) {
-		if spec := table.Find(name); spec != nil {
-			types = append(types, instanceType{spec, true})
-		} else if parsed, ok := instance.Parse(name); ok && parsed.Category != "mac" {
+		if parsed, ok := instance.Parse(name); ok && table.Find(name) == nil && parsed.Category != "mac" {
 			types = append(types, instanceType{&instance.Spec{Name: name, Arch: parsed.Arch()}, false})
 		}
+	}
+	return types
+}
+
+// types returns those that the nodes may have. A user's own list is taken to be complete. The built-in one goes out
+// of date, so all its regions count, and so do types that are known only by name.
+func (n runningNodes) types(next requirements) (types []instanceType) {
+	table := n.table
+	if table == nil {
+		table = instance.Builtin()
+	}
+	for _, spec := range table.Specs {
+		types = append(types, instanceType{spec, true})
+	}
+	if table.Date != "" {
+		types = append(types, undescribed(table, n.meet, next)...)
 	}
 	if n.classKey.isAutoModeClass() {
 		types = launchedByAutoMode(types)
@@ -120,63 +129,4 @@ func (n runningNodes) typeCauses(keys []string, next requirements) (causes []Cau
 		}
 	}
 	return causes
-}
-
-// typeChanges returns nothing where the types of either side are not known.
-func (c *comparison) typeChanges(before, after map[string]any) (gained, lost []string) {
-	oldClass, newClass := c.before.documents[classOf(before)], c.running(classOf(after))
-	oldChart, _ := c.before.Controller()
-	newChart, _ := c.after.Controller()
-	if fingerprint([]any{before["spec"], oldClass["spec"], c.before.version, oldChart.Values["settings"]}) ==
-		fingerprint([]any{after["spec"], newClass["spec"], c.after.version, newChart.Values["settings"]}) {
-		return nil, nil
-	}
-	oldTypes, oldIsKnown := c.launchable(c.before, before, oldClass)
-	newTypes, newIsKnown := c.launchable(c.after, after, newClass)
-	if !oldIsKnown || !newIsKnown {
-		return nil, nil
-	}
-	for _, name := range keysOf(oldTypes, newTypes) {
-		if !oldTypes[name] {
-			gained = append(gained, name)
-		} else if !newTypes[name] {
-			lost = append(lost, name)
-		}
-	}
-	return gained, lost
-}
-
-func (c *comparison) launchable(side *cluster, pool, class map[string]any) (names map[string]bool, isKnown bool) {
-	var model manifest.NodePool
-	var classModel manifest.Object = &manifest.EC2NodeClass{}
-	if key := classOf(pool); key.isAutoModeClass() {
-		classModel = &manifest.NodeClass{Metadata: manifest.Metadata{Name: key.name}} // The class does not narrow the types.
-	} else if class == nil || !keyOf(class).isEC2NodeClass() || decode(class, classModel) != nil {
-		return nil, false
-	}
-	pool = withoutNulls(pool)
-	for resource, amount := range mapAt(pool, "spec", "limits") {
-		mapAt(pool, "spec", "limits")[resource] = cmp.Or(cfn.Texts(amount)...) // A quantity may be a number.
-	}
-	if decode(pool, &model) != nil {
-		return nil, false
-	}
-	chart, _ := side.Controller()
-	launched, _ := fit.New(fit.Installation{
-		Objects: []manifest.Object{&model, classModel}, HelmValues: chart.Values, Table: c.options.Instances,
-		Target: release.Target{Karpenter: side.version, Region: c.options.Region},
-	}).Pool(model.Metadata.Name)
-	names = map[string]bool{}
-	for _, t := range launched.InstanceTypes {
-		names[t.Name] = true
-	}
-	return names, !launched.Unknown
-}
-
-// decode fails on a deploy-time number, among other things.
-func decode(document map[string]any, into manifest.Object) error {
-	if err := json.Unmarshal([]byte(jsonText(document)), into); err != nil {
-		return fmt.Errorf("reading a %s: %w", into.Kind(), err)
-	}
-	return nil
 }
