@@ -70,7 +70,7 @@ func TestARoleThatHasAccessGetsNoMore(t *testing.T) {
 
 	assert.Empty(t, entryTypes(t, stack, "Grouped"), "EKS makes a node group's")
 	assert.Regexp(t, "Stack/Grouped: a node group has this role.*cuts off.*cdkkarpenter:node-access", notes(stack))
-	assert.NotContains(t, notes(stack), "Entered")
+	assert.NotContains(t, notes(stack), "Entered: a node group")
 	assert.Len(t, entryTypes(t, stack, "Entered"), 1)
 	assert.Empty(t, entryTypes(t, stack, "outside"))
 	got := template(t, stack)

@@ -1,6 +1,8 @@
 package cdkkarpenter
 
 import (
+	"slices"
+
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
@@ -107,7 +109,7 @@ func NewKarpenter(scope constructs.Construct, id *string, props *KarpenterProps)
 	}
 	k.nodes.AddDefaultRole(props.NodeRole, props.GrantNodeAccess, k.adopt)
 	installed, installing := controller.Install(s.Config, k.nodes.Role)
-	k.installed, k.controller, k.problems = installed, installed, append(problems, installing...)
+	k.installed, k.controller, k.problems = installed, installed, slices.Concat(problems, installing, k.layout.CheckClusterKey(), k.nodes.CheckChangeOfMode())
 	k.applyStandards(props.Standards)
 	k.awaitSynthesis()
 	return k

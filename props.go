@@ -72,6 +72,9 @@ type KarpenterProps struct {
 	// InstallPodIdentityAgent adds the eks-pod-identity-agent add-on, unless the app already defines it.
 	// Default: true for a cluster that the app defines, false for an imported one.
 	InstallPodIdentityAgent *bool
+	// CreatePodIdentityAssociation ties the controller's service account to its role. It has no effect with IRSA.
+	// Default: true; but with Adopt, a ControllerRole of your own is taken to have its association.
+	CreatePodIdentityAssociation *bool
 	// ControllerRole is an existing role for the controller, which gets the controller's policies. It must already
 	// trust the Identity in use.
 	// Default: a new role.
@@ -86,6 +89,10 @@ type KarpenterProps struct {
 	// access from outside this app.
 	// Default: true; but with Adopt, a NodeRole of your own is taken to have its access entry.
 	GrantNodeAccess *bool
+	// KeepAwsAuth keeps the node roles as they are while an awseks cluster has the mode CONFIG_MAP: in the cluster's
+	// stack, and mapped in aws-auth. Set it before you change that mode, if Karpenter has a stack of its own, and leave it set.
+	// Default: false.
+	KeepAwsAuth *bool
 	// PermissionsBoundary goes on every role that this library creates, in whichever stack.
 	PermissionsBoundary awsiam.IManagedPolicy
 	// ControllerRoleName names the controller's new role. To change it replaces the role.
@@ -130,6 +137,10 @@ type KarpenterProps struct {
 	// AuthenticationMode is that of an imported cluster. With CONFIG_MAP you map the node roles yourself.
 	// Default: that of a cluster which the app defines; else one that has access entries.
 	AuthenticationMode awseks.AuthenticationMode
+	// ClusterKey stands for the cluster in every logical id. Set it to what it has been so far before a change that
+	// would alter the default, such as moving the cluster's name to a parameter.
+	// Default: the cluster's name if that is literal; else its stack's name and its path in that stack, as in "Prod/Cluster".
+	ClusterKey *string
 
 	// Standards are the company's defaults and rules for every pool and class.
 	// Default: none.

@@ -56,6 +56,7 @@ func readProps(props *KarpenterProps) (s settings, problems field.Problems) {
 	s.readHelm(&problems)
 	s.readIdentity(&problems)
 	s.readAuthentication(&problems)
+	s.readWhatIsKept(&problems)
 	if s.Lifecycle.Adopt {
 		s.checkAdoption(&problems)
 	}

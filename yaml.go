@@ -34,6 +34,9 @@ type YamlOptions struct {
 	// and the controller may pass them.
 	// Default: a named role may be passed but gets no access; a profile's role gets neither.
 	NodeRoles *map[string]awsiam.IRole
+	// GrantNodeAccess lets the NodeRoles join the cluster. Turn it off for roles that have access from outside this app.
+	// Default: true; but with Adopt, they are taken to have their access entries.
+	GrantNodeAccess *bool
 	// AmiVersions pins, for each family, the classes that would follow its latest image, as migrated ones do.
 	// Default: they follow "latest", which replaces all nodes whenever AWS publishes an image.
 	AmiVersions *map[AMIFamily]*string
@@ -71,6 +74,7 @@ type yamlImport struct {
 	scope       constructs.Construct
 	lifecycle   stacks.Lifecycle
 	roles       map[string]awsiam.IRole
+	grantAccess *bool
 	usedRoles   []string
 	external    []string
 	amiVersions map[AMIFamily]*string
@@ -107,6 +111,7 @@ func (in *installation) addYaml(fileName string, options YamlOptions, load func(
 		scope:       cmp.Or(options.Scope, in.layout.Scope),
 		lifecycle:   readLifecycle(opt.Or(options.Adopt, in.adopt), options.RemovalPolicy, &c.problems),
 		roles:       eachEntry(c, "NodeRoles", options.NodeRoles, func(_ field.Path, role awsiam.IRole) awsiam.IRole { return role }),
+		grantAccess: options.GrantNodeAccess,
 		external:    c.texts("ExternalNodeClasses", options.ExternalNodeClasses),
 		amiVersions: opt.Value(options.AmiVersions),
 		made: &YamlObjects{
@@ -168,13 +173,11 @@ func (y *yamlImport) add(entry *set.Entry) {
 				entry.PinImage(string(family), *version)
 			}
 		}
-		roleName := cmp.Or(model.Spec.Role, model.Spec.InstanceProfile)
-		y.usedRoles = append(y.usedRoles, roleName)
-		y.made.EC2NodeClasses[entry.Name()] = y.in.newNodeClass(at, classDraft{draft: d, Class: nodes.Class{Role: y.roles[roleName]}})
+		role, grant := y.useRole(cmp.Or(model.Spec.Role, model.Spec.InstanceProfile))
+		y.made.EC2NodeClasses[entry.Name()] = y.in.newNodeClass(at, classDraft{draft: d, Class: nodes.Class{Role: role, GrantAccess: grant}})
 	case *manifest.NodeClass:
-		roleName := cmp.Or(model.Spec.Role, model.Spec.InstanceProfile)
-		y.usedRoles = append(y.usedRoles, roleName)
-		y.made.AutoModeNodeClasses[entry.Name()] = y.in.layout.Scope.(*autoMode).newClass(at, autoModeDraft{d, automode.Identity{Role: y.roles[roleName]}})
+		role, grant := y.useRole(cmp.Or(model.Spec.Role, model.Spec.InstanceProfile))
+		y.made.AutoModeNodeClasses[entry.Name()] = y.in.layout.Scope.(*autoMode).newClass(at, autoModeDraft{d, automode.Identity{Role: role, GrantAccess: grant}})
 	case *manifest.CapacityBuffer:
 		buffer := &capacityBuffer{}
 		buffer.attach(y.in, buffer, at, d)
@@ -183,6 +186,15 @@ func (y *yamlImport) add(entry *set.Entry) {
 	case *manifest.NodeOverlay:
 		y.made.NodeOverlays[entry.Name()] = y.in.newNodeOverlay(at, d)
 	}
+}
+
+// useRole looks a name up in NodeRoles. GrantNodeAccess applies only to those roles, and so not to the installation's own.
+func (y *yamlImport) useRole(name string) (_ awsiam.IRole, grantAccess *bool) {
+	y.usedRoles = append(y.usedRoles, name)
+	if role := y.roles[name]; role != nil {
+		return role, y.grantAccess
+	}
+	return nil, nil
 }
 
 func (y *yamlImport) addVariant(entry *set.Entry) {

@@ -13,8 +13,10 @@ const (
 	ClusterNativeOidcProvider ChildID = "OidcProviderNative"
 	// ClusterKubectlBarrier is complete once an owned cluster lets its kubectl handler in.
 	ClusterKubectlBarrier ChildID = "KubectlReadyBarrier"
-	AwsAuthManifest       ChildID = "manifest"
-	GroupResource         ChildID = "ASG"
+	// ClusterPodIdentityAgent is there once something has called EksPodIdentityAgent.
+	ClusterPodIdentityAgent ChildID = "EksPodIdentityAgentAddon"
+	AwsAuthManifest         ChildID = "manifest"
+	GroupResource           ChildID = "ASG"
 	// GroupRoleOutput is there if the cluster did not map the role of an Auto Scaling group in aws-auth.
 	GroupRoleOutput ChildID = "InstanceRoleARN"
 	// RoleDefaultPolicy is there once something has granted the role a permission.

@@ -54,6 +54,9 @@ type Cluster struct {
 	// Kubernetes and Authentication are "" where unknown.
 	Kubernetes     string
 	Authentication awseks.AuthenticationMode
+	// Key and KeepAwsAuth are the user's props of the installation, which outlast a change of the cluster.
+	Key         string
+	KeepAwsAuth *bool
 }
 
 // Read returns nil for a cluster of neither module.

@@ -33,6 +33,8 @@ type Config struct {
 	OnFargate bool
 	// InstallAgent allows adding the Pod Identity agent where the app lacks it.
 	InstallAgent bool
+	// CreateAssociation is false where the service account has its Pod Identity association from elsewhere.
+	CreateAssociation bool
 	// GivenRole and GivenQueue are the user's own, or nil.
 	GivenRole  awsiam.IRole
 	GivenQueue awssqs.IQueue
@@ -91,5 +93,6 @@ func (c *Controller) Releases() (charts []constructs.IConstruct, ready awscdk.Cf
 // Complete adds what depends on the rest of the app, and returns all that the controller cannot work without.
 func (c *Controller) Complete(app cluster.Contents) ([]constructs.IDependable, field.Problems) {
 	provider, problems := c.oidcProvider()
+	problems = append(problems, c.checkOwnAgent(app)...)
 	return slices.Concat(c.needs, c.addPodIdentityAgent(app), provider), problems
 }

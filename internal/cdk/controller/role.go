@@ -45,8 +45,7 @@ func (c *Config) addRole(nodeRole awsiam.IRole, queue awssqs.IQueue) (awsiam.IRo
 		made = append(made, managed)
 	}
 
-	// A service account can have one association, and an adopted controller that keeps its role has it already.
-	if !c.IRSA && (!c.Lifecycle.Adopt || c.GivenRole == nil) {
+	if !c.IRSA && c.CreateAssociation {
 		association := awseks.NewCfnPodIdentityAssociation(c.Scope, new("PodIdentity"), &awseks.CfnPodIdentityAssociationProps{
 			ClusterName:    &c.Cluster.Ref,
 			Namespace:      &c.Helm.Namespace,

@@ -37,6 +37,8 @@ func (c *Config) tagSubnets() (_ needs, problems field.Problems) {
 	tag := c.literalTag()
 
 	var others []string
+	// The default key may hold the cluster's name, which never changes.
+	isDeferred := token.InString(strings.ReplaceAll(tag.Key+tag.Value, c.Cluster.Ref, ""))
 	for i, subnet := range c.Network.Subnets {
 		if own, ok := cdkx.ResourceOf(subnet).(awsec2.CfnSubnet); ok && !token.InString(tag.Key+tag.Value) {
 			problems = append(problems, tagOwnSubnet(own, tag)...)
@@ -46,6 +48,10 @@ func (c *Config) tagSubnets() (_ needs, problems field.Problems) {
 	}
 	if len(others) == 0 {
 		return nil, problems
+	}
+	if isDeferred {
+		problems.Notef(rule.RiskyEdit, "SubnetTagKey", "the tag has a deploy-time value. Between that and the same literal it can move to another "+
+			"resource, whose clean-up removes it; first retain Custom::KarpenterSubnetTags, or tag your own subnets yourself")
 	}
 	return needs{c.addSubnetTagger(others, tag)}, problems
 }

@@ -93,6 +93,11 @@ func (n *Nodes) Complete(existing []cluster.RoleAccess) Granted {
 		other := slices.IndexFunc(existing, func(other cluster.RoleAccess) bool { return n.isRoleOf(a, other.RoleArn) })
 		switch {
 		case a.refused:
+			if a.wanted && other < 0 {
+				g.Problems.Warnf(rule.NodeAccess, a.path(), "GrantNodeAccess is false for one user of this role and not for another, so the stack "+
+					"gives it no access. If an earlier deploy gave it some, this one takes that away and cuts off the role's nodes; "+
+					"leave GrantNodeAccess unset on all of them, or set it to false on all")
+			}
 		case other >= 0:
 			g.Problems = append(g.Problems, n.checkExistingAccess(a, existing[other])...)
 		case n.Cluster.UsesAwsAuth():
@@ -102,10 +107,14 @@ func (n *Nodes) Complete(existing []cluster.RoleAccess) Granted {
 			if n.Cluster.WritesAwsAuth() && n.ClusterStackCanName(a.role) {
 				n.addMapping(a, &g) // a mapping may be all that the adopted role has
 			}
+			g.Problems = append(g.Problems, n.checkAdoptedRole(a)...)
 		case !n.Cluster.HasAccessEntries():
 			g.Problems = append(g.Problems, askForMapping(a)...)
 		default:
 			n.addEntry(a, &g)
+			if n.keepsMappings() && n.ClusterStackCanName(a.role) {
+				n.addMapping(a, &g)
+			}
 		}
 	}
 	return g
@@ -116,6 +125,10 @@ func (n *Nodes) checkExistingAccess(a *access, existing cluster.RoleAccess) (pro
 	if existing.ByNodegroup && a.wanted && n.Cluster.HasAccessEntries() {
 		problems.Notef(rule.NodeAccess, a.path(), "a node group has this role, so the stack makes no access entry for it. "+
 			"If an earlier deploy made one, this one deletes it and cuts off the role's nodes; give a new group a role of its own")
+	}
+	if !existing.ByNodegroup && a.wanted && n.Cluster.HasAccessEntries() {
+		problems.Notef(rule.RiskyEdit, a.path(), "the app gives this role an access entry, so the stack makes none. If an earlier deploy made one, "+
+			"the two collide; give yours its logical id, %s, with OverrideLogicalId", n.LogicalID(stacks.Access(a.name)))
 	}
 	if got, want := existing.EntryType, cluster.EntryType(a.windows); got != want && got != cluster.EntryType(true) && !token.InString(got) {
 		problems.Errorf(rule.NodeAccess, a.path(), "the app gives this role access of type %s, a role can "+

@@ -37,7 +37,7 @@ func (n *Nodes) addMapping(a *access, g *Granted) {
 // MapNodegroupRole keeps the app's aws-auth from overwriting the mapping that EKS makes for a node group of ours.
 // The survey then finds the ConfigMap, so that the controller waits for it.
 func (n *Nodes) MapNodegroupRole(role awsiam.IRole) {
-	if n.Cluster.UsesAwsAuth() {
+	if n.Cluster.UsesAwsAuth() || n.keepsMappings() {
 		n.mapRole(role, stacks.ControllerNodeRole, false)
 	}
 }
@@ -51,6 +51,22 @@ func (n *Nodes) mapRole(role awsiam.IRole, name stacks.Name, windows bool) awsek
 	awsAuth := n.Cluster.AwsAuth()
 	awsAuth.AddRoleMapping(role, &awseks.AwsAuthMapping{Username: new(nodeUsername), Groups: jsii.Strings(nodeGroups(windows)...)})
 	return awsAuth
+}
+
+// keepsMappings is true if roles stay in aws-auth beside their access entries. The cluster's stack is deployed first,
+// so without that the nodes would have no access until ours is.
+func (n *Nodes) keepsMappings() bool {
+	return opt.Value(n.Cluster.KeepAwsAuth) && n.Cluster.Authentication == awseks.AuthenticationMode_API_AND_CONFIG_MAP
+}
+
+// CheckChangeOfMode is for a cluster in another stack that has aws-auth, and so may have had nothing else before.
+func (n *Nodes) CheckChangeOfMode() (problems field.Problems) {
+	if n.Cluster.Owned && n.ClusterStack != n.Home && n.Cluster.KeepAwsAuth == nil &&
+		(n.Cluster.UsesAwsAuth() || n.Cluster.Authentication == awseks.AuthenticationMode_API_AND_CONFIG_MAP) {
+		problems.Notef(rule.RiskyEdit, "KeepAwsAuth", "when the cluster's mode changes from CONFIG_MAP, the node roles leave %s and its aws-auth, "+
+			"which cuts off running nodes; set this to true if Karpenter is deployed under that mode, and otherwise to false", n.ClusterStack.Path)
+	}
+	return problems
 }
 
 func askForMapping(a *access) (problems field.Problems) {

@@ -7,8 +7,10 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
@@ -37,6 +39,20 @@ func (n *Nodes) addEntry(a *access, g *Granted) {
 		}
 		n.retainWith(class, entry)
 	}
+}
+
+// checkAdoptedRole is for a role whose users are all adopted. One that the app defines most likely has our entry.
+func (n *Nodes) checkAdoptedRole(a *access) (problems field.Problems) {
+	if !n.Cluster.HasAccessEntries() {
+		return nil
+	}
+	report := problems.Notef
+	if cdkx.ResourceOf(a.role) != nil {
+		report = problems.Warnf
+	}
+	report(rule.RiskyEdit, a.path(), "with Adopt, this role is taken to have an access entry from elsewhere. If an earlier deploy of this stack made "+
+		"it, this one deletes it and cuts off the role's nodes; set GrantNodeAccess to true to keep it, and otherwise to false")
+	return problems
 }
 
 // entryStack chooses among the stacks of a role's classes, whatever their order. An adopted class comes last, so that

@@ -11,6 +11,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nag"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/policy"
 )
 
@@ -90,7 +91,7 @@ func (n *Nodes) defaultRole(windows bool) awsiam.IRole {
 // NewRole creates a role with the policies that EKS nodes need.
 func (n *Nodes) NewRole(name stacks.Name) awsiam.Role {
 	scope := n.Scope
-	if n.Cluster.UsesAwsAuth() && n.ClusterStack != n.Home {
+	if (n.Cluster.UsesAwsAuth() || opt.Value(n.Cluster.KeepAwsAuth)) && n.ClusterStack != n.Home {
 		scope = n.Cluster.Scope() // aws-auth can name only roles of its own stack
 	}
 	policies := []string{"AmazonEKSWorkerNodePolicy", "AmazonEKS_CNI_Policy", "AmazonEC2ContainerRegistryPullOnly", "AmazonSSMManagedInstanceCore"}

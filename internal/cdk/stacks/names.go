@@ -91,6 +91,9 @@ func (l *Layout) LogicalID(name Name) string {
 
 // clusterKey is what logical ids know the cluster by.
 func (l *Layout) clusterKey() string {
+	if l.Cluster.Key != "" {
+		return l.Cluster.Key
+	}
 	if l.Cluster.PublishedAs != "" {
 		return "published/" + l.Cluster.PublishedAs
 	}
