@@ -27,6 +27,7 @@ type draftApp struct {
 	// noKarpenter leaves the cluster alone in the app.
 	noKarpenter bool
 	later       []func(cdkkarpenter.Karpenter)
+	roles       map[string]awsiam.IRole
 }
 
 // A tweak changes a draft, and a revision is the tweaks of one deploy.
@@ -39,10 +40,10 @@ func (d *draftApp) then(add func(cdkkarpenter.Karpenter)) { d.later = append(d.l
 
 // role imports a role once, however many tweaks name it.
 func (d *draftApp) role(name string) awsiam.IRole {
-	if found := d.stack.Node().TryFindChild(&name); found != nil {
-		return found.(awsiam.IRole)
+	if d.roles[name] == nil {
+		d.roles[name] = namedRole(d.stack, name)
 	}
-	return namedRole(d.stack, name)
+	return d.roles[name]
 }
 
 func (d *draftApp) parameter(id string, value *string) *string {
@@ -68,7 +69,7 @@ func (r revision) synthesize(t *testing.T) (out deployed) {
 		return plainRevision
 	}
 	require.NotPanics(t, func() {
-		d := &draftApp{stack: newStack(), class: cdkkarpenter.EC2NodeClassProps{AmiVersion: new("latest")}}
+		d := &draftApp{stack: newStack(), roles: map[string]awsiam.IRole{}, class: cdkkarpenter.EC2NodeClassProps{AmiVersion: new("latest")}}
 		d.home = d.stack
 		for _, apply := range r {
 			apply(d)
@@ -133,13 +134,6 @@ func retaining(types ...string) tweak {
 		}
 		awscdk.RemovalPolicies_Of(awscdk.Stage_Of(d.stack)).Retain(props)
 	}
-}
-
-func retainingAccess(d *draftApp) {
-	stack := d.stack
-	awscdk.RemovalPolicies_Of(stack).Retain(&awscdk.RemovalPolicyProps{
-		ApplyToResourceTypes: jsii.Strings("AWS::EKS::AccessEntry", "AWS::IAM::InstanceProfile"),
-	})
 }
 
 // adoptingClass spells out what the class has by default, but for its role.

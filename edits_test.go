@@ -137,7 +137,7 @@ func editsOfRoles() []riskyEdit {
 		steps:   []revision{{team, retaining(entries, profiles)}, {asNodeRole, withNoDefaultEntry}}, replacesNodes: true,
 	}, {
 		name: "NodeRole becomes a class's role", before: revision{asNodeRole}, after: revision{team},
-		hazards: []string{collides, `The role in the instance profile \S+ changes from team`},
+		hazards: []string{"The access entry of the role team exists as", `The role in the instance profile \S+ changes from team`},
 		steps:   []revision{{asNodeRole, withRole("other")}, {withRole("other")}}, replacesNodes: true,
 	}, {
 		name: "a role changes from Linux to Windows", before: revision{team}, after: revision{team, onWindows},

@@ -44,11 +44,16 @@ func (c *comparison) checkCollisions() {
 	oldClaims := c.before.claims()
 	for _, next := range c.after.claims() {
 		// A node group makes do with the entry that its role has.
-		if next.Type == nodegroupType || c.after.templates.renewal(next.resource) != different {
+		renewal := c.after.templates.renewal(next.resource)
+		if next.Type == nodegroupType || renewal == same {
 			continue
 		}
+		twin, _ := c.after.templates.counterpart(next.resource)
 		for _, old := range oldClaims {
-			if l := compareText(old.key, next.key); old.kind == next.kind && l != different {
+			l := compareText(old.key, next.key)
+			// A resource that takes another's key had a different one, so it is surely replaced.
+			isCreated := renewal == different || l == same && old.resource != twin && old.Type != nodegroupType
+			if old.kind == next.kind && l != different && isCreated {
 				c.reportCollision(old, next, l)
 			}
 		}
