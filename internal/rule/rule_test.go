@@ -142,7 +142,7 @@ func projectSource(t *testing.T) (registry, others []*ast.File) {
 			return err
 		}
 		name := entry.Name()
-		if entry.IsDir() && (name[0] == '.' || name == "testdata" || name == "node_modules" || name == "cdk.out") {
+		if entry.IsDir() && (name[0] == '.' || name == "testdata" || name == "examples" || name == "node_modules" || name == "cdk.out") {
 			return filepath.SkipDir
 		}
 		if filepath.Ext(name) != ".go" || strings.HasSuffix(name, "_test.go") {
