@@ -16,6 +16,24 @@ type installation struct {
 	objects map[manifest.Kind]map[string]Object
 	values  Object
 	policy  Policy
+	// resource applies one of the objects, if there are any.
+	resource assembly.Resource
+}
+
+// labelIn returns the cluster's label in another reading of the same templates, which may spell its name differently.
+func (in *installation) labelIn(app *assembly.App) (string, error) {
+	clusters, err := app.Clusters()
+	if err != nil {
+		return "", err
+	}
+	for _, cluster := range clusters {
+		for _, o := range cluster.Objects {
+			if o.Resource.ID == in.resource.ID && (len(app.Stacks) == 1 || o.Resource.Stack.Name == in.resource.Stack.Name) {
+				return cluster.Label, nil
+			}
+		}
+	}
+	return "", fmt.Errorf("the resource %s does not exist when the parameters have their defaults", in.resource.ID)
 }
 
 func synthesize(stack awscdk.Stack) (assertions.Template, error) {
@@ -80,7 +98,7 @@ func newInstallation(cluster *assembly.Cluster, statements []cfn.Statement) (*in
 		if in.objects[o.Kind][o.Name] != nil {
 			return nil, fmt.Errorf("%s: the cluster has a second %s %q", o.Resource, o.Kind, o.Name)
 		}
-		in.objects[o.Kind][o.Name] = readable(o.Document)
+		in.objects[o.Kind][o.Name], in.resource = readable(o.Document), o.Resource
 	}
 	for _, s := range statements {
 		in.policy = append(in.policy, Statement(s))

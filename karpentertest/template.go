@@ -19,7 +19,9 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/assertions"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/assembly"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 // TB is the part of testing.TB that this package uses. Fatalf must not return.
@@ -35,6 +37,9 @@ type Template struct {
 	clusters map[string]*installation
 	// load reads the templates afresh, since a comparison changes the app that it is given.
 	load func() (*assembly.App, error)
+	// region is the stack's, for FromStack, since a template does not name it. instances is nil for the built-in table.
+	region    string
+	instances *instance.Table
 }
 
 // FromStack synthesizes a stack and reads it. A nested stack has a template of its own.
@@ -47,7 +52,11 @@ func FromStack(t TB, stack awscdk.Stack) *Template {
 	if err != nil {
 		t.Fatalf("karpentertest: %v", err)
 	}
-	return FromTemplate(t, template)
+	k := FromTemplate(t, template)
+	if region := *stack.Region(); !token.InString(region) {
+		k.region = region
+	}
+	return k
 }
 
 // FromTemplate reads a template that the test has synthesized already.
@@ -78,7 +87,9 @@ func FromTemplate(t TB, template assertions.Template) *Template {
 // "<stack>/<name>".
 func (k *Template) ForCluster(name string) *Template {
 	k.t.Helper()
-	return &Template{t: k.t, clusters: map[string]*installation{name: pick(k.t, "cluster", name, k.clusters)}, load: k.load}
+	narrowed := *k
+	narrowed.clusters = map[string]*installation{name: pick(k.t, "cluster", name, k.clusters)}
+	return &narrowed
 }
 
 // NodePool returns the NodePool of that name.

@@ -24,6 +24,8 @@ type Result struct {
 	// Reasons has a line for each pool, as in "gpu: does not tolerate nvidia.com/gpu:NoSchedule". It is empty where
 	// Pool is set, and has one line where the reason is not a pool's.
 	Reasons []string
+	// PassedOver has such a line for each pool that was tried before Pool, and refused the pod.
+	PassedOver []string
 	// NotModelled names what could change the answer, and was left out.
 	NotModelled []string
 }
@@ -156,7 +158,7 @@ func (s *scheduler) launch(p *pool, w *Workload, v verdict, reasons []string) Re
 	}
 	choices := maps.Clone(p.choices)
 	maps.Copy(choices, v.choices)
-	result := Result{Pool: p.Metadata.Name, Cheapest: s.instanceType(p, slices.MinFunc(nodes, byPrice), choices), NotModelled: p.notes(choices)}
+	result := Result{Pool: p.Metadata.Name, Cheapest: s.instanceType(p, slices.MinFunc(nodes, byPrice), choices), PassedOver: reasons, NotModelled: p.notes(choices)}
 	if hasMinValues && len(nodes) > typesInLaunch {
 		if slices.SortFunc(nodes, byPrice); s.unmetMinValues(p, nodes[:typesInLaunch]) != "" {
 			result.NotModelled = append(result.NotModelled, fmt.Sprintf("the prices of the day: a launch keeps the %d cheapest types, and at list prices those miss the pool's minValues", typesInLaunch))

@@ -23,7 +23,20 @@ func (s *Sources) readTemplates(stacks []*assembly.Stack) error {
 	for _, stack := range stacks {
 		stack.Region = cmp.Or(stack.Region, s.options.Target.Region)
 	}
-	s.App = assembly.New(stacks...)
+	return s.readApp(assembly.New(stacks...))
+}
+
+// OfApp is Read for templates that are loaded already. There is no cluster if they have nothing of Karpenter's.
+func OfApp(app *assembly.App, options Options) (*Sources, error) {
+	s := &Sources{options: options}
+	if err := s.readApp(app); err != nil || !options.ReadsWorkloads {
+		return s, err
+	}
+	return s, s.placeWorkloads()
+}
+
+func (s *Sources) readApp(app *assembly.App) error {
+	s.App = app
 	s.App.Fill(s.options.Values)
 	clusters, err := s.App.Clusters()
 	if failure, ok := errors.AsType[*assembly.Error](err); ok {

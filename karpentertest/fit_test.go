@@ -1,0 +1,91 @@
+package karpentertest_test
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/cdkkarpenter/cdkkarpenter"
+	"github.com/cdkkarpenter/cdkkarpenter/karpentertest"
+)
+
+func TestWorkloadsFit(t *testing.T) {
+	k := karpentertest.FromStack(t, platformStack())
+	k.AssertFits("testdata/web.yaml")
+	k.AssertLandsOn("default", "testdata/web.yaml")
+}
+
+func fileWith(t *testing.T, text string) string {
+	path := filepath.Join(t.TempDir(), "in.yaml")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	return path
+}
+
+func pod(requests, more string) string {
+	return "{apiVersion: v1, kind: Pod, metadata: {name: job}, spec: {containers: [{resources: {requests: {" + requests + "}}}], " + more + "}}"
+}
+
+// poolsStack has two clusters in a region without the m4 family. On "prod", a DaemonSet takes 500m of every node.
+func poolsStack() awscdk.Stack {
+	stack := awscdk.NewStack(newApp("strong"), new("Stack"), &awscdk.StackProps{Env: &awscdk.Environment{Region: new("eu-north-1")}})
+	prod := newClusterV2(stack, "Prod", new("prod"))
+	prod.AddManifest(new("Agent"), &object{
+		"apiVersion": "apps/v1", "kind": "DaemonSet", "metadata": object{"name": "agent"},
+		"spec": object{"template": object{"spec": object{"containers": []any{object{"resources": object{"requests": object{"cpu": "500m"}}}}}}},
+	})
+	k := cdkkarpenter.NewKarpenter(stack, new("Karpenter"), &cdkkarpenter.KarpenterProps{Cluster: prod})
+	class := k.AddEC2NodeClass(new("class"), nil)
+	add := func(name string, weight float64, types ...string) cdkkarpenter.NodePool {
+		return k.AddNodePool(&name, &cdkkarpenter.NodePoolProps{
+			NodeClass: class, Weight: &weight, Requirements: &[]*cdkkarpenter.Requirement{cdkkarpenter.NodeLabel_INSTANCE_TYPE.In(types...)},
+		})
+	}
+	add("small", 2, "m5.large", "m4.16xlarge")
+	add("large", 1, "m5.xlarge").MergeSpec(&object{"template": object{"metadata": object{"labels": object{"stack": stack.StackId()}}}})
+	cdkkarpenter.NewKarpenter(stack, new("Other"), &cdkkarpenter.KarpenterProps{Cluster: newClusterV2(stack, "Unnamed", nil)}).AddProvisioner(new("any"), nil)
+	return stack
+}
+
+func TestWhereWorkloadsLand(t *testing.T) {
+	stack := poolsStack()
+	daemonSet := fileWith(t, "{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: logs}, spec: {template: {spec: {containers: [{resources: {limits: {cpu: 1m}}}]}}}}")
+	// An m5.large has 1930m for pods, and an m5.xlarge 3920m.
+	snug, huge := fileWith(t, pod("cpu: 1430m", "")), fileWith(t, pod("cpu: 8", ""))
+	for _, both := range []*karpentertest.Template{karpentertest.FromStack(panicking{}, stack), karpentertest.FromStage(panicking{}, awscdk.Stage_Of(stack))} {
+		assert.Contains(t, failure(func() { both.AssertFits(snug) }), "choose one with ForCluster")
+		k := both.ForCluster("prod")
+		k.AssertLandsOn("small", snug)
+		k.AssertLandsOn("large", snug, daemonSet)
+		k.AssertFits(filepath.Dir(snug), daemonSet)
+		for want, assertion := range map[string]func(){
+			`in.yaml:1: Pod job lands on "small", want "large"`: func() { k.AssertLandsOn("large", snug) },
+			"want \"small\"\n  small: needs 1430m of cpu":       func() { k.AssertLandsOn("small", snug, daemonSet) },
+			"Pod job fits no pool\n  small: needs 8 of cpu, and the largest type has 1430m beside its DaemonSets\n  large: needs 8": func() {
+				k.AssertFits(snug, huge)
+			},
+			"may or may not fit":        func() { k.AssertFits(fileWith(t, pod("", "nodeSelector: {stack: a}"))) },
+			`no NodePool "smal"`:        func() { k.AssertLandsOn("smal", snug) },
+			"could never fail":          func() { k.AssertLandsOn("small", daemonSet) },
+			"no workload to place":      func() { k.AssertFits(fileWith(t, "{apiVersion: v1, kind: Service, metadata: {name: web}}")) },
+			"got no path":               func() { k.AssertFits() },
+			"absent.yaml: no such file": func() { k.AssertFits("absent.yaml") },
+			"want a quantity":           func() { k.AssertFits(fileWith(t, pod("cpu: lots", ""))) },
+			"want only workloads": func() {
+				k.AssertFits(snug, fileWith(t, "{apiVersion: karpenter.sh/v1, kind: NodePool, metadata: {name: a}}"))
+			},
+			"describe-instance-types": func() { k.WithInstanceTypesFile(snug) },
+		} {
+			assert.Contains(t, failure(assertion), want)
+		}
+		k.WithInstanceTypesFile(fileWith(t, `{"InstanceTypes": [{"InstanceType": "m4.16xlarge", "SupportedUsageClasses": ["on-demand"],
+			"VCpuInfo": {"DefaultVCpus": 64}, "MemoryInfo": {"SizeInMiB": 262144}, "ProcessorInfo": {"SupportedArchitectures": ["x86_64"]},
+			"NetworkInfo": {"NetworkCards": [{"MaximumNetworkInterfaces": 8}], "Ipv4AddressesPerInterface": 30}}]}`)).AssertLandsOn("small", huge)
+	}
+
+	k := karpentertest.FromStack(panicking{}, stack)
+	k.ForCluster("${"+*stack.GetLogicalId(stack.Node().FindChild(new("Unnamed")).Node().DefaultChild().(awscdk.CfnElement))+"}").AssertLandsOn("any", huge)
+}
