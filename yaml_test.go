@@ -202,7 +202,7 @@ template:
 `, got.NodePool("early").Get("spec"))
 	assertYaml(t, "[{alias: bottlerocket@latest}]", got.EC2NodeClass("early").Get("spec", "amiSelectorTerms"))
 	assertBound(t, stack, "early")
-	assert.Contains(t, notes(stack), "v1alpha3.yaml:6: spec.cluster: dropped")
+	assert.Contains(t, notes(stack), "v1alpha3.yaml:6: spec.cluster: this field was left out")
 }
 
 func TestYamlAzure(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/wording"
 )
 
-// keyCheck finds what Helm would ignore or choke on. The chart has no schema, so nothing else does.
+// keyCheck finds the values that Helm would ignore or fail on. The chart has no schema that would catch them.
 type keyCheck struct {
 	version  release.Version
 	problems field.Problems
@@ -75,7 +75,8 @@ func (c *keyCheck) value(at field.Path, s shape, value any) {
 	}
 }
 
-// From this minor on, an unknown key only warns. Such an app deploys, so a later row of the table must not break it.
+// From this minor on, an unknown key is only a warning. An app with such a key deploys, so it must keep synthesizing
+// when this library learns of a newer version.
 const lenientSince = 15
 
 func (c *keyCheck) unknownKey(at field.Path, message string) {
@@ -87,7 +88,7 @@ func (c *keyCheck) unknownKey(at field.Path, message string) {
 }
 
 func (c *keyCheck) doubt(id field.Rule, at field.Path, message string) {
-	c.problems.Warnf(id, at, "unless Karpenter %s brings it: %s", c.version.Chart, message)
+	c.problems.Warnf(id, at, "%s (ignore this if Karpenter %s has added it)", message, c.version.Chart)
 }
 
 func (c *keyCheck) advice(group *keyNode, name string) string {
@@ -129,24 +130,24 @@ func (c *keyCheck) names(group *keyNode) []string {
 	return names
 }
 
-// checkCombinations finds values that are each fine alone.
+// checkCombinations finds values that are valid alone but conflict with each other.
 func (s Settings) checkCombinations(merged map[string]any) (problems field.Problems) {
 	if create := values.Get(merged, "serviceAccount", "create"); s.IRSARoleArn != "" && (create == false || isUnset(create)) {
 		problems.Warnf(rule.HelmServiceAccount, pathOf([]string{"serviceAccount", "create"}),
-			"the chart annotates only an account that it creates, so set %s on yours to the ARN of the controller's role", roleAnnotation)
+			"the chart annotates only a service account that it creates, so on your own account set %s to the ARN of the controller's role", roleAnnotation)
 	}
 	if isOn(values.Get(merged, "settings", "enableDRA")) {
 		for _, keys := range [][]string{
 			{"settings", "awsFeatureGates", "draEFA"}, {"settings", "awsFeatureGates", "draNVIDIAGPU"}, {"settings", "ignoreDRARequests"},
 		} {
 			if values.Get(merged, keys...) != nil {
-				problems.Errorf(rule.HelmValue, pathOf(keys), "the chart refuses this beside enableDRA, which decides it; remove one of the two")
+				problems.Errorf(rule.HelmValue, pathOf(keys), "the chart refuses this value together with enableDRA, which sets it too; remove one of the two")
 			}
 		}
 	}
 	if isOn(values.Get(merged, "settings", "legacyNodeRepair")) && isOn(values.Get(merged, "settings", "featureGates", "terminateFirstRepair")) {
 		problems.Errorf(rule.HelmValue, pathOf([]string{"settings", "legacyNodeRepair"}),
-			"the chart refuses this beside the gate terminateFirstRepair; remove one of the two")
+			"the chart refuses this value together with the gate terminateFirstRepair; remove one of the two")
 	}
 	return problems
 }

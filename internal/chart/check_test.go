@@ -84,7 +84,7 @@ func TestOneMistakeGetsOneError(t *testing.T) {
 		{least(), `{"settings": {"amiRefreshInterval": "59s"}}`, rule.HelmValue, `["settings"]["amiRefreshInterval"]`, `"1m" or more`},
 		{least(), `{"settings": {"vmMemoryOverheadPercent": "7.5%"}}`, rule.HelmValue, `["settings"]["vmMemoryOverheadPercent"]`, "a fraction"},
 		{least(), `{"settings": {"clusterEndpoint": "example.com"}}`, rule.HelmValue, `["settings"]["clusterEndpoint"]`, "an absolute URL"},
-		{on(15), `{"settings": {"enableDRA": true, "ignoreDRARequests": false}}`, rule.HelmValue, `["settings"]["ignoreDRARequests"]`, "beside enableDRA"},
+		{on(15), `{"settings": {"enableDRA": true, "ignoreDRARequests": false}}`, rule.HelmValue, `["settings"]["ignoreDRARequests"]`, "together with enableDRA"},
 		{on(15), `{"settings": {"enableDRA": "false"}}`, rule.HelmValue, `["settings"]["enableDRA"]`, "as a boolean"},
 		{on(15), `{"settings": {"securityGroupRefreshInterval": "59s"}}`, rule.HelmValue, `["settings"]["securityGroupRefreshInterval"]`, `"1m" or more`},
 		{on(15), `{"logLevel": "warn"}`, rule.HelmValue, `["logLevel"]`, "debug, info, error"},

@@ -9,7 +9,7 @@ import (
 )
 
 // shapes says what each value of the controller chart may be, by dotted path. What lies inside a value is free-form.
-// A key that no row of release.Lines brings is in every version; one that only a row names takes any value.
+// A key is in every version unless a row of release.Lines introduces it. A key that is only in such a row takes any value.
 var shapes = map[string]shape{
 	"additionalAnnotations":         mapping,
 	"additionalClusterRoleRules":    list,

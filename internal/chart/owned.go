@@ -57,7 +57,7 @@ func (o owned) agrees(v any) bool {
 	return ok && got == want
 }
 
-// check reports a user's value that differs from o, or that would wipe it out from further up.
+// check reports a user's value that differs from o, or that would remove o by replacing a map that contains it.
 func (o owned) check(user map[string]any) (problems field.Problems) {
 	for i, key := range o.keys {
 		value, given := user[key]
@@ -114,7 +114,7 @@ func (s Settings) environment(user any) (env []any, problems field.Problems) {
 		case name == "" || index < 0:
 			env = append(env, entry)
 		case variable["valueFrom"] != nil:
-			problems.Errorf(rule.HelmOwned, at.Index(i), "the construct decides %s; %s", name, all[index].advice)
+			problems.Errorf(rule.HelmOwned, at.Index(i), "the construct sets %s itself; %s", name, all[index].advice)
 		case !all[index].agrees(value):
 			all[index].clash(&problems, at.Index(i), value)
 		}

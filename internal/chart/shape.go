@@ -29,7 +29,7 @@ var (
 	mapping    = shape{want: "a map", fits: func(v any) bool { return is[map[string]any](v) || isNone(v) }}
 	list       = shape{want: "a list", fits: func(v any) bool { return is[[]any](v) || isNone(v) }}
 	textOrList = shape{want: "a list of strings", fits: func(v any) bool { return is[string](v) || is[[]any](v) }}
-	// The chart tests this one, and to a template any text is true.
+	// The chart uses this value as a condition, and a Helm template treats any text, even "false", as true.
 	condition = shape{want: "true or false, as a boolean", fits: func(v any) bool { return is[bool](v) || v == "true" }}
 
 	// The chart prints these, so a string does as well as a boolean or a number.

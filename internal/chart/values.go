@@ -28,7 +28,7 @@ type Settings struct {
 	Gates []string
 }
 
-// Values returns the controller chart's values: our defaults, under the user's values, under the settings.
+// Values returns the controller chart's values. The user's values override our defaults, and the settings override both.
 // The user's values are plain (see values.Plain), and nil in them and in the result is Helm's null.
 func Values(s Settings, user map[string]any) (map[string]any, field.Problems) {
 	var problems field.Problems
@@ -90,7 +90,7 @@ func defaults(user map[string]any) map[string]any {
 	return d
 }
 
-// keepZeros turns into text the zero values that the chart would skip, where skipping does not mean zero.
+// keepZeros turns some zero values into text. The chart skips a zero, and the controller would then use a default that is not zero.
 func keepZeros(merged map[string]any) {
 	for _, keys := range [][]string{
 		{"settings", "ignoreDRARequests"}, {"settings", "vmMemoryOverheadPercent"},
@@ -145,7 +145,7 @@ func Gates(o manifest.Object) []string {
 	return nil
 }
 
-// CRDValues returns the CRD chart's values. They make an uninstall keep the CRDs, which would take every node with them.
+// CRDValues returns the CRD chart's values. They keep the CRDs on an uninstall, because deleting the CRDs would terminate every node.
 func CRDValues() map[string]any {
 	return map[string]any{"additionalAnnotations": map[string]any{"helm.sh/resource-policy": "keep"}}
 }

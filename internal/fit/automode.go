@@ -11,8 +11,8 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
-// The model works in the labels of Karpenter's provider. For a pool of EKS Auto Mode, the two domains swap places on
-// the way in and again on the way out, so that a label of the wrong domain is one that the nodes lack.
+// The model uses the labels of Karpenter's provider. For a pool of EKS Auto Mode, the two label domains are swapped in
+// the input and swapped back in the output. A label of the wrong domain then counts as one that the nodes lack.
 var swapDomains = strings.NewReplacer(manifest.AutoModeGroup+"/", manifest.AWSGroup+"/", manifest.AWSGroup+"/", manifest.AutoModeGroup+"/").Replace
 
 // What AWS does not publish about Auto Mode, or only in part.

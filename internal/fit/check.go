@@ -22,8 +22,8 @@ const (
 	enoughSpotTypes = 5
 )
 
-// Check returns the warnings that rest on the table of instance types. reported has the problems that other checks
-// found, of which it repeats nothing. Both are parallel to the objects.
+// Check returns the warnings that rest on the table of instance types. reported has the problems that the other checks
+// found, so that Check does not repeat them. Both are parallel to the objects.
 func Check(in Installation, reported []field.Problems) []field.Problems {
 	warnings := make([]field.Problems, len(in.Objects))
 	if len(in.Objects) == 0 {
@@ -61,9 +61,9 @@ func (c *class) checkMaxPods() (warnings field.Problems) {
 	switch {
 	case c.unknown != "" || c.maxPods == nil:
 	case *c.maxPods == 0:
-		warnings.Warnf(rule.NoRoomForPods, maxPodsAt, "got 0, so Karpenter finds room for no pod and launches nothing; leave it out to get the most that each type takes")
+		warnings.Warnf(rule.NoRoomForPods, maxPodsAt, "got 0, so Karpenter finds room for no pod and launches nothing; leave it out to get each instance type's own maximum")
 	case *c.maxPods <= systemPods && !c.isWindows:
-		warnings.Warnf(rule.NoRoomForPods, maxPodsAt, "got %.0f, which leaves no place for a workload: DaemonSets count too, and EKS runs the VPC CNI and "+
+		warnings.Warnf(rule.NoRoomForPods, maxPodsAt, "got %.0f, which leaves no room for a workload: DaemonSets count too, and EKS runs the VPC CNI and "+
 			"kube-proxy on every node; raise it by the number of DaemonSets", *c.maxPods)
 	}
 	return warnings
@@ -78,7 +78,7 @@ type checker struct {
 	meantAs map[string][]string
 }
 
-// types checks what the pool is left with. Each of its findings makes the later ones moot.
+// types checks the instance types that the pool is left with. It stops at the first finding that leaves none.
 func (c *checker) types() {
 	nodes := c.p.withImage(c.p.nodes)
 	if len(nodes)+len(c.p.starved) == 0 {
@@ -132,7 +132,7 @@ func (c *checker) hasRoom(nodes []*node) bool {
 		}
 		return false
 	case len(full) > 0 && p.choices[requirement.LabelInstanceType].Listed() != nil:
-		c.warnings.Warnf(rule.NoRoomForPods, p.pathOf(requirement.LabelInstanceType), "%s is never of use, since the class %s leaves no %s for pods on it; %s",
+		c.warnings.Warnf(rule.NoRoomForPods, p.pathOf(requirement.LabelInstanceType), "%s can never run a workload, since the class %s leaves no %s for pods on it; %s",
 			full[0].Name, p.class.name, p.class.shortage(full[0].allocatable), advice)
 	}
 	return true
@@ -149,7 +149,7 @@ func (c *checker) isWithinLimits(nodes []*node) bool {
 	at := limitsAt.Key(blocking.resource)
 	isReported := slices.ContainsFunc(c.reported, func(problem field.Problem) bool { return problem.Path == at })
 	if !isPaused && blocking.amount > 0 && !isReported && !slices.ContainsFunc(c.undescribed(p), p.mayBeWithinLimits) {
-		c.warnings.Warnf(rule.LimitBelowNode, at, "the pool can launch nothing: %s; a limit counts all that a node has", p.overLimit(blocking, smallest))
+		c.warnings.Warnf(rule.LimitBelowNode, at, "the pool can launch nothing: %s; a limit counts a node's whole capacity", p.overLimit(blocking, smallest))
 	}
 	return false
 }
@@ -161,7 +161,7 @@ func (c *checker) meetsMinValues(nodes []*node) bool {
 		}
 		key, wanted := requirement.Canonical(r.Key), int(*r.MinValues)
 		if count := c.countValues(c.p, nodes, key); count < wanted && c.mostValues(c.p, nodes, key) < wanted {
-			c.warnings.Warnf(rule.UnmetMinValues, requirementsAt.Index(i).Child("minValues"), "got %d, and %s the pool's types have %d %s of %s, "+
+			c.warnings.Warnf(rule.UnmetMinValues, requirementsAt.Index(i).Child("minValues"), "got %d, but %s the pool's types have %d %s of %s, "+
 				"so it launches nothing; lower it, or allow more types", wanted, c.source(), count, plural(count, "value"), key)
 			return false
 		}
@@ -182,9 +182,9 @@ func (c *checker) spotTypes(nodes []*node) {
 // source says what a warning rests on.
 func (c *checker) source() string {
 	if c.isOwnList() {
-		return "by your list of instance types"
+		return "according to your list of instance types"
 	}
-	return "by the instance types of " + c.Table.Date
+	return "according to the instance types of " + c.Table.Date
 }
 
 // pathOf returns where the pool first constrains a key, or else where its requirements are.

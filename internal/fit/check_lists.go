@@ -48,7 +48,7 @@ func (c *checker) listedNames() {
 			c.meantAs[name] = near
 		}
 		if len(near) > 0 && !slices.ContainsFunc(c.reported, func(problem field.Problem) bool { return problem.Path == at }) {
-			c.warnings.Warnf(rule.MisspeltInstanceType, at, "got %q, which is no known name; unless it is new, it matches nothing. Did you mean %q?", name, near[0])
+			c.warnings.Warnf(rule.MisspeltInstanceType, at, "got %q, which is not a known name, so it matches nothing unless it is new; did you mean %q?", name, near[0])
 		}
 	}
 	for at, name := range c.p.listed(requirement.LabelInstanceType, manifest.In, manifest.NotIn) {
@@ -78,7 +78,7 @@ func (c *checker) region() {
 				lacking = append(lacking, name)
 			}
 		}
-		consequence := "the pool never launches that"
+		consequence := "the pool launches only the rest of its list"
 		if len(lacking) == len(c.p.choices[key].Listed()) {
 			consequence = "the pool can launch nothing"
 		}

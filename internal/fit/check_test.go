@@ -34,7 +34,7 @@ func TestWarnings(t *testing.T) {
 	}{
 		"any type": {},
 		"sizes against vCPUs": {requirements: types("p4d.24xlarge", "p5.48xlarge") + need(awsKey+"cpu", "In", "4", "8", "16"),
-			want: "no-instance-type spec.template.spec.requirements[1]: by the instance types of 2026-03, the pool can launch nothing: it needs " + awsKey + "cpu in (4, 8, 16)"},
+			want: "no-instance-type spec.template.spec.requirements[1]: according to the instance types of 2026-03, the pool can launch nothing: it needs " + awsKey + "cpu in (4, 8, 16)"},
 		"odd vCPUs":                {requirements: need(awsKey+"cpu", "In", "3"), want: "no-instance-type " + first},
 		"memory against category":  {requirements: category("c") + need(awsKey+"cpu", "In", "4") + need(awsKey+"memory", "Gt", "30000"), want: "no-instance-type"},
 		"no local disk":            {requirements: family("m5") + need(awsKey+"local-nvme", "Gt", "100"), want: "no-instance-type"},
@@ -52,11 +52,11 @@ func TestWarnings(t *testing.T) {
 		"a slip in a family":       {requirements: family("g4nd"), want: "misspelt-instance-type " + first + ".values[0]"},
 		"a slip in an exclusion":   {requirements: need(typeKey, "NotIn", "t4.nano"), want: "misspelt-instance-type"},
 		"retired families":         {requirements: need(awsKey+"family", "NotIn", "cc1", "cc2", "g1", "hs1")},
-		"one type elsewhere":       {region: "eu-north-1", requirements: types("m4.large", "m5.large"), want: "type-not-in-region " + first + ": by the instance types of 2026-03, eu-north-1 does not offer m4.large;"},
+		"one type elsewhere":       {region: "eu-north-1", requirements: types("m4.large", "m5.large"), want: "type-not-in-region " + first + ": according to the instance types of 2026-03, eu-north-1 does not offer m4.large;"},
 		"every family elsewhere":   {region: "eu-north-1", requirements: family("m4", "c4"), want: "type-not-in-region"},
 		"a category elsewhere":     {region: "eu-north-1", requirements: category("z"), want: "no-instance-type"},
 		"an unknown region":        {region: "us-gov-west-1", requirements: types("m4.large")},
-		"minValues unmet":          {requirements: atLeast(10, typeKey) + family("m5"), want: "unmet-min-values " + first + ".minValues: got 10, and by the instance types of 2026-03 the pool's types have 9 values"},
+		"minValues unmet":          {requirements: atLeast(10, typeKey) + family("m5"), want: "unmet-min-values " + first + ".minValues: got 10, but according to the instance types of 2026-03 the pool's types have 9 values"},
 		"minValues just met":       {requirements: atLeast(9, typeKey) + family("m5")},
 		"minValues by undescribed": {requirements: atLeast(2, awsKey+"family") + family("c8g", "c9g")},
 		"minValues of a category":  {requirements: atLeast(10, awsKey+"family") + category("t"), want: "unmet-min-values"},
@@ -118,7 +118,7 @@ func TestAUsersListHasAllThatTheRegionOffers(t *testing.T) {
 	assert.Equal(t, []string{"m9g.large"}, names(New(in).Pools()[0].InstanceTypes))
 	got := warningsOf(in)
 	require.Len(t, got, 1)
-	assert.Contains(t, got[0].Message, "by your list of instance types, the region does not offer m5.large")
+	assert.Contains(t, got[0].Message, "according to your list of instance types, the region does not offer m5.large")
 }
 
 func TestWhatIsReportedIsNotRepeated(t *testing.T) {

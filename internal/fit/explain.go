@@ -23,7 +23,7 @@ func (m *Model) unmet(c *class, key string, requirements manifest.Requirements, 
 	case len(values) == 1 && values[0] != absent && !requirement.Intersect(requirements...)[key].Allows(values[0]):
 		return fmt.Sprintf("needs %s, and its nodes have %s", wanted, values[0])
 	case amongOthers:
-		return fmt.Sprintf("needs %s, which no type that it otherwise allows has", wanted)
+		return fmt.Sprintf("needs %s, and no type that meets the other requirements has that", wanted)
 	}
 	return fmt.Sprintf("needs %s, which no type has", wanted)
 }
@@ -87,7 +87,7 @@ func (p *pool) tooSmall(nodes []*node, requests resources, overhead func(*node) 
 		switch left := formatAmount(resource, max(most, 0), math.Floor); {
 		case most >= requests[resource]:
 		case resource == pods:
-			return fmt.Sprintf("DaemonSets take all %d places for pods on the largest type", int(most+taken))
+			return fmt.Sprintf("DaemonSets take all %d pod slots on the largest type", int(most+taken))
 		case taken > 0:
 			return fmt.Sprintf("needs %s, and the largest type has %s beside its DaemonSets", amount, left)
 		case most <= 0:
@@ -99,5 +99,5 @@ func (p *pool) tooSmall(nodes []*node, requests resources, overhead func(*node) 
 	if slices.ContainsFunc(nodes, func(n *node) bool { return p.holds(n, requests, nil) }) {
 		return "no type holds both the pod and the DaemonSets that would run on it"
 	}
-	return "needs " + strings.Join(wanted, " and ") + ", and no type has all of that"
+	return "needs " + strings.Join(wanted, " and ") + ", and no single type has them all"
 }

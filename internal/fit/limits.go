@@ -75,7 +75,7 @@ func (p *pool) overLimit(l limit, smallest *node) string {
 	if l.resource == nodeCount {
 		return "its limit on nodes is 0"
 	}
-	return fmt.Sprintf("its limit on %s is %s, and the smallest type that would do, %s, has %s", l.resource,
+	return fmt.Sprintf("its limit on %s is %s, and the smallest suitable type, %s, has %s", l.resource,
 		p.Spec.Limits[l.resource], smallest.Name, formatAmount(l.resource, p.capacity(smallest, l.resource), math.Ceil))
 }
 
@@ -86,7 +86,7 @@ func (m *Model) unmetMinValues(p *pool, nodes []*node) string {
 			continue
 		}
 		if count := m.countValues(p, nodes, r.Key); count < int(*r.MinValues) {
-			return fmt.Sprintf("minValues asks for %d values of %s, and the types that would do have %d", int(*r.MinValues), r.Key, count)
+			return fmt.Sprintf("minValues asks for %d values of %s, and the suitable types have %d", int(*r.MinValues), r.Key, count)
 		}
 	}
 	return ""

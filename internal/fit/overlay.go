@@ -19,8 +19,8 @@ type claim struct {
 	resource, capacityType string
 }
 
-// applyOverlays changes the nodes of every pool. The heaviest overlay wins each claim, and Karpenter drops the whole of
-// an overlay that shares a claim with one of its own weight.
+// applyOverlays changes the nodes of every pool. The overlay with the highest weight wins each claim. Karpenter ignores
+// an overlay entirely if it shares a claim with an earlier overlay of the same weight.
 func (m *Model) applyOverlays() {
 	if m.overlaysAreApplied || !m.appliesOverlays {
 		return

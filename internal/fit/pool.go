@@ -27,7 +27,7 @@ type pool struct {
 	// unknownLimit says which limit cannot be known, or is "".
 	unknownLimit string
 
-	// nodes are the types among which the scheduler chooses. starved would be, but have nothing left for pods.
+	// nodes are the types among which the scheduler chooses. starved are the types that match but have no room for pods.
 	nodes, starved []*node
 	// empty says why there is no node, and emptyKey is the requirement that ruled out the last, if one did.
 	empty, emptyKey string

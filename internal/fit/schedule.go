@@ -57,14 +57,14 @@ type scheduler struct {
 	overheads  map[*pool]*overhead
 }
 
-// attempt is a pod with the wishes that it has not given up yet.
+// attempt is one try at scheduling a pod, with the constraints that Karpenter has not relaxed yet.
 type attempt struct {
 	*Workload
 	requirements            manifest.Requirements
 	ignoresPreferNoSchedule bool
 }
 
-// attempts gives up wishes in Karpenter's order: required alternatives but the last, then preferences, and then
+// attempts relaxes constraints in Karpenter's order: all required terms but the last, then preferences, and then
 // the avoidance of PreferNoSchedule taints.
 func (s *scheduler) attempts(w *Workload) []attempt {
 	required := w.required
@@ -161,7 +161,7 @@ func (s *scheduler) launch(p *pool, w *Workload, v verdict, reasons []string) Re
 	result := Result{Pool: p.Metadata.Name, Cheapest: s.instanceType(p, slices.MinFunc(nodes, byPrice), choices), PassedOver: reasons, NotModelled: p.notes(choices)}
 	if hasMinValues && len(nodes) > typesInLaunch {
 		if slices.SortFunc(nodes, byPrice); s.unmetMinValues(p, nodes[:typesInLaunch]) != "" {
-			result.NotModelled = append(result.NotModelled, fmt.Sprintf("the prices of the day: a launch keeps the %d cheapest types, and at list prices those miss the pool's minValues", typesInLaunch))
+			result.NotModelled = append(result.NotModelled, fmt.Sprintf("current prices: Karpenter offers EC2 only the %d cheapest types, and at list prices those do not meet the pool's minValues", typesInLaunch))
 		}
 	}
 	for _, l := range p.limits {

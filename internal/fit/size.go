@@ -38,7 +38,7 @@ func (c *class) shortage(allocatable amounts) string {
 	case allocatable.storage <= 0:
 		return storage
 	case allocatable.pods < 1 || allocatable.pods <= systemPods && !c.isWindows:
-		return "place"
+		return "slots"
 	}
 	return ""
 }

@@ -29,7 +29,7 @@ func adviseOn[Spec any](name string) string {
 		return "it belongs at " + strings.Join(places, " or ")
 	}
 	if successor, ok := successors[name]; ok {
-		return "in v1, its place is taken by " + successor
+		return "in v1, it is replaced by " + successor
 	}
 	if places := document.Places[manifest.EC2NodeClassSpec]("spec", name); len(places) > 0 {
 		return "it belongs on the EC2NodeClass of v1, at " + strings.Join(places, " or ")

@@ -85,7 +85,7 @@ func hintAt(f document.UnknownField) string {
 
 // warnOfDiscovery spots the tag of Karpenter's guide, which nothing puts on the network of a cluster from the CDK.
 func warnOfDiscovery(spec *manifest.NodeClassSpec, clusters []string) (problems field.Problems) {
-	const message = "this selector stays, and matches only what you have tagged with " + discoveryTag + "; leave it out to get %s"
+	const message = "this selector is kept as written, and matches only what you have tagged with " + discoveryTag + "; leave it out to get %s"
 	if slices.ContainsFunc(spec.SubnetSelectorTerms, func(t manifest.SubnetTerm) bool { return slices.Contains(clusters, t.Tags[discoveryTag]) }) {
 		problems.Warnf(rule.DiscoveryNotBound, subnetsPath, message, "the cluster's subnets")
 	}

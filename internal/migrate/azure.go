@@ -78,7 +78,7 @@ func translateNodeLabels(labels map[string]string) field.Problems {
 		case r.Key == key:
 			problems = append(problems, found...)
 		case r.Operator != manifest.In:
-			problems.Errorf(rule.AzureLabel, at, "got the Azure label %s: %q, which no AWS label can say; use the requirement %s", key, labels[key], spell(r))
+			problems.Errorf(rule.AzureLabel, at, "got the Azure label %s: %q, which cannot be written as an AWS label; use the requirement %s", key, labels[key], spell(r))
 		default:
 			problems = append(append(problems, found...), replaceEntry(labels, key, r.Key, r.Values[0], nodeLabelsPath)...)
 		}
@@ -125,7 +125,7 @@ func fromAzure(r manifest.Requirement, at field.Path) (manifest.Requirement, fie
 	}
 	problems.Notef(rule.AzureLabel, at, "Azure's %s is now %s; pods that select the old label need the same change", spell(r), spell(translated))
 	if inGiB {
-		problems.Warnf(rule.AzureMemoryUnit, at, "took the values as GiB, as the early Azure provider documents them; if they are MiB, use %s", counterpart.key)
+		problems.Warnf(rule.AzureMemoryUnit, at, "the values were read as GiB, as the early Azure provider documents them; if they are MiB, use %s", counterpart.key)
 	}
 	return translated, problems
 }
@@ -140,14 +140,14 @@ func gibToMiB(r *manifest.Requirement) error {
 		gib, err := strconv.ParseFloat(value, 64)
 		mib := gib * 1024
 		if err != nil || mib != math.Trunc(mib) || mib < 0 || mib > math.MaxInt32 {
-			return fmt.Errorf("%.100q GiB is no whole number of MiB", value)
+			return fmt.Errorf("%.100q GiB is not a whole number of MiB", value)
 		}
 		r.Values[n] = strconv.Itoa(int(mib))
 	}
 	return nil
 }
 
-// gpuCount minds that a node without a GPU has the count 0 on Azure, and no such label on AWS.
+// gpuCount converts a GPU count. A node without a GPU has the count 0 on Azure, but lacks the label on AWS.
 func gpuCount(r *manifest.Requirement) error {
 	only := func(value string) bool { return slices.Equal(r.Values, []string{value}) }
 	hasZero := slices.Contains(r.Values, "0")
@@ -157,7 +157,7 @@ func gpuCount(r *manifest.Requirement) error {
 	case only("0") && op == manifest.NotIn:
 		r.Operator = manifest.Gt
 	case hasZero && op != manifest.Gt, op == manifest.Lt, op == manifest.Lte, op == manifest.Exists:
-		return errors.New("this counts nodes without a GPU as 0, and on AWS they lack the label, so one requirement cannot say it")
+		return errors.New("Azure gives nodes without a GPU the count 0, but on AWS they lack the label, so no single requirement means the same")
 	}
 	return nil
 }
@@ -173,7 +173,7 @@ func words(table map[string]string) func(*manifest.Requirement) error {
 			case token.InString(value):
 				return errDeployTime
 			case strings.EqualFold(value, "a10"):
-				return errors.New("AWS has no A10, and its a10g is only close")
+				return errors.New("AWS has no A10, and its a10g is a similar but different GPU")
 			case !ok:
 				return fmt.Errorf("%.100q is none of %s, which AWS has too", value, strings.Join(slices.Sorted(maps.Keys(table)), ", "))
 			}

@@ -53,14 +53,14 @@ func bind(spec *manifest.EC2NodeClassSpec, clusters []string) field.Problems {
 	return problems
 }
 
-// binds reports whether a selector is the guide's and nothing more, and so stands for own.
+// binds reports whether a selector has only the guide's discovery tag. own names the resource that it then stands for.
 func binds(terms []manifest.SecurityGroupTerm, clusters []string, at field.Path, own string, problems *field.Problems) bool {
 	if !slices.ContainsFunc(terms, func(t manifest.SecurityGroupTerm) bool { return slices.Contains(clusters, t.Tags[discoveryTag]) }) {
 		return false
 	}
 	if len(terms) > 1 || len(terms[0].Tags) > 1 || terms[0].ID != "" || terms[0].Name != "" {
 		problems.Warnf(rule.DiscoveryNotBound, at,
-			"the tag %s stands for %s only where it is the whole selector; this selector stays, and matches only what you have tagged",
+			"the tag %s stands for %s only where it is the whole selector; this selector is kept as written, and matches only what you have tagged",
 			discoveryTag, own)
 		return false
 	}

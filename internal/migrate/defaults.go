@@ -43,7 +43,7 @@ func constrains(rs manifest.Requirements, keys ...string) bool {
 }
 
 // Disruption spells a Provisioner's two ways to remove nodes in v1. afterEmpty is a duration, or "" for none.
-// With neither way, nodes stay: v1 would consolidate them by default.
+// If neither is set, consolidation is turned off explicitly, because v1 would consolidate by default.
 func Disruption(consolidate bool, afterEmpty string) (*manifest.Disruption, field.Problems) {
 	var problems field.Problems
 	switch {

@@ -56,7 +56,7 @@ var bookkeeping = []string{
 	"aws.cdk.eks/prune-",
 }
 
-// open decodes a document whose spec is a Spec. It returns the object-to-be, still without its Object.
+// open decodes a document whose spec is a Spec. The caller must still set the result's Object.
 func open[Spec any](d *document.Document) (Imported, manifest.Metadata, Spec) {
 	d.Advise = adviseOn[Spec]
 	var notes field.Problems
@@ -85,7 +85,7 @@ func open[Spec any](d *document.Document) (Imported, manifest.Metadata, Spec) {
 	}
 	if len(dropped) > 0 {
 		slices.Sort(dropped)
-		i.Problems.Notef(rule.DroppedMetadata, "", "dropped what the cluster sets or ignores: %s", strings.Join(dropped, ", "))
+		i.Problems.Notef(rule.DroppedMetadata, "", "these fields were left out, because the cluster sets or ignores them: %s", strings.Join(dropped, ", "))
 	}
 	return i, meta, e.Spec
 }

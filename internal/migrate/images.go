@@ -31,7 +31,7 @@ func Images(spec *manifest.EC2NodeClassSpec, family string, selector map[string]
 	}
 	if family == "" && len(terms) > 0 {
 		family = manifest.AL2
-		problems.Notef(rule.ImpliedFamily, familyPath, "wrote out the old default, AL2: name the family if the selected images are of another")
+		problems.Notef(rule.ImpliedFamily, familyPath, "the image family was set to the old default, AL2; set it yourself if the selected images are of another family")
 	}
 	return append(problems, setFamily(spec, family)...)
 }

@@ -5,7 +5,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 )
 
-// The paths at which a way in may write out a value that the user left unset. A company's defaults outrank such a value.
+// The paths at which a migration or AddProvisioner may fill in a value that the user left unset. A company's defaults override such a value.
 const (
 	ImpliedExpiry           = expireAfterPath
 	ImpliedPolicy           = disruptionPath + ".consolidationPolicy"
@@ -18,7 +18,7 @@ const (
 // ImpliedRequirement stands for the requirement on a key, wherever in the list it is.
 func ImpliedRequirement(key string) field.Path { return requirementsPath.Key(key) }
 
-// Implied lists the paths that a way in wrote out although the user left them unset.
+// Implied lists the paths that were filled in although the user left them unset.
 type Implied []field.Path
 
 // AddIf adds the paths if the user left their value unset.

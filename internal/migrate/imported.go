@@ -27,7 +27,7 @@ type Imported struct {
 	variant bool
 }
 
-// Unexplained returns those findings about the object that are news, and not the result of a mistake that is
+// Unexplained returns the findings about the object that do not merely result from a mistake that is
 // already reported. An unknown placeholder, for one, makes an invalid value as well.
 func (i Imported) Unexplained(findings field.Problems) field.Problems {
 	isRefused := i.refusals()
@@ -54,7 +54,7 @@ func (i Imported) refusals() func(field.Path) bool {
 	}
 }
 
-// lineage returns a path and those of all that holds it, short of the whole object.
+// lineage returns a path and the paths of its ancestors, except the root.
 func lineage(p field.Path) []field.Path {
 	var paths []field.Path
 	for end := len(p); end > 0; end = strings.LastIndexAny(string(p[:end]), ".[") {

@@ -24,7 +24,7 @@ const (
 
 func TestPoolsKeepTheirMeaning(t *testing.T) {
 	for name, tc := range map[string]struct{ text, path, want, note string }{
-		"implied requirements": {alpha5(""), requirements, "[" + platform + "," + general + "]", "wrote out the old defaults"},
+		"implied requirements": {alpha5(""), requirements, "[" + platform + "," + general + "]", "the defaults before v1"},
 		"a family turns the categories off": {
 			alpha5("requirements: [{key: karpenter.k8s.aws/instance.family, operator: NotIn, values: [t2]}]"), requirements,
 			"[{key: karpenter.k8s.aws/instance-family, operator: NotIn, values: [t2]}," + platform + "]",
@@ -53,7 +53,7 @@ func TestPoolsKeepTheirMeaning(t *testing.T) {
 		},
 		"nodes stay":      {alpha5("consolidation: {enabled: false}"), "spec.disruption", "{consolidationPolicy: WhenEmpty, consolidateAfter: Never}", "as before"},
 		"empty TTL":       {alpha5("ttlSecondsAfterEmpty: 90"), "spec.disruption", "{consolidationPolicy: WhenEmpty, consolidateAfter: 90s}", ""},
-		"TTL from Helm":   {alpha5("ttlSecondsUntilExpired: 2.592e+06"), "spec.template.spec.expireAfter", "720h", "drained at once"},
+		"TTL from Helm":   {alpha5("ttlSecondsUntilExpired: 2.592e+06"), "spec.template.spec.expireAfter", "720h", "drains an expired node at once"},
 		"deploy-time TTL": {alpha5("ttlSecondsUntilExpired: ${LATER}"), "spec.template.spec.expireAfter", `"` + deployTime + `s"`, ""},
 		"weight":          {alpha5("weight: 10"), "spec.weight", "10", ""},
 		"startup taints":  {alpha5("startupTaints: [{key: a, effect: NoExecute}]"), "spec.template.spec.startupTaints", "[{key: a, effect: NoExecute}]", ""},
@@ -69,10 +69,10 @@ func TestPoolsKeepTheirMeaning(t *testing.T) {
 		},
 		"v1alpha3 settings are no labels": {alpha3("labels: {node.k8s.aws/subnet-name: a, team: b}"), "spec.template.metadata.labels", "{team: b}", ""},
 		"v1alpha3 expiry":                 {alpha3("ttlSecondsUntilExpired: 3600"), "spec.template.spec.expireAfter", "1h", ""},
-		"v1alpha3 cluster":                {alpha3("cluster: {endpoint: ${NOPE}, caBundle: ''}"), "spec.cluster", "null", "spec.cluster: dropped"},
+		"v1alpha3 cluster":                {alpha3("cluster: {endpoint: ${NOPE}, caBundle: ''}"), "spec.cluster", "null", "spec.cluster: this field was left out"},
 
 		"v1beta1 defaults":  {poolBeta(""), "spec.disruption", "{consolidationPolicy: WhenEmptyOrUnderutilized, consolidateAfter: 0s}", "WhenUnderutilized is now"},
-		"v1beta1 expiry":    {poolBeta(""), "spec.template.spec.expireAfter", "720h", "drained at once"},
+		"v1beta1 expiry":    {poolBeta(""), "spec.template.spec.expireAfter", "720h", "drains an expired node at once"},
 		"v1beta1 resources": {poolBeta("template: {spec: {resources: {}}}"), "spec.template.spec.resources", "null", ""},
 		"v1beta1 Never stays": {
 			poolBeta("disruption: {consolidateAfter: Never, budgets: [{nodes: 0}]}"), "spec.disruption",

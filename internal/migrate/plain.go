@@ -11,7 +11,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/wording"
 )
 
-// Plain says how to read an input that no construct takes in.
+// Plain says how to read an input for the command, where there is no construct.
 type Plain struct {
 	// Defer makes a deploy-time value of a ${NAME} that has no value, so that the rest can be checked.
 	Defer func(name string) string
@@ -43,7 +43,7 @@ func (r *reader) skips(d *document.Document) bool {
 	case kind == "NodeClaim" || kind == "Machine":
 		skip = true
 	case isOurKind:
-		// Other projects have a NodePool too. A group without a dot is none of theirs.
+		// Other projects have a NodePool too. Their API groups always have a dot.
 		skip = strings.Contains(group, ".") && !strings.Contains(group, "karpenter") &&
 			field.Nearest(group, []string{manifest.CoreGroup, manifest.AWSGroup, manifest.AutoModeGroup}) == ""
 	default:

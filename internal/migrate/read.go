@@ -177,14 +177,14 @@ func refuseObject(object document.Value, apiVersion, kind string) {
 			versions = append(versions, f.apiVersion)
 		}
 	}
-	advice := "it is no Karpenter pool, class or overlay; " + wording.ApplyOtherKind
+	advice := "it is not a Karpenter pool, class or overlay; " + wording.ApplyOtherKind
 	switch near := field.Nearest(kind, kinds); {
 	case apiVersion == "" || kind == "":
 		advice = "an object needs both apiVersion and kind"
 	case kind == "AKSNodeClass":
 		advice = "it belongs to Karpenter on Azure; write an EC2NodeClass instead"
 	case kind == "NodeClaim" || kind == "Machine":
-		advice = "the controller creates those; leave it out"
+		advice = "Karpenter creates objects of this kind itself; leave it out"
 	case len(versions) > 0:
 		advice = "want apiVersion " + strings.Join(versions, " or ")
 	case near != "":

@@ -28,7 +28,7 @@ func TestEachMistakeIsOneError(t *testing.T) {
 		"other kind":       {manifestOf("apps/v1", "Deployment")("a: ${NOPE}"), `line 1: got kind "Deployment" of apiVersion "apps/v1", named "x"`},
 		"Auto Mode":        {manifestOf("eks.amazonaws.com/v1", "NodeClass")(""), "EKS Auto Mode"},
 		"Azure's class":    {manifestOf("karpenter.azure.com/v1beta1", "AKSNodeClass")(""), "write an EC2NodeClass"},
-		"NodeClaim":        {manifestOf("karpenter.sh/v1", "NodeClaim")(""), "the controller creates those"},
+		"NodeClaim":        {manifestOf("karpenter.sh/v1", "NodeClaim")(""), "Karpenter creates objects of this kind"},
 		"duplicate kind":   {poolV1("") + "kind: NodePool", `line 5: kind: the key "kind" is already on line 2`},
 		"too many objects": {strings.Repeat(poolV1("")+"---\n", maxObjects+1), "more than 2000 objects"},
 		"selector bomb":    {nodeTemplate(`subnetSelector: {a: "1,2,3,4,5,6", b: "1,2,3,4,5,6"}`), "line 4: spec.subnetSelector: the comma-separated values need more than 30 terms"},

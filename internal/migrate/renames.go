@@ -60,7 +60,7 @@ func renameAll(i *Imported, template *manifest.NodeTemplate) {
 	annotations := template.Metadata.Annotations
 	for _, key := range renamedAnnotations {
 		if value, ok := annotations[key]; ok {
-			i.Problems.Notef(rule.RenamedAnnotation, nodeAnnotationsPath.Key(key), "is now %s, which also keeps drifted nodes from being replaced", doNotDisrupt)
+			i.Problems.Notef(rule.RenamedAnnotation, nodeAnnotationsPath.Key(key), "this annotation is now %s, which also keeps drifted nodes from being replaced", doNotDisrupt)
 			i.Problems = append(i.Problems, replaceEntry(annotations, key, doNotDisrupt, value, nodeAnnotationsPath)...)
 		}
 	}

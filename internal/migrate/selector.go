@@ -33,7 +33,7 @@ func expand(selector map[string]string, at field.Path) ([]map[string]string, fie
 	keys := slices.Sorted(maps.Keys(selector))
 	if i := slices.IndexFunc(keys, func(key string) bool { return key == keyIDs || key == keyOldIDs }); i >= 0 {
 		if len(keys) > 1 {
-			problems.Errorf(rule.SelectorIDsBesideOthers, at, "got %s beside %q, want ids alone: a term with an id takes nothing else",
+			problems.Errorf(rule.SelectorIDsBesideOthers, at, "got %s beside %q, want ids alone, because a v1 term with an id can have no other condition",
 				keys[i], slices.Delete(slices.Clone(keys), i, i+1))
 		}
 		selector, keys = map[string]string{keyIDs: selector[keys[i]]}, []string{keyIDs}

@@ -28,5 +28,5 @@ func watchTaints(d *document.Document, problems *field.Problems) {
 
 // NoteTaintField says that a toleration's field was left out of an old provisioner's taint.
 func NoteTaintField(problems *field.Problems, taint field.Path, name string) {
-	problems.Notef(rule.TaintField, taint.Child(name), "dropped: a taint has no %s; that field belongs to a pod's toleration", name)
+	problems.Notef(rule.TaintField, taint.Child(name), "this field was left out: a taint has no %s; that field belongs to a pod's toleration", name)
 }

@@ -89,11 +89,11 @@ func (r *reader) classSpec(i *Imported, old templateSpec) manifest.EC2NodeClassS
 		keepHopLimit(i, &spec)
 		if r.options.IPv6 {
 			spec.MetadataOptions.HTTPProtocolIPv6 = "enabled"
-			i.Problems.Notef(rule.MetadataIPv6, metadataOptionsPath, "kept the old httpProtocolIPv6 of an IPv6 cluster, enabled; v1's default is disabled")
+			i.Problems.Notef(rule.MetadataIPv6, metadataOptionsPath, "httpProtocolIPv6 was set to enabled, the old default for an IPv6 cluster; v1's default is disabled")
 		}
 	} else if options.HTTPTokens == "" || options.HTTPPutResponseHopLimit == nil {
 		i.Problems.Warnf(rule.MetadataDefaults, metadataOptionsPath,
-			"what is left out here was up to EC2; v1 requires tokens and allows one hop, so set httpTokens and httpPutResponseHopLimit if pods need more")
+			"EC2's defaults used to apply to the options that are left out here; v1 requires tokens and allows one hop, so set httpTokens and httpPutResponseHopLimit if pods need more")
 	}
 	return spec
 }
@@ -130,18 +130,18 @@ func (r *reader) impliedFamily(i *Imported, userData *string) string {
 	switch {
 	case scripted && !kubernetes.HasAL2():
 		i.Problems.Errorf(id, familyPath,
-			"no amiFamily meant AL2, which Kubernetes %s lacks, and user data for AL2 may break on its successor; check the user data, then set amiFamily: AL2023",
+			"a missing amiFamily used to mean AL2, which Kubernetes %s lacks, and user data for AL2 may break on AL2023; check the user data, then set amiFamily: AL2023",
 			kubernetes)
 	case kubernetes == 0 && scripted:
-		i.Problems.Notef(id, familyPath, "wrote out the old default, AL2, for which the user data was written; Kubernetes 1.33 and later lack it")
+		i.Problems.Notef(id, familyPath, "the image family was set to the old default, AL2, for which the user data was written; Kubernetes 1.33 and later have no AL2 images")
 		return manifest.AL2
 	case kubernetes == 0:
-		i.Problems.Notef(id, familyPath, "no amiFamily meant AL2, which Kubernetes 1.33 and later lack; the cluster's version is unknown, so the class gets AL2023")
+		i.Problems.Notef(id, familyPath, "a missing amiFamily used to mean AL2, which Kubernetes 1.33 and later lack; the cluster's version is unknown, so the class gets AL2023")
 	case kubernetes.HasAL2():
-		i.Problems.Notef(id, familyPath, "wrote out the old default, AL2; Kubernetes 1.33 and later lack it")
+		i.Problems.Notef(id, familyPath, "the image family was set to the old default, AL2; Kubernetes 1.33 and later have no AL2 images")
 		return manifest.AL2
 	default:
-		i.Problems.Notef(id, familyPath, "no amiFamily meant AL2, which Kubernetes %s lacks; the class gets AL2023", kubernetes)
+		i.Problems.Notef(id, familyPath, "a missing amiFamily used to mean AL2, which Kubernetes %s lacks; the class gets AL2023", kubernetes)
 	}
 	return manifest.AL2023
 }
@@ -154,7 +154,7 @@ func keepHopLimit(i *Imported, spec *manifest.EC2NodeClassSpec) {
 	if spec.MetadataOptions.HTTPPutResponseHopLimit == nil {
 		spec.MetadataOptions.HTTPPutResponseHopLimit = new(2.0)
 		i.Implied = append(i.Implied, impliedHopLimit)
-		i.Problems.Notef(rule.HopLimit, metadataOptionsPath, "kept the old httpPutResponseHopLimit, 2, which lets pods reach instance metadata; v1's default is 1")
+		i.Problems.Notef(rule.HopLimit, metadataOptionsPath, "httpPutResponseHopLimit was set to the old default, 2, which lets pods reach instance metadata; v1's default is 1")
 	}
 }
 

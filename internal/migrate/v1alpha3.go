@@ -80,7 +80,7 @@ func (r *reader) alpha3ClusterName(i *Imported, cluster *alpha3Cluster) string {
 	if cluster == nil {
 		return own
 	}
-	i.Problems.Notef(rule.ClusterDropped, "spec.cluster", "dropped: nodes join the cluster that Karpenter is installed on")
+	i.Problems.Notef(rule.ClusterDropped, "spec.cluster", "this field was left out, because nodes join the cluster that Karpenter is installed on")
 	name := cmp.Or(cluster.Name, own)
 	if name != own && !token.InString(name+own) && !i.isRefused("spec.cluster.name") {
 		i.Problems.Warnf(rule.OtherCluster, "spec.cluster.name", "got %.100q, but the nodes will join %q", name, own)
@@ -92,11 +92,11 @@ func (r *reader) alpha3ClusterName(i *Imported, cluster *alpha3Cluster) string {
 func (r *reader) alpha3Class(class *Imported, labels map[string]string, cluster string) manifest.EC2NodeClassSpec {
 	spec := manifest.EC2NodeClassSpec{AMISelectorTerms: []manifest.AMITerm{manifest.Alias(manifest.Bottlerocket, "latest")}}
 	class.Implied = append(class.Implied, ImpliedImageVersion)
-	class.Problems.Notef(rule.ImpliedFamily, "", "wrote out the image of v1alpha3, bottlerocket@latest: each new image release replaces the nodes")
+	class.Problems.Notef(rule.ImpliedFamily, "", "the image was set to bottlerocket@latest, which v1alpha3 used; each new image release replaces the nodes")
 	if r.options.Adopt {
 		spec.InstanceProfile = guideProfilePrefix + cluster
 	}
-	// Labels narrowed what had the cluster's tag. Without them, the construct's own will do.
+	// In v1alpha3, these labels narrowed the resources that had the cluster's tag. Without them, the construct's defaults apply.
 	tagsFor := func(resource string, terms field.Path) map[string]string {
 		tags := map[string]string{}
 		if name := take(labels, settingPrefix+resource+"-name"); name != "" {

@@ -63,7 +63,7 @@ func (r *reader) provisionerV1alpha5(d *document.Document) {
 
 	switch at, runtime := oldKubeletPath.Child("containerRuntime"), old.KubeletConfiguration.ContainerRuntime; {
 	case runtime == "containerd":
-		i.Problems.Notef(rule.ContainerRuntime, at, "dropped: nodes always run containerd")
+		i.Problems.Notef(rule.ContainerRuntime, at, "this field was left out, because nodes always run containerd")
 	case runtime != "" && !i.isRefused(at):
 		i.refuse(rule.NoEquivalent, at, "got %.100q, but nodes always run containerd; remove this once your workloads do without Docker", runtime)
 	}
@@ -166,7 +166,7 @@ func needsAccelerator(r manifest.Requirement) bool {
 	return about && r.Operator != manifest.NotIn && r.Operator != manifest.DoesNotExist
 }
 
-// imply writes out old defaults, but for those that a node label settles.
+// imply adds the old default requirements, except on keys for which the pool has a node label.
 func imply(i *Imported, template *manifest.NodeTemplate, defaults manifest.Requirements) {
 	labelled := map[string]bool{}
 	for key := range template.Metadata.Labels {
@@ -188,7 +188,7 @@ func imply(i *Imported, template *manifest.NodeTemplate, defaults manifest.Requi
 		i.derive("spec", requirementsPath)
 	}
 	if len(added) > 0 {
-		i.Problems.Notef(rule.ImpliedRequirements, requirementsPath, "wrote out the old defaults, which v1 lacks: %s", strings.Join(added, "; "))
+		i.Problems.Notef(rule.ImpliedRequirements, requirementsPath, "these requirements were added, because they were the defaults before v1: %s", strings.Join(added, "; "))
 	}
 }
 

@@ -93,7 +93,7 @@ func (r *reader) nodePoolV1beta1(d *document.Document) {
 func noteExpiry(i *Imported, expireAfter string) {
 	if expireAfter != manifest.Never {
 		i.Problems.Notef(rule.Expiry, expireAfterPath,
-			"is now %s: %s; an expired node is drained at once, with no replacement launched first and whatever the disruption budgets",
+			"this setting is now %s: %s; v1 drains an expired node at once, ignores the disruption budgets, and launches no replacement first",
 			expireAfterPath, expireAfter)
 	}
 }

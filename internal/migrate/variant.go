@@ -66,7 +66,8 @@ func isEmpty(kubelet *manifest.Kubelet) bool {
 
 var notInName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// variantName fits a label value, as a class's name must. The hash tells class a-b of pool c from class a of pool b-c.
+// variantName returns a name that fits in a label value, as a class's name must. Its hash keeps the class "a-b" of the
+// pool "c" apart from the class "a" of the pool "b-c".
 func variantName(class, pool string) string {
 	readable := notInName.ReplaceAllString(fmt.Sprintf("%.54s", class+"-"+pool), "-")
 	hash := sha256.Sum256([]byte(class + "/" + pool))

@@ -7,7 +7,7 @@ var GroupHelm = Group{60, "Helm values"}
 
 // The rules of GroupHelm.
 var (
-	HelmKey            = register("helm-key", GroupHelm, "A Helm key that the chart does not have. From Karpenter 1.15 this is a warning", field.Error, field.Warning)
+	HelmKey            = register("helm-key", GroupHelm, "A Helm key that the chart does not have. It is an error up to Karpenter 1.14, and a warning from 1.15 and in the command", field.Error, field.Warning)
 	HelmValue          = register("helm-value", GroupHelm, "A Helm value that the chart or the controller does not take. After Karpenter 1.15 an unknown value is a warning", field.Error, field.Warning)
 	HelmOwned          = refuse("helm-owned", GroupHelm, "A Helm value that contradicts or removes one that the construct sets")
 	HelmVersion        = refuse("helm-version", GroupHelm, "A Helm key or prop that needs a later Karpenter")

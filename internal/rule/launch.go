@@ -5,14 +5,14 @@ var GroupLaunch = Group{43, "What a pool launches"}
 
 // The rules of GroupLaunch.
 var (
-	Workload = refuse("workload", GroupLaunch, "A workload to be fitted that Kubernetes would refuse, such as one without containers, or with a request that is no quantity")
+	Workload = refuse("workload", GroupLaunch, "A workload to be fitted that Kubernetes would refuse, such as one without containers, or with a request that is not a quantity")
 
-	NoInstanceType       = warn("no-instance-type", GroupLaunch, "No type in the table meets the pool's requirements, suits its class and is in the region, and none that the table lacks is likely to")
-	MisspeltInstanceType = warn("misspelt-instance-type", GroupLaunch, "A listed type or family that is unknown, is one slip from a real one, and does not look like a new one")
+	NoInstanceType       = warn("no-instance-type", GroupLaunch, "No instance type meets the pool's requirements, suits its class and is offered in the region. A pool that may match a type newer than the table gets no warning")
+	MisspeltInstanceType = warn("misspelt-instance-type", GroupLaunch, "A listed type or family that is unknown, differs from a real name by one typing mistake, and does not look like a new type")
 	TypeNotInRegion      = warn("type-not-in-region", GroupLaunch, "A listed type or family that the cluster's region did not offer when the table was written")
 	UnmetMinValues       = warn("unmet-min-values", GroupLaunch, "`minValues` above the number of values that the pool's types have")
 	LimitBelowNode       = warn("limit-below-node", GroupLaunch, "A limit that is above zero, and below what the smallest node of the pool has")
 	NoRoomForPods        = warn("no-room-for-pods", GroupLaunch, "Reservations, eviction thresholds or `maxPods` that leave nothing for pods on any of a pool's types, or on one that it lists")
 	FewSpotTypes         = warn("few-spot-types", GroupLaunch, "A pool that allows Spot but not on-demand capacity, and has fewer than five types")
-	ZoneWithoutSubnet    = warn("zone-without-subnet", GroupLaunch, "A listed zone in which the pool's class has no subnet, where the app knows all of them")
+	ZoneWithoutSubnet    = warn("zone-without-subnet", GroupLaunch, "A listed zone in which the pool's class has no subnet, if the zones of all its subnets are known at synthesis")
 )

@@ -18,10 +18,10 @@ var (
 	SelectorEmptyValue      = refuse("selector-empty-value", GroupMigration, "An old selector with an empty value")
 	SelectorIDsBesideOthers = refuse("selector-ids-beside-others", GroupMigration, "An old selector with ids beside other conditions")
 	SelectorTooWide         = refuse("selector-too-wide", GroupMigration, "An old selector that needs more tags or terms than v1 takes")
-	TTLSeconds              = refuse("ttl-seconds", GroupMigration, "A time to live that is no whole number of seconds, or is out of range")
+	TTLSeconds              = refuse("ttl-seconds", GroupMigration, "A time to live that is not a whole number of seconds, or is out of range")
 
 	AzureMemoryUnit  = warn("azure-memory-unit", GroupMigration, "A memory label of the early Azure provider was read as GiB")
-	MetadataDefaults = warn("metadata-defaults", GroupMigration, "Migrated metadata options leave fields out, which v1 fills in otherwise")
+	MetadataDefaults = warn("metadata-defaults", GroupMigration, "Migrated metadata options leave fields out, for which v1 has different defaults")
 	OtherCluster     = warn("other-cluster", GroupMigration, "A v1alpha3 Provisioner names another cluster than this one")
 
 	ClassAdded          = note("class-added", GroupMigration, "A Provisioner's AWS settings became an EC2NodeClass of the same name")

@@ -17,12 +17,12 @@ var (
 	UnknownPlaceholder = register("unknown-placeholder", GroupYAML, "A `${NAME}` outside user data that has no value. The command warns, and leaves the value unchecked", field.Error, field.Warning)
 	NotAnObject        = refuse("not-an-object", GroupYAML, "A document that is text or a list, or a path that was given in place of YAML text")
 	NoObjects          = refuse("no-objects", GroupYAML, "An input with no manifest in it")
-	OtherKind          = refuse("other-kind", GroupYAML, "An object that is no Karpenter pool, class or overlay of a known API version")
+	OtherKind          = refuse("other-kind", GroupYAML, "An object that is not a Karpenter pool, class or overlay of a known API version")
 
 	EmptyText           = warn("empty-text", GroupYAML, "A field is empty text, perhaps from a placeholder, so its default applies")
 	PlaceholderBraces   = warn("placeholder-braces", GroupYAML, "`$NAME` has no braces, so it is not filled in")
-	PlaceholderInScript = warn("placeholder-in-script", GroupYAML, "`${CLUSTER_NAME}` was filled in an adopted class's user data, where it may be the shell's")
-	DiscoveryNotBound   = warn("discovery-not-bound", GroupYAML, "A selector uses the guide's discovery tag beside other conditions, so it stays yours and the tag must exist")
+	PlaceholderInScript = warn("placeholder-in-script", GroupYAML, "`${CLUSTER_NAME}` was filled in an adopted class's user data, where it may have been meant as a shell variable")
+	DiscoveryNotBound   = warn("discovery-not-bound", GroupYAML, "A selector uses the guide's discovery tag beside other conditions, so it is kept as written, and you must set that tag yourself")
 
 	BoundToConstruct = note("bound-to-construct", GroupYAML, "A role or discovery tag of the getting-started guide, or a missing instance profile, stands for the construct's own")
 	DroppedMetadata  = note("dropped-metadata", GroupYAML, "The status, or metadata that the cluster sets or ignores, was left out")

@@ -34,14 +34,14 @@ func autoModeObject(o manifest.Object, t release.Target) field.Problems {
 // BuiltIn is what is known of the pools that EKS provides.
 type BuiltIn struct {
 	Known bool
-	// Pools are those that are on. While there is one, the built-in class exists.
+	// Pools are the built-in pools that are turned on. While there is one, the built-in class exists.
 	Pools []string
 }
 
 // HasClass reports whether the built-in class is known to exist.
 func (b BuiltIn) HasClass() bool { return len(b.Pools) > 0 }
 
-// AutoModeTogether is Together for the objects that Auto Mode runs, and adds to it.
+// AutoModeTogether applies Together's rules to the objects that Auto Mode runs, and adds Auto Mode's own.
 func AutoModeTogether(objects []manifest.Object, t release.Target, builtIn BuiltIn, classIsElsewhere func(*manifest.NodePool) bool) []field.Problems {
 	classes := map[string]*manifest.NodeClass{}
 	for _, o := range slices.Backward(objects) {
@@ -110,7 +110,7 @@ func (c *checker) builtInClass(pool *manifest.NodePool, builtIn BuiltIn, isElsew
 func (c *checker) autoModeReservation(pool *manifest.NodePool, class *manifest.NodeClass) {
 	types := requirement.Intersect(pool.Spec.Template.Spec.Requirements...)[requirement.LabelCapacityType]
 	if slices.Equal(types.Listed(), []string{manifest.Reserved}) && len(class.Spec.CapacityReservationSelectorTerms) == 0 {
-		c.report(rule.AutoModeUnverified, requirementsAt, "only reserved capacity meets these, and the class %s selects no capacity reservation, "+
+		c.report(rule.AutoModeUnverified, requirementsAt, "only reserved capacity meets these requirements, and the class %s selects no capacity reservation, "+
 			"so the pool probably launches nothing; select one, or allow other capacity", quote(class.Metadata.Name))
 	}
 }

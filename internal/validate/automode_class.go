@@ -49,8 +49,8 @@ func (c *checker) autoModeIdentity(s *manifest.NodeClassSpec) {
 		if !unresolved(s.Role) && len(s.Role) > longestRole {
 			c.expect(false, rule.TooMany, roleAt, s.Role, "the role's name alone, of at most 64 characters")
 		} else if strings.Contains(s.Role, "/") {
-			c.report(rule.RoleName, roleAt, "got %s, want the role's name alone, without ARN or path; Auto Mode's pools have stayed "+
-				"not ready on roles with a path", quote(s.Role))
+			c.report(rule.RoleName, roleAt, "got %s, want the role's name alone, without ARN or path; users have reported Auto Mode's pools staying "+
+				"not ready when the role has a path", quote(s.Role))
 		}
 	case c.expect(!strings.ContainsAny(s.InstanceProfile, ":/"), rule.ProfileName, profileAt, s.InstanceProfile, "the profile's name alone, not its ARN or path"):
 		c.expect(strings.HasPrefix(s.InstanceProfile, "eks"), rule.AutoModeUnverified, profileAt, s.InstanceProfile,
@@ -82,10 +82,10 @@ func (c *checker) ephemeralStorage(storage *manifest.EphemeralStorage) {
 	}
 	// The fields are gp3's, though AWS does not name the type of the volume.
 	if hasSize && iops > max(gp3BaselineIOPS, gib*volumeTypes["gp3"].iopsPerGiB) {
-		c.report(rule.AutoModeUnverified, at.Child("iops"), "got %s, but a gp3 volume has at most 500 for each GiB; raise the size", number(iops))
+		c.report(rule.AutoModeUnverified, at.Child("iops"), "got %s, but a gp3 volume has at most 500 IOPS for each GiB; raise the size", number(iops))
 	}
 	if c.whole(at.Child("throughput"), storage.Throughput, 125, 1000) && (hasIOPS || storage.IOPS == nil) && *storage.Throughput*gp3IOPSPerMiBPerS > iops {
-		c.report(rule.AutoModeUnverified, at.Child("throughput"), "got %s, for which a gp3 volume needs %s IOPS; raise those",
+		c.report(rule.AutoModeUnverified, at.Child("throughput"), "got %s, for which a gp3 volume needs %s IOPS; raise the IOPS",
 			number(*storage.Throughput), number(*storage.Throughput*gp3IOPSPerMiBPerS))
 	}
 }
@@ -116,7 +116,7 @@ func (c *checker) advancedNetworking(n *manifest.AdvancedNetworking) {
 	c.enum(at.Child("ipv4PrefixSize"), n.IPv4PrefixSize, "Auto", "32")
 }
 
-// unverifiedLimits warns where a field breaks a limit that is known only from others' accounts, or from Karpenter.
+// unverifiedLimits warns where a field breaks a limit that is known only from users' reports, or from Karpenter.
 func (c *checker) unverifiedLimits(class *manifest.NodeClass) {
 	s := &class.Spec
 	var likely, pods checker
@@ -129,7 +129,7 @@ func (c *checker) unverifiedLimits(class *manifest.NodeClass) {
 	for _, p := range pods.problems {
 		p.Path = field.Path(strings.Replace(string(p.Path), "spec.s", "spec.podS", 1))
 		if p.Rule == rule.Required {
-			p.Message = "pods need both subnets and security groups of their own, or neither"
+			p.Message = "the selectors for pods' subnets and for pods' security groups go together; set both or neither"
 		}
 		likely.problems = append(likely.problems, p)
 	}

@@ -15,7 +15,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
-// autoModePool checks what Auto Mode adds. For the rest, it holds the pool to Karpenter's rules, in Karpenter's labels.
+// autoModePool applies Auto Mode's own rules. It then applies Karpenter's, with the labels spelled as Karpenter spells them.
 func (c *checker) autoModePool(pool *manifest.NodePool) {
 	template := &pool.Spec.Template
 	c.autoModeClassRef(template.Spec.NodeClassRef)
@@ -89,7 +89,7 @@ func (c *checker) autoModeKey(at field.Path, key string) bool {
 	case isAutoModes || key == requirement.LabelComputeType || !hasDomain || unresolved(key):
 		return false
 	case instead != "":
-		c.report(rule.AutoModeLabel, at, "EKS Auto Mode has no label %s; in its place require %s", quote(key), instead)
+		c.report(rule.AutoModeLabel, at, "EKS Auto Mode has no label %s; require %s instead", quote(key), instead)
 	case hasCounterpart:
 		c.report(rule.AutoModeLabel, at, "got %s, want %s: Auto Mode's nodes have their labels under that domain, and pods that select "+
 			"the label need the same change", quote(key), quote(requirement.InAutoModeDomain(key)))
@@ -117,7 +117,7 @@ func (c *checker) autoModeChoices(cs choices) {
 	case !system.Allows(manifest.Linux) || build.IsNeeded():
 		c.report(rule.AutoModeLacks, cmp.Or(build.at, system.at), "EKS Auto Mode runs only Linux; put Windows nodes in a node group")
 	case !compute.Allows(requirement.ComputeTypeAuto):
-		c.report(rule.NoChoice, compute.at, "every node of Auto Mode has %s: %q; allow that", requirement.LabelComputeType, requirement.ComputeTypeAuto)
+		c.report(rule.NoChoice, compute.at, "every node of Auto Mode has %s: %q; change the requirement to allow that value", requirement.LabelComputeType, requirement.ComputeTypeAuto)
 	case every(sizes.Listed(), instance.AutoModeRefusesSize):
 		c.report(rule.AutoModeInstances, sizes.at, `got only %s, but %s; allow a size such as "large"`, or(sizes.Listed()), tooSmall)
 	case every(cpus.Listed(), isOne) || mostCPUs != nil && *mostCPUs <= 1:

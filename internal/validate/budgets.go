@@ -41,8 +41,8 @@ func (c *checker) budgetsTogether(at field.Path, pool *manifest.NodePoolSpec) {
 		}
 	}
 	if never != nil {
-		c.report(rule.NoBudget, at, `no budget covers the reason %s, so Karpenter may disrupt all nodes at once for it: `+
-			`a list of budgets replaces the default of 10%%; add a budget without reasons, such as "10%%"`, or(never))
+		c.report(rule.NoBudget, at, `no budget covers the reason %s, so Karpenter may disrupt all nodes at once for that reason. `+
+			`A list of budgets replaces the default of 10%%; add a budget without reasons, such as "10%%"`, or(never))
 	}
 	if outside != nil {
 		c.report(rule.ScheduledBudgets, at, `every budget for the reason %s has a schedule, so outside those windows (in UTC) `+

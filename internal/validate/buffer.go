@@ -53,6 +53,6 @@ func (c *checker) buffer(b *manifest.CapacityBuffer) {
 		required(spec.Child("scalableRef").Child("kind"), workload.Kind)
 		required(spec.Child("scalableRef").Child("name"), workload.Name)
 	default:
-		c.report(rule.EmptyBuffer, spec, "it does not say which pods to keep room for; want podTemplateRef or scalableRef")
+		c.report(rule.EmptyBuffer, spec, "the buffer does not say which pods to keep room for; want podTemplateRef or scalableRef")
 	}
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
-// choices holds, for each label that is constrained, what is left to choose from.
+// choices holds the values that are still allowed for each constrained label.
 type choices map[string]choice
 
 // choice is the intersection of the constraints on one label. The zero choice allows anything.
@@ -52,8 +52,8 @@ func (c *checker) emptyChoice(k constraint, isFurther bool) {
 		condition += " " + or(k.Values)
 	}
 	if isFurther {
-		c.report(rule.NoChoice, k.at, "%s contradicts the other requirements and labels on that key; all must hold at once, so list alternatives in one In", condition)
+		c.report(rule.NoChoice, k.at, "%s contradicts the other requirements and labels on that key; all must hold at once, so list alternatives in one requirement with the operator In", condition)
 	} else {
-		c.report(rule.NoChoice, k.at, "no node meets %s; widen it or leave it out", condition)
+		c.report(rule.NoChoice, k.at, "no node meets %s; widen the requirement or leave it out", condition)
 	}
 }

@@ -38,7 +38,7 @@ func (c *checker) class(class *manifest.EC2NodeClassSpec) {
 		c.enum("spec.cpuOptions.nestedVirtualization", class.CPUOptions.NestedVirtualization, "enabled", "disabled")
 	}
 	if class.EnclaveOptions != nil && class.EnclaveOptions.Enabled == nil {
-		c.report(rule.Required, "spec.enclaveOptions.enabled", "needed: true or false")
+		c.report(rule.Required, "spec.enclaveOptions.enabled", "this field is required; set it to true or false")
 	}
 }
 
@@ -49,9 +49,9 @@ func (c *checker) identity(class *manifest.EC2NodeClassSpec) {
 	case class.Role != "" && class.InstanceProfile != "":
 		c.report(rule.Exclusive, at, "got a role and an instance profile, want only one")
 	case strings.Contains(class.Role, "/"):
-		// Karpenter drops all up to the last slash to attach the role, but not to see whether it has done so.
+		// Karpenter strips the path when it attaches the role, but not when it checks whether the role is attached.
 		c.expect(false, rule.RoleName, spec.Child("role"), class.Role,
-			"the role's name alone, without ARN or path; otherwise Karpenter takes the role for a changed one, and keeps making new instance profiles")
+			"the role's name alone, without ARN or path; otherwise Karpenter thinks that the role has changed, and keeps making new instance profiles")
 	default:
 		c.expect(!strings.ContainsAny(class.InstanceProfile, ":/"), rule.ProfileName, at, class.InstanceProfile, "the profile's name alone, not its ARN or path")
 	}
@@ -139,7 +139,7 @@ func (c *checker) networkInterfaces(interfaces []manifest.NetworkInterface) {
 
 func (c *checker) index(at field.Path, n *float64) bool {
 	if n == nil {
-		c.report(rule.Required, at, "needed: a whole number, counted from 0")
+		c.report(rule.Required, at, "this field is required; want a whole number, counted from 0")
 	}
 	return c.whole(at, n, 0, math.MaxInt32)
 }

@@ -47,7 +47,7 @@ func (c *checker) podVolume(class *manifest.EC2NodeClassSpec) {
 	}
 	forPods := own[len(own)-1]
 	root := slices.IndexFunc(devices, func(d manifest.BlockDeviceMapping) bool { return d.RootVolume != nil && *d.RootVolume })
-	// User data can mount another volume for the kubelet. Bottlerocket's system volume is never such a one.
+	// User data can mount another volume for the kubelet. Bottlerocket's system volume can never serve as one.
 	mayMount := class.UserData != nil && *class.UserData != ""
 	switch {
 	case root >= 0 && devices[root].DeviceName != forPods && (!mayMount || devices[root].DeviceName == own[0]):

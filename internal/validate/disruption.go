@@ -29,7 +29,7 @@ func (c *checker) disruption(at field.Path, pool *manifest.NodePoolSpec) {
 		c.enum(at, d.ConsolidationPolicy, manifest.WhenEmpty, manifest.WhenEmptyOrUnderutilized, manifest.Balanced)
 	}
 	if d.ConsolidateAfter == "" {
-		c.report(rule.Required, at.Child("consolidateAfter"), `needed beside any other disruption setting: a duration such as "0s", or "Never"`)
+		c.report(rule.Required, at.Child("consolidateAfter"), `this field is required once any other disruption setting is given; want a duration such as "0s", or "Never"`)
 	}
 	c.duration(at.Child("consolidateAfter"), d.ConsolidateAfter, durationOrNever)
 
@@ -58,7 +58,7 @@ func (c *checker) budgetNodes(at field.Path, nodes string) {
 
 func (c *checker) budgetReasons(at field.Path, reasons []string) {
 	if reasons != nil && len(reasons) == 0 {
-		c.report(rule.IgnoredSetting, at, "a budget with an empty list of reasons applies to none; leave the list out to cover all")
+		c.report(rule.IgnoredSetting, at, "a budget with an empty list of reasons never applies; leave the list out to cover every reason")
 	}
 	if !c.atMost(at, len(reasons), 50) {
 		return

@@ -18,7 +18,7 @@ var (
 	joinCommand = regexp.MustCompile(`(?m)^[ \t]*(?:sudo +)?(?:(?:/bin/)?(?:ba)?sh +)?/etc/eks/bootstrap\.sh\b`)
 )
 
-// userDataFormat reports user data that was written for another family, or encoded twice. It returns whether it is neither.
+// userDataFormat reports user data that was written for another family, or encoded twice. It returns true if it found neither.
 // Bottlerocket is not judged here, since Karpenter refuses anything but TOML for it.
 func (c *checker) userDataFormat(text, family string) bool {
 	start := strings.TrimSpace(text)

@@ -20,7 +20,7 @@ var (
 	floatingParameter = regexp.MustCompile(`[-/](latest|recommended|current)(/|$)`)
 )
 
-// imageNames checks what the names and SSM parameters of a class's images give away.
+// imageNames checks the family, version and variant that the names and SSM parameters of a class's images show.
 func (c *checker) imageNames(at field.Path, class *manifest.EC2NodeClassSpec) {
 	variants := map[string]string{}
 	for i, term := range class.AMISelectorTerms {

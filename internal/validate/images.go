@@ -23,7 +23,7 @@ func (c *checker) images(class *manifest.EC2NodeClassSpec) {
 	hasFamily := c.enum(spec.Child("amiFamily"), class.AMIFamily, imageFamilies...)
 	c.termCount(at, len(terms))
 	if class.AMIFamily == "" && every(terms, func(t manifest.AMITerm) bool { return t.Alias == "" }) {
-		c.report(rule.Required, spec.Child("amiFamily"), "needed where no alias selects the image: %s", or(imageFamilies))
+		c.report(rule.Required, spec.Child("amiFamily"), "this field is required when no alias selects the image; want %s", or(imageFamilies))
 	}
 	for i, term := range terms {
 		at := at.Index(i)
@@ -49,7 +49,7 @@ func (c *checker) imageTerm(at field.Path, term manifest.AMITerm, termCount int)
 	case term.ID != "" && hasFilter:
 		c.mixedTerm(at, "an id", true)
 	case term.SSMParameter != "" && (term.Alias != "" || term.ID != ""):
-		c.report(rule.IgnoredSetting, at.Child("ssmParameter"), "it is not read beside an alias or an id; keep only one")
+		c.report(rule.IgnoredSetting, at.Child("ssmParameter"), "Karpenter ignores the SSM parameter of a term that has an alias or an id; keep only one of them")
 	case term.SSMParameter != "" && hasFilter:
 		c.mixedTerm(at, "an SSM parameter", false)
 	}

@@ -126,7 +126,7 @@ func (c *checker) memoryExists(ch choice) bool {
 		c.report(rule.NoChoice, ch.at, "no instance has less than %d MiB of memory; %s", smallestNodeMiB, unit)
 		return false
 	case lowest != nil && *lowest > 1 && *lowest < smallestNodeMiB:
-		c.report(rule.IgnoredSetting, ch.at, "every instance has %d MiB of memory or more, so the lower bound rules none out; %s", smallestNodeMiB, unit)
+		c.report(rule.IgnoredSetting, ch.at, "every instance has %d MiB of memory or more, so this lower bound excludes no instance; %s", smallestNodeMiB, unit)
 	}
 	return true
 }

@@ -61,7 +61,7 @@ func (c *checker) unknownKarpenterLabel(at field.Path, key string) {
 }
 
 // lookalike warns of a requirement on a custom label that was probably meant to be a well-known one.
-// Karpenter would put that label on any node at all.
+// Karpenter would add that label to any node, so the requirement would exclude no instance type.
 func (c *checker) lookalike(at field.Path, key string) {
 	domain, name, _ := strings.Cut(key, "/")
 	if !strings.HasSuffix(domain, "kubernetes.io") && !strings.HasSuffix(domain, "k8s.aws") && domain != "eks.amazonaws.com" {

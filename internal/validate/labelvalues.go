@@ -33,7 +33,7 @@ func like(pattern, want string) func(*checker, field.Path, string) bool {
 	}
 }
 
-// unlike is for labels whose right values have too many forms to list, and whose wrong ones have few.
+// unlike refuses the values that match a pattern. It suits labels with many valid forms and a few common mistakes.
 func unlike(pattern, want string) func(*checker, field.Path, string) bool {
 	wrong := regexp.MustCompile(pattern)
 	return func(c *checker, at field.Path, value string) bool {
@@ -43,7 +43,7 @@ func unlike(pattern, want string) func(*checker, field.Path, string) bool {
 
 var compassPoints = []string{"north", "south", "east", "west", "central", "northeast", "northwest", "southeast", "southwest"}
 
-// place is unlike for a name that starts with a region's, in which it also spots a lost hyphen or a misspelt direction.
+// place checks a zone or region as unlike does. It also spots a missing hyphen or a misspelt direction, such as "us-esat-1".
 // want has a %s for the region of its example.
 func place(pattern, want string) func(*checker, field.Path, string) bool {
 	wrong := regexp.MustCompile(pattern + `|^$|[A-Z_]|^[a-z]{2}-[a-z]+[0-9]|^[a-z]{6,}-[0-9][a-z]?$`)

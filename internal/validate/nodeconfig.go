@@ -41,7 +41,7 @@ func isTOML(v any) bool {
 	return ok && outlineTOML(text).depth <= maxTOMLDepth && toml.Unmarshal([]byte(text), new(map[string]any)) == nil
 }
 
-// bareNodeConfig checks user data for AL2023 that is no MIME archive. Karpenter runs it as a script only if it is no YAML map.
+// bareNodeConfig checks user data for AL2023 that is not a MIME archive. Karpenter runs it as a script unless it is a YAML map.
 func (c *checker) bareNodeConfig(text string, class *manifest.EC2NodeClassSpec) (kubelet map[string]any) {
 	var document yaml.Node // A map would refuse repeated keys, which Karpenter takes.
 	if yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {

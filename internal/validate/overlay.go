@@ -75,7 +75,7 @@ func (claims overlayClaims) add(c *checker, overlay *manifest.NodeOverlay) {
 	claim := func(what, at field.Path) {
 		for _, scope := range rivals {
 			if rival, ok := claims[overlayClaim{weight, what, scope}]; ok {
-				c.report(rule.OverlayConflict, at, "overlay %s changes this too, for the same instances and at the same weight, so Karpenter drops one; give them different weights", quote(rival))
+				c.report(rule.OverlayConflict, at, "overlay %s changes this too, for the same instances and at the same weight, so Karpenter ignores one of the two overlays; give them different weights", quote(rival))
 				return
 			}
 		}
@@ -94,7 +94,7 @@ func (claims overlayClaims) add(c *checker, overlay *manifest.NodeOverlay) {
 	}
 }
 
-// overlayScopes spells the sets of instances that the requirements select, equal sets alike.
+// overlayScopes returns a key for each set of instances that the requirements select. Equal sets get equal keys.
 func overlayScopes(requirements manifest.Requirements) []string {
 	spell := func(r manifest.Requirement, values ...string) string {
 		return fmt.Sprintf("%q %s %q", r.Key, r.Operator, slices.Sorted(slices.Values(values)))

@@ -9,7 +9,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
-// alwaysWritten are the kubelet's fields that Karpenter writes for every node, each with where users can set it.
+// alwaysWritten are the kubelet's fields that Karpenter writes for every node. Each value says where users can set it.
 var alwaysWritten = map[string]string{
 	"maxPods":            "set maxPods in the class's kubelet settings",
 	"clusterDNS":         "set clusterDNS in the class's kubelet settings",
@@ -19,7 +19,7 @@ var alwaysWritten = map[string]string{
 // sizingFields are the other fields from which Karpenter works out what fits on a node.
 var sizingFields = []string{"podsPerCore", "kubeReserved", "systemReserved", "evictionHard"}
 
-// kubeletOverrides reports the kubelet settings of the user data that Karpenter overwrites, and those that it should know of.
+// kubeletOverrides reports the kubelet settings of the user data that Karpenter overwrites, and those that it needs for sizing nodes but does not read.
 // spell gives a field the name that the user data has for it. lost and unseen are the caller's own findings of the two kinds.
 func (c *checker) kubeletOverrides(inUserData map[string]any, class *manifest.EC2NodeClassSpec, spell func(string) string, lost, unseen []string) {
 	inClass := kubeletFields(class.Kubelet)

@@ -51,7 +51,7 @@ func (c *checker) pool(pool *manifest.NodePoolSpec) {
 	}
 }
 
-// classRef leaves the spelling of the name to Together, which knows whether the class has been checked itself.
+// classRef does not check how the name is spelled. Together does, unless the class's own check has reported it.
 func (c *checker) classRef(ref manifest.NodeClassRef) {
 	want := manifest.ClassRef(ref.Name)
 	if isAutoMode(ref) {
@@ -71,7 +71,7 @@ func (c *checker) classRef(ref manifest.NodeClassRef) {
 	if token.InString(ref.Name) {
 		c.report(rule.ClassRef, classRefAt.Child("name"), "got a value that is only known at deploy time, want the literal name of an EC2NodeClass")
 	} else if ref.Name == "" {
-		c.report(rule.ClassRef, classRefAt.Child("name"), "got no name, want that of an EC2NodeClass")
+		c.report(rule.ClassRef, classRefAt.Child("name"), "got no name, want the name of an EC2NodeClass")
 	}
 }
 
@@ -108,7 +108,7 @@ func isTimestamp(s string) bool {
 
 var (
 	nodeResources = []string{"cpu", "memory", "ephemeral-storage", "pods"}
-	// deviceResources are those that Karpenter works out itself, and so keeps from overlays.
+	// deviceResources are resources that Karpenter works out itself, so an overlay may not set them.
 	deviceResources = []string{"vpc.amazonaws.com/pod-eni", "vpc.amazonaws.com/efa", "aws.amazon.com/neuron", "aws.amazon.com/neuroncore", "habana.ai/gaudi"}
 	limitNames      = slices.Concat(nodeResources, []string{"nodes", "nvidia.com/gpu", "amd.com/gpu"}, deviceResources)
 	// byteUnit leaves out k and M, in which kubectl prints large counts.
@@ -143,7 +143,7 @@ func (c *checker) limits(pool *manifest.NodePoolSpec, knowsReplicas bool) {
 func (c *checker) nodeLimit(at field.Path, limit float64, replicas *float64) {
 	switch {
 	case replicas == nil && !c.target.Karpenter.Has(release.LimitsNodes):
-		c.report(rule.IgnoredSetting, at, "Karpenter %s ignores a limit on the number of nodes of a pool without replicas; 1.%d honours it",
+		c.report(rule.IgnoredSetting, at, "Karpenter %s ignores a limit on the number of nodes of a pool without replicas; Karpenter 1.%d and later apply it",
 			c.target.Karpenter.Chart, release.LimitsNodes.Since())
 	case replicas != nil && *replicas > limit:
 		c.report(rule.CappedReplicas, at, "got %s, so the pool never reaches its %s replicas; raise the limit, or lower the replicas", number(limit), number(*replicas))

@@ -22,7 +22,7 @@ const (
 var operators = []string{manifest.In, manifest.NotIn, manifest.Exists, manifest.DoesNotExist, manifest.Gt, manifest.Lt, manifest.Gte, manifest.Lte}
 
 // constraint is a requirement or label that is known and well formed, under the key that Karpenter reads.
-// Leaving the others out only widens the choice, so whatever the constraints rule out is truly ruled out.
+// Ignoring the other requirements can only allow more, so what the constraints exclude is certainly excluded.
 type constraint struct {
 	manifest.Requirement
 	at field.Path
@@ -114,7 +114,7 @@ func (c *checker) comparison(at field.Path, r manifest.Requirement) bool {
 		return false
 	}
 	if isKnown && known.Unit == "" && r.Key != requirement.LabelNodePool {
-		c.report(rule.LabelValue, at.Child("operator"), "got %s, want In or NotIn: the values of %s are no numbers", r.Operator, quote(r.Key))
+		c.report(rule.LabelValue, at.Child("operator"), "got %s, want In or NotIn: the values of %s are not numbers", r.Operator, quote(r.Key))
 		return false
 	}
 	return true

@@ -65,7 +65,7 @@ var requirementCases = []ruleCase{
 	{rule.LabelValue, `labels: {karpenter.sh/capacity-type: «Spot|spot»}`, `capacity-type"]`, `"Spot"`},
 	{rule.LabelValue, requirements(`instance-hypervisor NotIn [«kvm|""»]`), "values[0]", "nitro"},
 	{rule.LabelValue, requirements(`instance-memory In [«16Gi|"16384"»]`), "values[0]", "MiB"},
-	{rule.LabelValue, requirements(`instance-«size|cpu» Gt ["2"]`), "operator", "no numbers"},
+	{rule.LabelValue, requirements(`instance-«size|cpu» Gt ["2"]`), "operator", "not numbers"},
 	{rule.LabelValue, requirements(typeIs + `[m5«|.large»]`), "values[0]", "a family and a size"},
 	{rule.LabelValue, requirements(typeIs + `[«M5|zz99q».large]`), "values[0]", "lower case"},
 	{rule.LabelValue, requirements(typeIs + `[m5.2«|x»large]`), "values[0]", `want "m5.2xlarge"`},

@@ -99,7 +99,7 @@ func (s schema) mistakes(at field.Path, value any) (found []string) {
 			found = append(found, inner.mistakes(at.Child(key), entries[key])...)
 		case s.fields != nil:
 			if near := field.Nearest(key, sortedKeys(s.fields)); near != "" {
-				found = append(found, fmt.Sprintf("%s is no known field (did you mean %s?)", quote(string(at.Child(key))), quote(near)))
+				found = append(found, fmt.Sprintf("%s is not a known field (did you mean %s?)", quote(string(at.Child(key))), quote(near)))
 			} else if !s.isPartial {
 				found = append(found, quote(string(at.Child(key)))+" is no known field")
 			}

@@ -45,7 +45,7 @@ var bottlerocketSchema = partial(map[string]schema{
 // laterSettings are the keys of settings.kubernetes that Karpenter keeps only from a minor version on.
 var laterSettings = map[string]int{"memory-manager-policy": 10, "topology-manager-policy-options": 13, "memory-manager-reserved-memory": 15}
 
-// keptSettings are the other keys that it keeps, and those.
+// keptSettings are all the keys of settings.kubernetes that Karpenter keeps, laterSettings included.
 var keptSettings = func() []string {
 	keys := sortedKeys(laterSettings)
 	for _, t := range bottlerocketTypes {

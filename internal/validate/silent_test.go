@@ -120,7 +120,7 @@ var silentCases = []ruleCase{
 	{rule.UserDataFormat, al2 + userData(`#!/bin/bash\n«|sed -i s/a/b/ »/etc/eks/bootstrap.sh`), "userData", "Custom"},
 	{rule.UserDataFormat, `class.spec.amiFamily: Custom, images: [{name: bottlerocket-aws-k8s-1.34-x86_64-v1.50.0, owner: «amazon|self»}]`, "amiFamily", "never joins"},
 
-	{rule.NodeConfig, nodeConfig(`«K|k»ubelet: {}`), "userData", `"spec.Kubelet" is no known field (did you mean "kubelet"?)`},
+	{rule.NodeConfig, nodeConfig(`«K|k»ubelet: {}`), "userData", `"spec.Kubelet" is not a known field (did you mean "kubelet"?)`},
 	{rule.NodeConfig, nodeConfig(`kubelet: {«|config: {»podPidsLimit: 5«|}»}`), "userData", "spec.kubelet.podPidsLimit"},
 	{rule.NodeConfig, nodeConfig(`kubelet: {config: {shutdownGracePeriod: 45«|s»}}`), "userData", "is 45, want a duration"},
 	{rule.NodeConfig, nodeConfig(`kubelet: {config: {failSwapOn: «'no'|no»}}`), "userData", "true or false"},

@@ -19,8 +19,8 @@ var (
 func (c *checker) taintLifetimes(node *manifest.NodeSpec) {
 	for i, taint := range node.Taints {
 		if taint.Effect != "PreferNoSchedule" && startupKey.MatchString(taint.Key) {
-			c.report(rule.StartupTaint, nodeAt.Child("taints").Index(i), "%s is removed once the node has started, but here Karpenter takes it "+
-				"for a lasting taint, and launches nodes only for pods that tolerate it; move it to the startup taints", quote(taint.Key))
+			c.report(rule.StartupTaint, nodeAt.Child("taints").Index(i), "%s is removed once the node has started, but in this list Karpenter treats it "+
+				"as permanent, and launches nodes only for pods that tolerate it; move it to the startup taints", quote(taint.Key))
 		}
 	}
 	for i, taint := range node.StartupTaints {

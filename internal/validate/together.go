@@ -27,7 +27,7 @@ func Together(objects []manifest.Object, t release.Target, classIsElsewhere func
 	for i, o := range objects {
 		id := identity{o.Kind(), manifest.FullName(o)}
 		if seen[id] && id.name != "" {
-			checkers[i].report(rule.DuplicateName, nameAt, "another %s is named %s, and one would overwrite the other; want a name of its own", id.kind, quote(id.name))
+			checkers[i].report(rule.DuplicateName, nameAt, "another %s is named %s, and one would overwrite the other; give each its own name", id.kind, quote(id.name))
 			continue
 		}
 		seen[id] = true
@@ -64,7 +64,7 @@ func Together(objects []manifest.Object, t release.Target, classIsElsewhere func
 	return problems
 }
 
-// namesClass is false for the references that Object refuses.
+// namesClass reports whether the reference is well formed. Object reports those that are not.
 func namesClass(ref manifest.NodeClassRef) bool {
 	want := manifest.ClassRef(ref.Name)
 	return (ref.Group == want.Group || unresolved(ref.Group)) && (ref.Kind == want.Kind || unresolved(ref.Kind)) &&
@@ -98,7 +98,7 @@ func (c *checker) poolWithClass(pool *manifest.NodePool, class *manifest.EC2Node
 	}
 	for _, key := range []string{requirement.LabelCapacityType, requirement.LabelReservationID, requirement.LabelReservationType} {
 		if cs[key].IsNeeded() && (key != requirement.LabelCapacityType || slices.Equal(cs[key].Listed(), []string{manifest.Reserved})) {
-			c.report(rule.NoReservation, cs[key].at, "only reserved capacity meets this, and the class %s selects no capacity reservation; select one, or allow other capacity", name)
+			c.report(rule.NoReservation, cs[key].at, "only reserved capacity meets this requirement, and the class %s selects no capacity reservation; select one, or allow other capacity", name)
 			return
 		}
 	}

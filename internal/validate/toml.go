@@ -8,7 +8,7 @@ import (
 // maxTOMLDepth is far beyond any setting of Bottlerocket. The parser's memory grows with the square of the depth.
 const maxTOMLDepth = 32
 
-// tomlOutline is what the TOML parser does not tell.
+// tomlOutline holds the facts about a document that the TOML parser does not report.
 type tomlOutline struct {
 	// depth is that of the deepest table name or value, each counted from its own line.
 	depth int

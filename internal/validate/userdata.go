@@ -51,7 +51,7 @@ func (c *checker) userData(class *manifest.EC2NodeClassSpec) (kubelet map[string
 	case isMIME(text) && (family == manifest.AL2 || family == manifest.AL2023):
 		var parts []part
 		if parts, err = readArchive(text); err != nil {
-			err = fmt.Errorf("it starts like MIME, but is no whole multipart archive: %w", err)
+			err = fmt.Errorf("the user data starts like MIME, but is not a complete multipart archive: %w", err)
 		} else if size <= maxUserData {
 			kubelet = c.parts(parts, class)
 		}
@@ -68,9 +68,9 @@ func (c *checker) userData(class *manifest.EC2NodeClassSpec) (kubelet map[string
 	case err != nil:
 		c.report(rule.UserData, userDataAt, "%v", err)
 	case size > maxUserData:
-		c.report(rule.UserDataSize, userDataAt, "got %d bytes, want at most EC2's %d, less what Karpenter adds; fetch the bulk at boot, or put it in the image", size, maxUserData)
+		c.report(rule.UserDataSize, userDataAt, "got %d bytes, want at most EC2's %d, less what Karpenter adds; download the large parts at boot, or put them in the image", size, maxUserData)
 	case size > maxUserData-addedUserData && family != manifest.Custom:
-		c.report(rule.UserDataHeadroom, userDataAt, "got %d bytes; with what Karpenter adds, that may pass EC2's limit of %d", size, maxUserData)
+		c.report(rule.UserDataHeadroom, userDataAt, "got %d bytes; with what Karpenter adds, that may exceed EC2's limit of %d", size, maxUserData)
 	}
 	return kubelet
 }

@@ -21,7 +21,7 @@ func Versions(t release.Target) field.Problems {
 	switch {
 	case t.Controller == release.AutoMode: // EKS keeps its own Karpenter in step
 	case !t.Karpenter.IsKnown():
-		c.report(rule.UnknownVersion, at, "Karpenter %s is newer than this library, which treats it as 1.%d; check its upgrade guide for new permissions and for the Kubernetes versions that it supports",
+		c.report(rule.UnknownVersion, at, "Karpenter %s is newer than this library knows, so it is treated as 1.%d; check its upgrade guide for new permissions and for the Kubernetes versions that it supports",
 			t.Karpenter.Chart, newest.Minor)
 	case lowest < 0:
 		c.report(rule.KubernetesVersion, at, "Karpenter %s does not support Kubernetes %s; want a release after 1.%d, which supports up to %s",

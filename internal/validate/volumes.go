@@ -38,7 +38,7 @@ var (
 	}
 	gp3             = volumeTypes["gp3"]
 	volumeTypeNames = sortedKeys(volumeTypes)
-	// anyVolume holds where the image or a deploy-time value decides the type.
+	// anyVolume has the limits that apply when the image or a deploy-time value decides the volume's type.
 	anyVolume = volumeLimits{gib: span{1, 65536}, iops: span{100, 256000}, throughput: span{125, 2000}}
 
 	// The CRD's pattern, with its gaps: it takes "Ti" with no number, and refuses 18Ti, 19Ti, 28Ti and so on.
@@ -90,7 +90,7 @@ func (c *checker) blockDevices(class *manifest.EC2NodeClassSpec) {
 func (c *checker) unmarkedRoot(at field.Path, devices []manifest.BlockDeviceMapping) {
 	for i, device := range devices {
 		if device.DeviceName == "/dev/sda1" && device.EBS != nil && device.EBS.VolumeSize != "" && device.EBS.VolumeSize != "20Gi" {
-			c.report(rule.RootVolume, at.Index(i), "Karpenter takes the room for pods from /dev/xvda, and so counts on 20 GiB; if the image boots from "+
+			c.report(rule.RootVolume, at.Index(i), "Karpenter takes the size of /dev/xvda as the disk space for pods, and so assumes 20 GiB; if the image boots from "+
 				"this device, set rootVolume on it, which replaces the nodes"+wording.MergeOnProvisioner)
 		}
 	}
@@ -137,7 +137,7 @@ func (c *checker) volume(at field.Path, ebs *manifest.EBS) (gib float64, hasSize
 		c.whole(at, ebs.VolumeInitializationRate, 100, 300)
 	}
 	if ebs.KMSKeyID != "" && (ebs.Encrypted == nil || !*ebs.Encrypted) {
-		c.report(rule.EBS, at.Child("encrypted"), "must be true for a volume with a KMS key")
+		c.report(rule.EBS, at.Child("encrypted"), "this must be true for a volume with a KMS key")
 	}
 
 	limits, kind := anyVolume, "any volume"
@@ -149,7 +149,7 @@ func (c *checker) volume(at field.Path, ebs *manifest.EBS) (gib float64, hasSize
 	iops, knowsIOPS := c.performance(at.Child("iops"), ebs.IOPS, limits.iops, kind)
 	switch {
 	case knowsIOPS && iops == 0 && limits.needsIOPS:
-		c.report(rule.EBS, at.Child("iops"), "needed for %s: from %s to %s", kind, number(limits.iops.lowest), number(limits.iops.highest))
+		c.report(rule.EBS, at.Child("iops"), "a volume of type %s requires IOPS; want from %s to %s", kind, number(limits.iops.lowest), number(limits.iops.highest))
 	case knowsIOPS && hasSize && limits.iopsPerGiB > 0 && iops > max(gib*limits.iopsPerGiB, limits.iops.lowest):
 		c.report(rule.EBS, at.Child("iops"), "got %s, want at most %s for %s GiB of %s; lower it, or make the volume larger",
 			number(iops), number(max(gib*limits.iopsPerGiB, limits.iops.lowest)), number(gib), kind)
