@@ -61,6 +61,7 @@ type setup struct {
 	Pool                          manifest.NodePool
 	Class                         manifest.EC2NodeClass
 	Overlay, Rival                manifest.NodeOverlay
+	Buffer                        *manifest.CapacityBuffer
 }
 
 func newSetup(t *testing.T, edits string) *setup {
@@ -92,7 +93,11 @@ func newSetup(t *testing.T, edits string) *setup {
 }
 
 func (s *setup) objects() []manifest.Object {
-	return []manifest.Object{&s.Pool, &s.Class, &s.Overlay, &s.Rival}
+	objects := []manifest.Object{&s.Pool, &s.Class, &s.Overlay, &s.Rival}
+	if s.Buffer != nil {
+		objects = append(objects, s.Buffer)
+	}
+	return objects
 }
 
 var objectGroups = []rule.Group{rule.GroupSchema, rule.GroupController, rule.GroupUnworkable, rule.GroupVersion}
@@ -121,7 +126,7 @@ func (s *setup) problems(t *testing.T) field.Problems {
 }
 
 func allCases() []ruleCase {
-	return slices.Concat(poolCases, requirementCases, classCases, silentCases, sharedCases)
+	return slices.Concat(poolCases, requirementCases, classCases, silentCases, sharedCases, bufferCases)
 }
 
 func TestEachMistakeIsOneProblemAndItsNeighbourNone(t *testing.T) {

@@ -29,6 +29,8 @@ node.taints: [{key: a, value: b, effect: NoSchedule, timeAdded: "2026-01-31T12:0
 node.startupTaints: [{key: a, effect: NoExecute}], node.expireAfter: 720h, node.terminationGracePeriod: 1h,
 overlay.spec: {price: "1", weight: 1, capacity: {a: "1"}, requirements: [{key: a, operator: NotIn, values: [b]}]},
 rival.spec: {priceAdjustment: "+1", weight: 2},
+buffer: {metadata: {name: spare, namespace: shop}, spec: {provisioningStrategy: buffer.x-k8s.io/active-capacity,
+  podTemplateRef: {name: web}, replicas: 2, limits: {cpu: "8"}}},
 class.spec.amiFamily: Bottlerocket, images: [{alias: bottlerocket@v1.50.0}],
 class.spec.subnetSelectorTerms: [{id: subnet-1}, {tags: {a: b}}],
 class.spec.securityGroupSelectorTerms: [{id: sg-1}, {name: a}, {tags: {a: b}}],
@@ -47,6 +49,7 @@ devices: [{deviceName: /dev/xvdb, ebs: {volumeSize: 100Gi, volumeType: gp3, iops
 
 // otherSetup sets what excludes a part of fullSetup.
 const otherSetup = `
+buffer: {metadata: {name: spare}, spec: {scalableRef: {apiGroup: apps, kind: Deployment, name: web}, percentage: 10}},
 pool.spec.replicas: 1, pool.spec.limits: {nodes: "2"},
 class.spec.instanceProfile: "", class.spec.role: nodes, class.spec.placementGroupSelector: {name: racks},
 kubelet.podsPerCore: 4, class.spec.amiFamily: AL2023, images: [{id: ami-1}, {name: a, owner: self, tags: {a: b}}, {ssmParameter: /a}]`
@@ -126,7 +129,7 @@ func TestDeployTimeValuesPassEverywhereButInNames(t *testing.T) {
 		}
 		return values
 	}, func(name string, value any, s *setup) {
-		if name == "Metadata.Name" || name == "NodeClassRef.Name" {
+		if name == "Metadata.Name" || name == "Metadata.Namespace" || name == "NodeClassRef.Name" {
 			problems := s.problems(t)
 			assert.Contains(t, problems[len(problems)-1].Message, "only known at deploy time", name)
 		} else {
