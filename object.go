@@ -102,9 +102,6 @@ func (o *object) state() *object { return o }
 func (o *object) MergeSpec(fields *map[string]interface{}) {
 	plain, problems := values.Plain("MergeSpec", opt.Value(fields))
 	merged, _ := plain.(map[string]any)
-	o.in.objects.MergeSpec(o.placed, merged)
-	if o.in.objects.IsRendered() { // by an aspect of a construct that was made during synthesis
-		problems = append(problems, o.in.objects.Set.ApplyRules(o.placed.Entry)...)
-	}
+	problems = append(problems, o.in.objects.MergeSpec(o.placed, merged)...)
 	o.in.report.Add(o.placed.Construct, report.Caller(), problems)
 }

@@ -40,7 +40,9 @@ func (in *installation) applyStandards(given *Standards) {
 		if check == nil {
 			in.problems.Invalid(rule.Props, field.Path("Standards.Rules").Index(i), "nil", "a function, or no element")
 		} else {
-			in.objects.Set.Rules = append(in.objects.Set.Rules, check.apply)
+			in.objects.Set.Rules = append(in.objects.Set.Rules, func(e *set.Entry, document map[string]any) field.Problems {
+				return check.apply(e, in.objects.Resolved(e, document))
+			})
 		}
 	}
 	if s.PoolDefaults != nil {

@@ -129,6 +129,62 @@ func TestADefaultNeverOverridesWhatATeamSet(t *testing.T) {
 	assert.Equal(t, "merged", class.Field(t, "spec", "tags", "owner"))
 }
 
+const classWithAVariant = `
+{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: base}, spec: {blockDeviceMappings: []}}
+---
+{apiVersion: karpenter.sh/v1beta1, kind: NodePool, metadata: {name: old}, spec: {template: {spec: {nodeClassRef: {name: base}, taints: [], kubelet: {maxPods: 50}}}}}
+`
+
+func TestAnEmptyListIsATeamsChoice(t *testing.T) {
+	stack, k := install(withStandards(cdkkarpenter.Standards{
+		PoolDefaults: &cdkkarpenter.NodePoolProps{Taints: &[]*cdkkarpenter.Taint{{Key: new("company"), Effect: cdkkarpenter.TaintEffect_NO_SCHEDULE}}},
+		ClassDefaults: &cdkkarpenter.EC2NodeClassProps{
+			BlockDevices: &[]*cdkkarpenter.BlockDevice{{DeviceName: new("/dev/xvda"), VolumeSize: awscdk.Size_Gibibytes(new(50.0))}},
+		},
+	}))
+	class := k.AddEC2NodeClass(new("typed"), &cdkkarpenter.EC2NodeClassProps{BlockDevices: &[]*cdkkarpenter.BlockDevice{}})
+	k.AddNodePool(new("typed"), &cdkkarpenter.NodePoolProps{NodeClass: class, Taints: &[]*cdkkarpenter.Taint{}})
+	k.AddYaml(new(classWithAVariant), nil)
+	k.AddYaml(new("{apiVersion: karpenter.sh/v1alpha5, kind: Provisioner, metadata: {name: alpha}, spec: {taints: [], provider: {blockDeviceMappings: []}}}"), nil)
+	k.AddProvisioner(new("provisioner"), &cdkkarpenter.ProvisionerSpecs{
+		Taints: &[]*cdkkarpenter.Taints{}, Provider: &cdkkarpenter.ProviderProps{BlockDeviceMappings: &[]*cdkkarpenter.BlockDeviceMappingsProps{}},
+	})
+	k.AddProvisioner(new("silent"), nil)
+
+	rendered := synth(t, stack)
+	require.Len(t, rendered.EC2NodeClasses(), 6)
+	for name, class := range rendered.EC2NodeClasses() {
+		assert.Equal(t, name == "silent", strings.Contains(jsonOf(t, class), "50Gi"), name)
+	}
+	for name, pool := range rendered.NodePools() {
+		assert.Equal(t, name == "silent", strings.Contains(jsonOf(t, pool), "company"), name)
+	}
+}
+
+func TestADefaultDoesNotStopTheConsolidationThatATeamChose(t *testing.T) {
+	stack, k := install(withStandards(cdkkarpenter.Standards{PoolDefaults: &cdkkarpenter.NodePoolProps{ConsolidateAfter: cdkkarpenter.Never()}}))
+	class := pinnedClass(k)
+	k.AddProvisioner(new("provisioner"), &cdkkarpenter.ProvisionerSpecs{Consolidation: new(true)})
+	k.AddNodePool(new("typed"), &cdkkarpenter.NodePoolProps{NodeClass: class, ConsolidationPolicy: cdkkarpenter.ConsolidationPolicy_WHEN_EMPTY})
+	k.AddNodePool(new("silent"), &cdkkarpenter.NodePoolProps{NodeClass: class})
+	for name, want := range map[string]string{"provisioner": "0s", "typed": "0s", "silent": "Never"} {
+		assert.Equal(t, want, synth(t, stack).NodePool(name).Field(t, "spec", "disruption", "consolidateAfter"), name)
+	}
+}
+
+func TestAVariantHasTheTagsOfItsClass(t *testing.T) {
+	standards := companyDefaults()
+	standards.InheritTags = new(true)
+	stack, k := install(withStandards(standards))
+	awscdk.Tags_Of(stack).Add(new("owner"), new("app"), nil)
+	awscdk.Tags_Of(k.AddYaml(new(classWithAVariant), nil).EC2NodeClasses["base"]).Add(new("class"), new("base"), nil)
+	classes := synth(t, stack).EC2NodeClasses()
+	require.Len(t, classes, 2)
+	for name, class := range classes {
+		assert.Equal(t, map[string]any{"owner": "app", "cost-center": "42", "class": "base"}, class.Field(t, "spec", "tags"), name)
+	}
+}
+
 func TestAMistakeInTheDefaultsIsReportedThere(t *testing.T) {
 	stack, k := install(withStandards(cdkkarpenter.Standards{
 		PoolDefaults: &cdkkarpenter.NodePoolProps{Weight: new(0.5), Replicas: new(1.0)}, Rules: &[]cdkkarpenter.Rule{nil},
@@ -188,6 +244,54 @@ func TestRulesSeeWhatMergeSpecAndAspectsDid(t *testing.T) {
 		}
 	})
 	assertErrors(t, stack, `ec2nodeclass-a: .*al2023@latest follows each new release`, `nodepool-a: Limits: every pool must have a limit`)
+}
+
+// constant is a Lazy's producer.
+type constant struct{ value any }
+
+func (c *constant) Produce() any { return c.value }
+
+func TestRulesSeeThroughTheCdksOwnValues(t *testing.T) {
+	standards := companyDefaults()
+	standards.Rules = &[]cdkkarpenter.Rule{cdkkarpenter.Rule_RequiredLimits(), cdkkarpenter.Rule_RequiredTags(new("owner")), cdkkarpenter.Rule_PinnedImages(),
+		func(o *cdkkarpenter.RenderedObject) {
+			if o.Get("spec", "associatePublicIPAddress") == true {
+				o.Errorf("private", "", "it has public addresses")
+			}
+		},
+	}
+	stack, k := install(withStandards(standards))
+	null, parameter := awscdk.JsonNull_INSTANCE(), awscdk.NewCfnParameter(stack, new("Given"), nil).Value()
+	add := func(name string, toPool, toClass map[string]any) {
+		pool := k.AddProvisioner(&name, nil)
+		pool.MergeSpec(&toPool)
+		pool.NodeClass().MergeSpec(&toClass)
+	}
+	add("null", map[string]any{"limits": map[string]any{"cpu": null}}, map[string]any{"tags": map[string]any{"owner": null}})
+	add("lazy", map[string]any{"limits": nil, "replicas": null}, map[string]any{"associatePublicIPAddress": awscdk.Lazy_Any(&constant{true}, nil)})
+	add("late", map[string]any{"limits": map[string]any{"cpu": parameter}}, map[string]any{"tags": map[string]any{"owner": parameter}})
+	add("wild", nil, map[string]any{"amiSelectorTerms": []any{map[string]any{"id": "ami-0*"}}})
+	assertErrors(t, stack, "nodepool-null: .*must have a limit", `ec2nodeclass-null: .*the tag "owner"`,
+		"nodepool-lazy: .*must have a limit", "ec2nodeclass-lazy: .*public addresses", "ec2nodeclass-wild: .*matches new images")
+}
+
+// lateMerge is a validation, which the CDK runs after all aspects.
+type lateMerge struct{ merge func() }
+
+func (l *lateMerge) Validate() *[]*string {
+	l.merge()
+	return jsii.Strings()
+}
+
+func TestRulesSeeAMergeSpecThatComesAfterTheChecks(t *testing.T) {
+	stack, k := install(withStandards(cdkkarpenter.Standards{Rules: &[]cdkkarpenter.Rule{func(o *cdkkarpenter.RenderedObject) {
+		if o.Get("spec", "kubelet", "maxPods") != nil && o.Get("spec", "detailedMonitoring") == true {
+			o.Errorf("late", "", "%s has both", o.Name)
+		}
+	}}}))
+	base := k.AddYaml(new(classWithAVariant), nil).EC2NodeClasses["base"]
+	stack.Node().AddValidation(&lateMerge{func() { base.MergeSpec(&map[string]any{"detailedMonitoring": true}) }})
+	assertErrors(t, stack, `base-old-\w+ has both`)
 }
 
 func TestARuleOfYourOwnReportsAsOursDo(t *testing.T) {

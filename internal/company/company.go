@@ -39,6 +39,8 @@ var fixedParameter = regexp.MustCompile(`^/aws/service/.*(-v\d{8}|/\d+\.\d+\.\d+
 func whyItFloats(term map[string]any) string {
 	text := func(key string) string { s, _ := term[key].(string); return s }
 	switch alias, name, parameter := text("alias"), text("name"), text("ssmParameter"); {
+	case strings.ContainsAny(text("id"), "*?"):
+		return "the id " + strconv.Quote(text("id")) + " matches new images too"
 	case text("id") != "":
 		return ""
 	case token.InString(alias + name + parameter), strings.Contains(alias+name+parameter, "{{resolve:"):
@@ -57,7 +59,7 @@ func whyItFloats(term map[string]any) string {
 
 // RequiredLimits reports a pool that lacks a limit on one of the resources. With none, a limit on cpu, memory or nodes will do.
 func RequiredLimits(document map[string]any, resources []string) (problems field.Problems) {
-	if document["kind"] != string(manifest.KindNodePool) || values.Get(document, "spec", "replicas") != nil {
+	if _, isStatic := values.Get(document, "spec", "replicas").(float64); isStatic || document["kind"] != string(manifest.KindNodePool) {
 		return nil // a static pool has its size
 	}
 	const at field.Path = "spec.limits"

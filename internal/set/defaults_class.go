@@ -11,12 +11,18 @@ import (
 )
 
 const (
-	imagesPath field.Path = "spec.amiSelectorTerms"
-	tagsPath   field.Path = "spec.tags"
+	imagesPath  field.Path = "spec.amiSelectorTerms"
+	kubeletPath field.Path = "spec.kubelet"
+	tagsPath    field.Path = "spec.tags"
 )
 
 func fillClass(f filling, class *manifest.EC2NodeClass, defaults manifest.EC2NodeClass) {
 	own, fallback := &class.Spec, &defaults.Spec
+	if f.entry.Base != nil {
+		// A variant copies a class that has its defaults, and the copy no longer shows which lists were given empty.
+		f.fill(kubeletPath, &own.Kubelet, fallback.Kubelet)
+		return
+	}
 	f.fillImage(own, fallback)
 	if cmp.Or(own.Family(), DefaultFamily) != cmp.Or(fallback.Family(), DefaultFamily) {
 		// Each family reads user data in its own way, and has its own devices.

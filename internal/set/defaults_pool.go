@@ -25,6 +25,11 @@ func fillPool(f filling, pool *manifest.NodePool, defaults manifest.NodePool) {
 		// A static pool takes no weight and no limit on resources, and a limit on nodes would override its size.
 		defaults.Spec.Weight, defaults.Spec.Limits = nil, nil
 	}
+	if d := pool.Spec.Disruption; d != nil && d.ConsolidationPolicy != "" && !f.entry.implies(migrate.ImpliedPolicy) &&
+		opt.Value(defaults.Spec.Disruption).ConsolidateAfter == manifest.Never {
+		// The policy that the pool has chosen would never act.
+		defaults.Spec.Disruption = &manifest.Disruption{Budgets: defaults.Spec.Disruption.Budgets}
+	}
 	f.fill("", pool, defaults)
 }
 

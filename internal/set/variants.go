@@ -1,6 +1,7 @@
 package set
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
@@ -29,7 +30,8 @@ func (s *Set) CopyVariants() {
 			return false
 		}
 		variant := FromImport(v.Of(base.Model.(*manifest.EC2NodeClass)))
-		variant.Base, variant.merged = base, base.merged
+		variant.Base, variant.merged, variant.filled = base, base.merged, maps.Clone(base.filled)
+		maps.DeleteFunc(variant.filled, func(at field.Path, _ field.Position) bool { return at.IsWithin(kubeletPath) })
 		base.variants = append(base.variants, variant)
 		v.add(variant)
 		return true

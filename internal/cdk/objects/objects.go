@@ -13,6 +13,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
@@ -98,11 +99,16 @@ func (all *Objects) ClassOf(o *stacks.Object) *stacks.Object { return all.Of(all
 // BaseOf returns the class that a variant copies, and nil for any other object.
 func (all *Objects) BaseOf(o *stacks.Object) *stacks.Object { return all.Of(o.Base) }
 
-// MergeSpec lays plain values over the spec of an object and of its variants.
-func (all *Objects) MergeSpec(o *stacks.Object, fields map[string]any) {
+// MergeSpec lays plain values over the spec of an object and of its variants. It returns what the company's rules then
+// find, if synthesis has applied them already.
+func (all *Objects) MergeSpec(o *stacks.Object, fields map[string]any) (problems field.Problems) {
 	for _, changed := range o.MergeSpec(fields) {
 		all.update(all.Of(changed))
+		if all.rendered { // by an aspect of a construct that was made during synthesis
+			problems = append(problems, all.Set.ApplyRules(changed)...)
+		}
 	}
+	return problems
 }
 
 // Document returns a copy of an object's manifest as it stands. It is nil for one that cannot be rendered.
@@ -123,6 +129,3 @@ func (all *Objects) Render() {
 		}
 	}
 }
-
-// IsRendered reports whether synthesis has rendered and checked the objects.
-func (all *Objects) IsRendered() bool { return all.rendered }

@@ -28,6 +28,9 @@ func (all *Objects) receiveTags(class *stacks.Object) {
 // inheritTags starts with the tags of the class's stacks, which CloudFormation would spread to a resource of its own.
 func (all *Objects) inheritTags(class *stacks.Object) {
 	sources := []awscdk.TagManager{all.tags[class]}
+	if base := all.BaseOf(class); base != nil {
+		sources = slices.Insert(sources, 0, all.tags[base])
+	}
 	for stack := class.Stack.Stack; stack != nil; stack = stack.NestedStackParent() {
 		sources = append(sources, stack.Tags())
 	}
