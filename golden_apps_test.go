@@ -5,7 +5,9 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
 
 	"github.com/cdkkarpenter/cdkkarpenter"
 )
@@ -30,6 +32,9 @@ func goldenApps() []goldenApp {
 		{"alarms, a dashboard and Prometheus rules", appWithMonitoring},
 		{"a team on a published installation", appOfATeam},
 		{"capacity buffers", appWithBuffers},
+		{"a published installation with names, a path and a queue key", appOfAPlatform},
+		{"a team on an installation's attributes, with alarms", appOnAttributes},
+		{"Auto Mode of the app, with alarms and a dashboard", appOnOwnAutoMode},
 	}
 }
 
@@ -158,6 +163,31 @@ func appOfATeam() []awscdk.Stack {
 	k.AddProvisioner(new("default"), nil)
 	classWithRole(stack, k, "own", namedRole(stack, "team"))
 	k.AddEC2NodeClass(new("windows"), &cdkkarpenter.EC2NodeClassProps{AmiFamily: cdkkarpenter.AMIFamily_WINDOWS_2022})
+	return []awscdk.Stack{stack}
+}
+
+func appOfAPlatform() []awscdk.Stack {
+	stack := newStack()
+	installOn(stack, importedCluster(stack), func(p *cdkkarpenter.KarpenterProps) {
+		p.ControllerRoleName, p.NodeRoleName, p.InstanceProfileName, p.IamPath = new("controller"), new("nodes"), new("profile"), new("/eks/")
+		p.InterruptionQueueKey = awskms.NewKey(stack, new("Key"), nil)
+	}).Publish(new("prod"))
+	return []awscdk.Stack{stack}
+}
+
+func appOnAttributes() []awscdk.Stack {
+	stack, k := refer()
+	classWithRole(stack, k, "own", ownRole(stack, nil))
+	k.AddAlarms(nil)
+	return []awscdk.Stack{stack}
+}
+
+func appOnOwnAutoMode() []awscdk.Stack {
+	stack := newStack()
+	auto := autoModeOn(stack, autoModeCluster(stack, func(p *awseksv2.ClusterProps) { p.Compute = &awseksv2.ComputeConfig{NodePools: &[]*string{}} }))
+	auto.AddNodePool(new("web"), nil)
+	auto.AddAlarms(nil)
+	auto.AddDashboard(nil)
 	return []awscdk.Stack{stack}
 }
 

@@ -3,7 +3,9 @@ package cdkkarpenter_test
 import (
 	"flag"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,6 +64,12 @@ func deployedIDs(t *testing.T, stacks []awscdk.Stack) string {
 				fmt.Fprint(&lines, " PolicyName=", name)
 			}
 			lines.WriteString("\n")
+		}
+		// Other apps import these by name.
+		for _, id := range slices.Sorted(maps.Keys(synthesized.Outputs)) {
+			if strings.HasPrefix(id, "Karpenter") {
+				fmt.Fprintln(&lines, path, id, "export", synthesized.Outputs[id].Export.Name)
+			}
 		}
 		// The scope of what a stack's classes share is named like a logical id.
 		for _, child := range *stack.Node().Children() {
