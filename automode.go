@@ -34,6 +34,8 @@ type AutoMode interface {
 	AddYaml(text *string, options *YamlOptions) *YamlObjects
 	// AddYamlFile is AddYaml for a file, whose name then appears in messages.
 	AddYamlFile(path *string, options *YamlOptions) *YamlObjects
+	// UseInstanceTypesFile replaces the built-in table of instance types, as it does on Karpenter.
+	UseInstanceTypesFile(path *string)
 
 	// NodePools lists the pools that have been added so far, by any way in and to any stack.
 	NodePools() *[]NodePool

@@ -75,6 +75,17 @@ func TestAutoModeInstallsNothingAndAPoolNeedsNoClass(t *testing.T) {
 	assert.Empty(t, warnings(stack))
 }
 
+func TestAnAutoModePoolListsOnlyTheSizesThatAutoModeLaunches(t *testing.T) {
+	_, auto := importedAutoMode()
+	var names []string
+	for _, it := range auto.AddNodePool(new("web"), &cdkkarpenter.NodePoolProps{
+		Requirements: &[]*cdkkarpenter.Requirement{cdkkarpenter.NodeLabel_INSTANCE_FAMILY.In("t3")},
+	}).InstanceTypes() {
+		names = append(names, it.Name)
+	}
+	assert.Equal(t, []string{"t3.medium", "t3.large", "t3.xlarge", "t3.2xlarge"}, names)
+}
+
 func TestTheSamePoolPropsWorkOnBothControllers(t *testing.T) {
 	props := cdkkarpenter.NodePoolProps{Requirements: &[]*cdkkarpenter.Requirement{cdkkarpenter.NodeLabel_INSTANCE_FAMILY.In("m7i")}, ExternalNodeClass: new("default")}
 	stack, auto := importedAutoMode()
