@@ -47,6 +47,25 @@ spec:
 	// Output: batch batch
 }
 
+func ExampleKarpenter_addYaml_capacityBuffer() {
+	stack, karpenter := install()
+	karpenter.AddProvisioner(jsii.String("general"), nil)
+
+	objects := karpenter.AddYaml(jsii.String(`
+apiVersion: autoscaling.x-k8s.io/v1beta1
+kind: CapacityBuffer
+metadata: {name: spare, namespace: web}
+spec:
+  scalableRef: {apiGroup: apps, kind: Deployment, name: shop}
+  percentage: 20
+`), nil)
+	buffer := objects.CapacityBuffers["web/spare"]
+
+	awscdk.Stage_Of(stack).Synth(nil)
+	fmt.Println(*buffer.Name())
+	// Output: spare
+}
+
 func ExampleYamlOptions_nodeRoles() {
 	stack, karpenter := install()
 
