@@ -4,6 +4,7 @@
 //
 //	go run ./tools/bench -rounds 7 -cases provisioners=3,provisioners=100
 //	go run ./tools/bench -trips
+//	go run ./tools/bench -command
 package main
 
 import (
@@ -34,17 +35,18 @@ func main() {
 	cases := flag.String("cases", "provisioners=3,provisioners=100,"+fewPools+","+manyPools,
 		"what to compare with the app without Karpenter: provisioners=N in its stack, or pools=N spread over stacks")
 	onlyTrips := flag.Bool("trips", false, "only count round trips to Node, which takes one run of each case")
+	ofCommand := flag.Bool("command", false, "measure \"cdkkarpenter check\" instead, against the app without Karpenter")
 	flag.Parse()
 	if *rounds < 1 {
 		log.Fatalf("bench: -rounds is %d, want at least 1", *rounds)
 	}
 	names := append([]string{baseline}, strings.Split(*cases, ",")...)
-	if err := bench(names, *rounds, *onlyTrips); err != nil {
+	if err := bench(names, *rounds, *onlyTrips, *ofCommand); err != nil {
 		log.Fatal("bench: ", err)
 	}
 }
 
-func bench(names []string, rounds int, onlyTrips bool) error {
+func bench(names []string, rounds int, onlyTrips, ofCommand bool) error {
 	dir, err := os.MkdirTemp("", "bench")
 	if err != nil {
 		return err
@@ -54,6 +56,9 @@ func bench(names []string, rounds int, onlyTrips bool) error {
 	app := filepath.Join(dir, "app")
 	if out, err := exec.Command("go", "build", "-o", app, "./tools/bench/app").CombinedOutput(); err != nil {
 		return fmt.Errorf("building the app: %w\n%s", err, out)
+	}
+	if ofCommand {
+		return benchCommand(app, rounds)
 	}
 	// Counting comes first, because it also fills jsii's package cache for the timed runs.
 	trips := map[string]int{}
@@ -66,7 +71,7 @@ func bench(names []string, rounds int, onlyTrips bool) error {
 	if onlyTrips {
 		return nil
 	}
-	costs, err := measure(app, names, rounds)
+	costs, err := measure(names, rounds, func(name string) (cost, error) { return run(app, name) })
 	if err != nil {
 		return err
 	}
@@ -75,12 +80,12 @@ func bench(names []string, rounds int, onlyTrips bool) error {
 	return nil
 }
 
-func measure(app string, names []string, rounds int) (map[string][]cost, error) {
+func measure(names []string, rounds int, runCase func(name string) (cost, error)) (map[string][]cost, error) {
 	costs, order := map[string][]cost{}, slices.Clone(names)
 	for round := range rounds {
 		log.Printf("round %d of %d", round+1, rounds)
 		for _, name := range order {
-			c, err := run(app, name)
+			c, err := runCase(name)
 			if err != nil {
 				return nil, err
 			}
