@@ -55,6 +55,7 @@ func TestEveryKindOfSourceGivesTheSameObjects(t *testing.T) {
 	text := edited(t, poolsFile)
 	class, pool, _ := strings.Cut(text, "---\n")
 	template := templateOf(t, "demo", text)
+	list := asJSON(t, map[string]any{"apiVersion": "v1", "kind": "List", "items": objectsOf(t, text)})
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
 	require.NoError(t, err)
 	utf16Template, err := unicode.UTF16(unicode.BigEndian, unicode.UseBOM).NewEncoder().String(template)
@@ -71,11 +72,12 @@ func TestEveryKindOfSourceGivesTheSameObjects(t *testing.T) {
 		"a byte order mark": {file(t, "\ufeff"+text)},
 		"CRLF":              {file(t, strings.ReplaceAll(text, "\n", "\r\n"))},
 		"UTF-16":            {file(t, utf16)},
-		"a list":            {file(t, asJSON(t, map[string]any{"apiVersion": "v1", "kind": "List", "items": objectsOf(t, text)}))},
+		"a list":            {file(t, list)},
 		"a link":            {link},
 		"a folder": {folder(t, "a.yaml", class, "b/c.YML", pool, "empty.yaml", "", "tsconfig.json", "{ // not JSON", "README.md", text,
 			".git/a.yaml", text, "node_modules/a.yaml", text, "parameters.json", `{"Parameters": {"a": "b"}}`)},
 		"a template":            {file(t, template)},
+		"a list in a template":  {file(t, templateOf(t, "demo", list))},
 		"a template in UTF-16":  {file(t, utf16Template)},
 		"get-template":          {file(t, `{"TemplateBody": `+template+`, "StagesAvailable": ["Original"]}`)},
 		"get-template, as text": {file(t, asJSON(t, map[string]string{"TemplateBody": template}))},

@@ -48,17 +48,34 @@ func (a *App) OtherObjects() []Object {
 	return others
 }
 
+// readObjects returns a list of its own. The documents in it are decoded once, and must not be changed.
 func readObjects(r Resource) ([]Object, error) {
+	found, err := r.Stack.once("the objects of "+r.ID, func() (any, error) { return decodeObjects(r) })
+	objects, _ := found.([]Object)
+	return slices.Clone(objects), err
+}
+
+func decodeObjects(r Resource) ([]Object, error) {
 	var documents []map[string]any
 	if err := r.decode("Manifest", &documents); err != nil {
 		return nil, err
 	}
-	objects := make([]Object, len(documents))
-	for i, document := range documents {
-		objects[i] = Object{
+	var objects []Object
+	for len(documents) > 0 {
+		document := documents[0]
+		documents = documents[1:]
+		if items, isList := document["items"].([]any); isList && strings.HasSuffix(asText(document["kind"]), "List") {
+			for _, item := range items {
+				if item, ok := item.(map[string]any); ok {
+					documents = append(documents, item)
+				}
+			}
+			continue
+		}
+		objects = append(objects, Object{
 			APIVersion: asText(document["apiVersion"]), Kind: manifest.Kind(asText(document["kind"])),
 			Name: asText(values.Get(document, "metadata", "name")), Document: document, Resource: r,
-		}
+		})
 	}
 	return objects, nil
 }

@@ -4,7 +4,6 @@ package document
 
 import (
 	"bytes"
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -32,8 +31,6 @@ type Options struct {
 	// Defer, if set, makes a deploy-time value of a ${NAME} that has no value. Its first use gets a warning.
 	// A deploy-time value may then stand for a value of any type.
 	Defer func(name string) string
-	// Line, if set, is the line of every value, for an input that is one value of another file.
-	Line int
 	// Large raises the limits on size, for an input that may be the export of a whole cluster.
 	Large bool
 	// Literal leaves all text as it is, for an input in which ${NAME} is no placeholder.
@@ -57,9 +54,13 @@ type File struct {
 	abandoned bool
 }
 
+func newFile(name string, o Options) *File {
+	return &File{name: name, options: o, reported: map[field.Problem]bool{}, deferred: map[string]bool{}}
+}
+
 // Parse reads a stream of documents. The name is for messages, and may be empty.
 func Parse(name string, data []byte, o Options) *File {
-	f := &File{name: name, options: o, reported: map[field.Problem]bool{}, deferred: map[string]bool{}}
+	f := newFile(name, o)
 	text, ok := f.decodeText(data)
 	if !ok {
 		return f
@@ -142,7 +143,7 @@ func (f *File) locate(line int, path field.Path) field.Position {
 	if line == 0 && f.name == "" {
 		return field.Position{Field: "the YAML text"}
 	}
-	return field.Position{File: f.name, Line: cmp.Or(f.options.Line, line), Field: shorten(string(path))}
+	return field.Position{File: f.name, Line: line, Field: shorten(string(path))}
 }
 
 // shorten keeps a message readable when the user's text in it is huge.

@@ -15,10 +15,11 @@ import (
 type Plain struct {
 	// Defer makes a deploy-time value of a ${NAME} that has no value, so that the rest can be checked.
 	Defer func(name string) string
-	// Literal is set where ${NAME} is no placeholder, as in an object from a template.
+	// Literal is set where ${NAME} is no placeholder.
 	Literal bool
-	// Line is where an object from a template stands in that template.
-	Line int
+	// Decoded, if set, is read in place of a text. It is an object that a template has on that Line.
+	Decoded map[string]any
+	Line    int
 	// SkipStrays also skips documents that are no Kubernetes objects at all, as a folder may hold.
 	SkipStrays bool
 	// Skip, if set, is called with each document that is skipped, while its problems can still be reported.
@@ -73,7 +74,11 @@ func (r *reader) readPlain(f format, d *document.Document) {
 	}
 	d.WantsText = wantsText
 	f.read(r, d)
-	r.result.Objects[len(r.result.Objects)-1].Written, _ = d.Root.Plain().(map[string]any)
+	written := r.options.Plain.Decoded
+	if written == nil {
+		written, _ = d.Root.Plain().(map[string]any)
+	}
+	r.result.Objects[len(r.result.Objects)-1].Written = written
 }
 
 func (f format) isOld() bool {

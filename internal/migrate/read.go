@@ -75,9 +75,14 @@ func Read(fileName string, data []byte, o Options) Result {
 	most := maxObjects
 	if o.Plain != nil {
 		o.Adopt, most = true, maxPlainObjects
-		reading.Defer, reading.Literal, reading.Line, reading.Large = o.Plain.Defer, o.Plain.Literal, o.Plain.Line, true
+		reading.Defer, reading.Literal, reading.Large = o.Plain.Defer, o.Plain.Literal, true
 	}
-	file := document.Parse(fileName, data, reading)
+	var file *document.File
+	if o.Plain != nil && o.Plain.Decoded != nil {
+		file = document.FromDecoded(fileName, o.Plain.Line, o.Plain.Decoded, reading)
+	} else {
+		file = document.Parse(fileName, data, reading)
+	}
 	if fileName == "" && len(file.Documents) == 1 && !file.Documents[0].Root.IsMap() && pathLike.Match(data) {
 		file.Errorf(rule.NotAnObject, "got %.200q, which looks like a path"+wording.PathForText, data)
 		return Result{Problems: file.Problems}

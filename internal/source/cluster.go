@@ -50,7 +50,7 @@ func (c *Cluster) read(name string, text []byte, plain migrate.Plain) field.Prob
 	s.Skipped += result.Skipped
 	add := func(e *set.Entry) {
 		c.Set.Add(e)
-		c.fromTemplate[e] = plain.Literal
+		c.fromTemplate[e] = plain.Decoded != nil
 	}
 	for _, imported := range result.Objects {
 		e := set.FromImport(imported)

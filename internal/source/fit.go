@@ -1,7 +1,6 @@
 package source
 
 import (
-	"encoding/json"
 	"slices"
 	"strings"
 
@@ -79,11 +78,7 @@ func (s *Sources) placeWorkloads() error {
 			if !isTarget || !fit.IsWorkload(object.APIVersion, string(object.Kind)) {
 				continue
 			}
-			text, err := json.Marshal(object.Document)
-			if err != nil {
-				return err
-			}
-			file := document.Parse(object.Resource.Stack.File, text, document.Options{Literal: true, Defer: assembly.Deferred, Line: object.Resource.Line()})
+			file := document.FromDecoded(object.Resource.Stack.File, object.Resource.Line(), object.Document, document.Options{Defer: assembly.Deferred})
 			if file.Abandoned() {
 				return asError(file.Problems[0])
 			}

@@ -2,7 +2,6 @@ package source
 
 import (
 	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -85,11 +84,7 @@ func choose(clusters []*assembly.Cluster, label string) ([]*assembly.Cluster, er
 
 // readObject reads an object of a template by the same rules as a manifest. Each of its values has the resource's line.
 func (c *Cluster) readObject(object assembly.Object) error {
-	text, err := json.Marshal(object.Document)
-	if err != nil {
-		return err
-	}
-	for _, p := range c.read(object.Resource.Stack.File, text, migrate.Plain{Literal: true, Line: object.Resource.Line()}) {
+	for _, p := range c.read(object.Resource.Stack.File, nil, migrate.Plain{Decoded: object.Document, Line: object.Resource.Line()}) {
 		p.Position = within(object.Kind, object.Name, p.Position)
 		if isUnreadable(p) {
 			return asError(p)
