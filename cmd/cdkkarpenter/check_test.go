@@ -68,7 +68,11 @@ func TestCheckOnTemplates(t *testing.T) {
 		"a Helm value":               {edit: []string{`: 2}`, `: "two"}`}, want: []string{"10 error helm-value"}},
 		"a gate that is off":         {edit: []string{`"weight": ${Weight}, "limits": {"cpu": "100"}`, `"replicas": 2`}, want: []string{"10 warning gate-off"}},
 		"a class in another app":     {edit: []string{`"EC2NodeClass", "name": "default"}`, `"EC2NodeClass", "name": "other"}`}, want: []string{"28 warning class-not-in-sources"}},
-		"a nested stack":             {edit: []string{"AWS::IAM::Role", "AWS::CloudFormation::Stack"}, want: []string{"8 warning nested-stack-unread"}},
+		"a zone without a subnet": {flags: []string{"--region", "eu-west-1"}, want: []string{"29 warning zone-without-subnet"}, edit: []string{
+			"AWS::IAM::Role", "AWS::IAM::Role\n  Subnet: {Type: AWS::EC2::Subnet, Properties: {AvailabilityZone: eu-west-1a}}", "subnet-0123456789abcdef0", "${Subnet}",
+			`"requirements": [`, `"requirements": [{"key": "topology.kubernetes.io/zone", "operator": "In", "values": ["eu-west-1b"]},`,
+		}},
+		"a nested stack": {edit: []string{"AWS::IAM::Role", "AWS::CloudFormation::Stack"}, want: []string{"8 warning nested-stack-unread"}},
 	} {
 		assert.Equal(t, tc.want, problemsOf(t, edited(t, templateFile, tc.edit...), tc.flags...), name)
 	}

@@ -2,8 +2,6 @@ package main
 
 import (
 	"fmt"
-	"io"
-	"os"
 	"regexp"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
@@ -51,24 +49,11 @@ func (f targetFlags) options(c *console) (o source.Options, err error) {
 		return o, fmt.Errorf(`--region: got %q, want a region such as "eu-west-1"`, f.Region)
 	}
 	if f.InstanceTypes != "" {
-		if o.Instances, err = readInstances(f.InstanceTypes); err != nil {
+		if o.Instances, err = instance.ReadFile(f.InstanceTypes); err != nil {
 			return o, fmt.Errorf("--instance-types: %w", err)
 		}
 	}
 	return o, nil
-}
-
-func readInstances(path string) (*instance.Table, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = file.Close() }()
-	data, err := io.ReadAll(io.LimitReader(file, instance.MaxBytes+1))
-	if err != nil {
-		return nil, err
-	}
-	return instance.Read(data)
 }
 
 // read reads the sources. adjust adds the options that only one command has.

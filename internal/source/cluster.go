@@ -37,6 +37,11 @@ func (s *Sources) newCluster(found *assembly.Cluster) *Cluster {
 	if c.isVersionAssumed = c.Target.Karpenter.Chart == ""; c.isVersionAssumed {
 		c.Target.Karpenter, _ = release.Parse(release.Default)
 	}
+	controller, _ := found.Controller()
+	c.Set.HelmValues, c.Set.Instances = controller.Values, s.options.Instances
+	if s.App != nil {
+		c.Set.ZoneOf = c.zoneOf
+	}
 	return c
 }
 

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/assembly"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
@@ -49,7 +48,7 @@ func (s *Sources) documents() ([]map[string]any, error) {
 }
 
 func (c *Cluster) migrated(e *set.Entry) (map[string]any, error) {
-	document, err := manifest.Render(e.Model)
+	document, err := e.Document()
 	c.sources.numbers.decode(document)
 	return document, err
 }

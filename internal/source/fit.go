@@ -1,50 +1,17 @@
 package source
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/assembly"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/document"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/fit"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
-// Model works out what the cluster's pools can launch. Of two objects with one name it takes the first.
-func (c *Cluster) Model() *fit.Model {
-	controller, _ := c.inTemplates.Controller()
-	in := fit.Installation{Target: c.Target, HelmValues: controller.Values, Zones: c.zones(), Table: c.sources.options.Instances}
-	for _, e := range c.Set.Entries {
-		if c.Set.Find(e.Kind(), e.Name()) == e {
-			in.Objects = append(in.Objects, e.Model)
-		}
-	}
-	return fit.New(in)
-}
-
-// zones has the zones of each class that selects only subnets whose zones the templates spell out.
-func (c *Cluster) zones() map[string][]string {
-	if c.sources.App == nil {
-		return nil
-	}
-	byClass := map[string][]string{}
-	for _, e := range c.Set.Entries {
-		class, ok := e.Model.(*manifest.EC2NodeClass)
-		if !ok {
-			continue
-		}
-		var zones []string
-		for _, term := range class.Spec.SubnetSelectorTerms {
-			zones = append(zones, c.zoneOf(term.ID))
-		}
-		if len(zones) > 0 && !slices.Contains(zones, "") {
-			byClass[e.Name()] = zones
-		}
-	}
-	return byClass
-}
+// Model works out what the cluster's pools can launch.
+func (c *Cluster) Model() *fit.Model { return fit.New(c.Set.Installation(c.Target)) }
 
 // zoneOf is "" unless a template creates the subnet, and names its zone.
 func (c *Cluster) zoneOf(subnetID string) string {
