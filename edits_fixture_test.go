@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/cdkkarpenter/cdkkarpenter"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/assembly"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/change"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/source"
 )
 
 // A draftApp is an app that is about to be built: Karpenter on an imported cluster, with a class and a pool named "web".
@@ -28,6 +28,10 @@ type draftApp struct {
 	noKarpenter bool
 	later       []func(cdkkarpenter.Karpenter)
 	roles       map[string]awsiam.IRole
+	// published, if set, is the name of an installation that the app refers to. Its class and pool are then named "team".
+	published string
+	// beside are the assemblies of other apps, which diff is given too.
+	beside []string
 }
 
 // A tweak changes a draft, and a revision is the tweaks of one deploy.
@@ -54,10 +58,31 @@ func (d *draftApp) parameter(id string, value *string) *string {
 	return awscdk.NewCfnParameter(d.stack, &id, props).ValueAsString()
 }
 
+func (d *draftApp) build() {
+	if d.props.Cluster = d.cluster; d.cluster == nil && d.published == "" {
+		d.props.Cluster = importedCluster(d.stack)
+	}
+	var k cdkkarpenter.Karpenter
+	name := new("web")
+	switch {
+	case d.noKarpenter:
+		return
+	case d.published != "":
+		k, name = cdkkarpenter.Karpenter_FromPublished(d.home, new("Karpenter"), &cdkkarpenter.PublishedKarpenterProps{Name: &d.published}), new("team")
+	default:
+		k = cdkkarpenter.NewKarpenter(d.home, new("Karpenter"), &d.props)
+	}
+	d.pool.NodeClass = k.AddEC2NodeClass(name, &d.class)
+	k.AddNodePool(name, &d.pool)
+	for _, add := range d.later {
+		add(k)
+	}
+}
+
 // deployed is a synthesized revision.
 type deployed struct {
 	stack awscdk.Stack
-	dir   string
+	dirs  []string
 }
 
 // plainRevision is synthesized once, since many edits start from it.
@@ -65,7 +90,7 @@ var plainRevision deployed
 
 func (r revision) synthesize(t *testing.T) (out deployed) {
 	t.Helper()
-	if len(r) == 0 && plainRevision.dir != "" {
+	if len(r) == 0 && plainRevision.dirs != nil {
 		return plainRevision
 	}
 	require.NotPanics(t, func() {
@@ -74,18 +99,8 @@ func (r revision) synthesize(t *testing.T) (out deployed) {
 		for _, apply := range r {
 			apply(d)
 		}
-		if d.props.Cluster = d.cluster; d.cluster == nil {
-			d.props.Cluster = importedCluster(d.stack)
-		}
-		if !d.noKarpenter {
-			k := cdkkarpenter.NewKarpenter(d.home, new("Karpenter"), &d.props)
-			d.pool.NodeClass = k.AddEC2NodeClass(new("web"), &d.class)
-			k.AddNodePool(new("web"), &d.pool)
-			for _, add := range d.later {
-				add(k)
-			}
-		}
-		out = deployed{d.home, *awscdk.Stage_Of(d.stack).Synth(nil).Directory()}
+		d.build()
+		out = deployed{d.home, append(d.beside, *awscdk.Stage_Of(d.stack).Synth(nil).Directory())}
 	})
 	if len(r) == 0 {
 		plainRevision = out
@@ -96,10 +111,11 @@ func (r revision) synthesize(t *testing.T) (out deployed) {
 func (before deployed) diff(t *testing.T, after deployed) change.Report {
 	t.Helper()
 	var states [2]change.State
-	for i, dir := range []string{before.dir, after.dir} {
-		app, err := assembly.Load(dir)
+	for i, side := range []deployed{before, after} {
+		sources, err := source.Read(side.dirs, source.Options{})
 		require.NoError(t, err)
-		states[i].App = app
+		states[i], err = sources.State()
+		require.NoError(t, err)
 	}
 	report, err := change.Compare(states[0], states[1], change.Options{})
 	require.NoError(t, err)
@@ -134,6 +150,13 @@ func retaining(types ...string) tweak {
 		}
 		awscdk.RemovalPolicies_Of(awscdk.Stage_Of(d.stack)).Retain(props)
 	}
+}
+
+func retainingAccess(d *draftApp) {
+	stack := d.stack
+	awscdk.RemovalPolicies_Of(stack).Retain(&awscdk.RemovalPolicyProps{
+		ApplyToResourceTypes: jsii.Strings("AWS::EKS::AccessEntry", "AWS::IAM::InstanceProfile"),
+	})
 }
 
 // adoptingClass spells out what the class has by default, but for its role.

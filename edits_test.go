@@ -56,7 +56,7 @@ func (e riskyEdit) run(t *testing.T) {
 }
 
 func TestRiskyEditsAreReportedAndTheirStepsAreSafe(t *testing.T) {
-	for _, e := range slices.Concat(editsOfAdoption(), editsOfRoles(), editsOfTheApp(t), editsOfTheCluster(), editsOfTheSubnetTag()) {
+	for _, e := range slices.Concat(editsOfAdoption(), editsOfRoles(), editsOfNames(), editsOfTheApp(t), editsOfTheCluster(), editsOfTheSubnetTag()) {
 		t.Run(e.name, e.run)
 	}
 }
@@ -92,7 +92,7 @@ func editsOfAdoption() []riskyEdit {
 }
 
 func editsOfRoles() []riskyEdit {
-	const entries, profiles, collides = "AWS::EKS::AccessEntry", "AWS::IAM::InstanceProfile", `The access entry of the role team moves from`
+	const entries, collides = "AWS::EKS::AccessEntry", `The access entry of the role team moves from`
 	team, windows := withRole("team"), cdkkarpenter.AMIFamily_WINDOWS_2022
 	asNodeRole := func(d *draftApp) { d.props.NodeRole = d.role("team") }
 	withNoDefaultEntry := func(d *draftApp) { d.props.GrantNodeAccess = new(false) }
@@ -134,7 +134,7 @@ func editsOfRoles() []riskyEdit {
 	}, {
 		name: "a class's role becomes NodeRole", before: revision{team}, after: revision{asNodeRole},
 		hazards: []string{collides, `The instance profile \S+ is deleted`},
-		steps:   []revision{{team, retaining(entries, profiles)}, {asNodeRole, withNoDefaultEntry}}, replacesNodes: true,
+		steps:   []revision{{team, retainingAccess}, {asNodeRole, withNoDefaultEntry}}, replacesNodes: true,
 	}, {
 		name: "NodeRole becomes a class's role", before: revision{asNodeRole}, after: revision{team},
 		hazards: []string{"The access entry of the role team exists as", `The role in the instance profile \S+ changes from team`},
@@ -146,11 +146,11 @@ func editsOfRoles() []riskyEdit {
 	}, {
 		name: "a role's ARN moves to a parameter", before: revision{team}, after: revision{fromParameter(arn)},
 		hazards: []string{collides, `The instance profile \S+ is deleted`},
-		steps:   []revision{{team, retaining(entries, profiles)}, {fromParameter(arn), withNoEntry}}, replacesNodes: true,
+		steps:   []revision{{team, retainingAccess}, {fromParameter(arn), withNoEntry}}, replacesNodes: true,
 	}, {
 		name: "a role's ARN moves to a parameter that has no default", before: revision{team}, after: revision{fromParameter(nil)},
 		hazards: []string{collides + `.*fails if \$\{Stack:RoleArn\} is the same`},
-		steps:   []revision{{team, retaining(entries, profiles)}, {fromParameter(nil), withNoEntry}}, replacesNodes: true,
+		steps:   []revision{{team, retainingAccess}, {fromParameter(nil), withNoEntry}}, replacesNodes: true,
 	}, {
 		name: "a node group comes that shares a role", base: revision{team}, after: revision{withNodegroup("team")},
 		hazards: []string{fmt.Sprintf(entryIsDeleted, "team") + ".*Give the node group a role of its own"}, says: "a node group has this role",
@@ -163,6 +163,35 @@ func editsOfRoles() []riskyEdit {
 		name: "a role's first class is in another stack", before: revision{inStacks(nil, "b")}, after: revision{inStacks(nil, "a", "b")},
 		hazards: []string{collides + ` b/\w+ to a/`},
 		steps:   []revision{{inStacks(nil, "b"), retaining(entries)}, {inStacks(new(false), "a", "b")}},
+	}}
+}
+
+func editsOfNames() []riskyEdit {
+	const roleIsDeleted = `The role Stack/KarpenterNodeRole\w+ is deleted while the running nodes`
+	other := withRole("other")
+	named := func(d *draftApp) { d.props.NodeRoleName = new("nodes") }
+	renamed := func(d *draftApp) { d.props.NodeRoleName = new("workers") }
+	profileNamed := func(d *draftApp) { d.props.InstanceProfileName = new("nodes") }
+	withPath := func(d *draftApp) { d.props.IamPath = new("/karpenter/") }
+	ownController := func(d *draftApp) { d.props.ControllerRole = d.role("controller") }
+	return []riskyEdit{{
+		name: "the node role gets a name", after: revision{named},
+		hazards: []string{roleIsDeleted, `The role in the instance profile \S+ may change from`},
+		steps:   []revision{{other}, {other, named}, {named, withRetiringClass("other", "")}}, replacesNodes: true,
+	}, {
+		name: "the node role gets another name", before: revision{named}, after: revision{renamed},
+		hazards: []string{roleIsDeleted}, steps: []revision{{other, named}, {other, renamed}}, replacesNodes: true,
+	}, {
+		name: "the profile gets a name", after: revision{profileNamed},
+		hazards: []string{`The instance profile Stack/KarpenterNodeProfile\w+ is deleted while the running nodes`},
+		steps:   []revision{{retainingAccess}, {retainingAccess, profileNamed}}, replacesNodes: true,
+	}, {
+		name: "IamPath changes", base: revision{ownController}, after: revision{withPath},
+		hazards: []string{roleIsDeleted, `The instance profile \S+ is deleted`},
+		steps:   []revision{{other, withManagedProfile}, {other, withManagedProfile, withPath}}, replacesNodes: true,
+	}, {
+		name: "IamPath changes under a name", base: revision{ownController, other, withManagedProfile}, before: revision{named}, after: revision{named, withPath},
+		hazards: []string{"The role nodes is replaced under one logical ID.*give the replacement another name"}, steps: []revision{{renamed, withPath}},
 	}}
 }
 

@@ -29,7 +29,7 @@ func (c *cluster) claims() (claims []claim) {
 	for _, r := range c.resources(associationType) {
 		claims = append(claims, claim{r, "Pod Identity association of", t.text(r, "Namespace") + "/" + t.text(r, "ServiceAccount")})
 	}
-	for _, resourceType := range []string{roleType, profileType, queueType} {
+	for _, resourceType := range []string{roleType, profileType, managedPolicyType, queueType} {
 		for _, r := range t.byType[resourceType] {
 			if name := t.text(r, replacements[resourceType].name...); name != "" && c.sharesEnvironment(r) {
 				claims = append(claims, claim{r, nouns[resourceType], name})

@@ -61,6 +61,7 @@ func Compare(before, after State, options Options) (Report, error) {
 		}
 	}
 	if bothAreTemplates {
+		report.checkPublished(oldTemplates, newTemplates)
 		report.noteRemovedStacks(oldClusters, newTemplates)
 	}
 	slices.SortStableFunc(report.Pools, func(a, b Pool) int { return strings.Compare(a.Cluster, b.Cluster) })

@@ -123,6 +123,12 @@ func compareText(before, after string) likeness {
 	return maybeSame
 }
 
+// mayChange is for a name or an ARN. It takes one to stay the same when its resource is merely updated.
+func mayChange(before, after string) bool {
+	l := compareText(before, after)
+	return l == different || l == maybeSame && unmarked(before) != unmarked(after)
+}
+
 // canSpell reports whether text is the parts in order, with anything between them.
 func canSpell(parts []string, text string) bool {
 	rest, ok := strings.CutPrefix(text, parts[0])

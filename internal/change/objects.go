@@ -122,15 +122,14 @@ func (c *comparison) checkServiceTokens() {
 			continue
 		}
 		from, to := c.before.templates.text(old, "ServiceToken"), c.after.templates.text(next, "ServiceToken")
-		l := compareText(from, to)
-		if l == same || l == maybeSame && unmarked(from) == unmarked(to) || reported[[2]string{from, to}] {
+		if !mayChange(from, to) || reported[[2]string{from, to}] {
 			continue
 		}
 		reported[[2]string{from, to}] = true
 		c.hazard(ServiceToken, "Keep the kubectl provider's logical ID, which the CDK derives from the path of the cluster's construct. "+
 			"To change it, first deploy a DeletionPolicy of Retain on the charts and manifests, then deploy without them, and then add them again with Overwrite.",
 			"The service token of %s, and of every resource with the same handler, %s from %s to %s. CloudFormation refuses a new service token.",
-			next, hedged(l, "changes", "may change"), from, to)
+			next, hedged(compareText(from, to), "changes", "may change"), from, to)
 	}
 }
 

@@ -99,6 +99,8 @@ const (
 	Immutable HazardKind = "immutable"
 	// Uninstall is the removal of the controller or of its CRDs.
 	Uninstall HazardKind = "uninstall"
+	// Published is a change of what other apps import from an installation, which CloudFormation refuses.
+	Published HazardKind = "published"
 )
 
 // Hazard is a way in which the deploy fails, or cuts off nodes or the controller.
