@@ -13,17 +13,26 @@ const byController = "controller: "
 // Refusals returns upstream's reasons for refusing a NodePool, EC2NodeClass or NodeOverlay: first the API server's
 // and, if it has none, the controller's. It is empty if both accept the document, which it does not change.
 func Refusals(document map[string]any) []string {
-	object, err := asReceived(document)
-	if err != nil {
-		return []string{err.Error()}
-	}
-	if refusals := defaultServer().admit(object); len(refusals) > 0 {
+	object, refusals := Admit(document)
+	if len(refusals) > 0 {
 		return refusals
 	}
 	if err := reconcile(object); err != nil {
 		return []string{byController + err.Error()}
 	}
 	return nil
+}
+
+// Admit returns the object as the API server would store it, with its defaults, or else the server's refusals.
+func Admit(document map[string]any) (stored map[string]any, refusals []string) {
+	object, err := asReceived(document)
+	if err != nil {
+		return nil, []string{err.Error()}
+	}
+	if refusals := defaultServer().admit(object); len(refusals) > 0 {
+		return nil, refusals
+	}
+	return object, nil
 }
 
 // asReceived sends a value through JSON as kubectl would, so that whole numbers arrive as integers.
