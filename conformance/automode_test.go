@@ -19,8 +19,8 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/validate"
 )
 
-// autoModeRefusals returns the API server's check of a NodeClass, by the only schema that is published.
-func autoModeRefusals(t *testing.T) func(document map[string]any) []string {
+// AutoModeRefusals returns the API server's check of a NodeClass, by the only schema that is published.
+func AutoModeRefusals(t *testing.T) func(document map[string]any) []string {
 	text, err := os.ReadFile(Upstream(t, "auto-mode", "nodeclass_v1.json"))
 	require.NoError(t, err)
 	version := apiextensionsv1.CustomResourceDefinitionVersion{Schema: &apiextensionsv1.CustomResourceValidation{}}
@@ -76,7 +76,7 @@ func autoModeValues() map[string][]string {
 }
 
 func TestAnAutoModeClassIsRefusedExactlyWhenItsSchemaRefusesIt(t *testing.T) {
-	refusals, all := autoModeRefusals(t), autoModeValues()
+	refusals, all := AutoModeRefusals(t), autoModeValues()
 	var admitted, refused int
 	for changed, values := range all {
 		for _, value := range values {
@@ -109,6 +109,6 @@ func TestTheAutoModeSchemasRulesRun(t *testing.T) {
 		Role: "nodes", SubnetSelectorTerms: []manifest.SubnetTerm{}, SecurityGroupSelectorTerms: []manifest.SecurityGroupTerm{{ID: "sg-1"}},
 	}})
 	require.NoError(t, err)
-	refusals := autoModeRefusals(t)(document)
+	refusals := AutoModeRefusals(t)(document)
 	assert.True(t, slices.ContainsFunc(refusals, func(r string) bool { return strings.Contains(r, "subnetSelectorTerms cannot be empty") }), refusals)
 }

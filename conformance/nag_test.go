@@ -83,6 +83,7 @@ func TestNagFindsNothingUnexplained(t *testing.T) {
 	for _, s := range []shape{
 		{name: "most resources", build: most},
 		{name: "most resources, in China", build: most, region: "cn-north-1", context: map[string]any{"@aws-cdk/core:enablePartitionLiterals": true}},
+		{name: "Auto Mode", build: withAutoModeKey},
 		{name: "Fargate and IRSA, in four stacks", build: apart.of(props{ControllerCapacity: cdkkarpenter.ControllerCapacity_FARGATE}, v1(withoutName))},
 	} {
 		t.Run(s.name, func(t *testing.T) {
