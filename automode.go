@@ -73,6 +73,9 @@ type AutoModeProps struct {
 	GrantNodeAccess *bool
 	// PermissionsBoundary goes on the node role, if this construct creates one.
 	PermissionsBoundary awsiam.IManagedPolicy
+	// ClusterKey stands for the cluster in every logical id, as that of KarpenterProps does.
+	// Default: the cluster's name if that is literal; else its stack's name and its path in that stack.
+	ClusterKey *string
 	// Standards are the company's defaults and rules.
 	// Default: none.
 	Standards *Standards
@@ -103,6 +106,7 @@ func NewAutoMode(scope constructs.Construct, id *string, props *AutoModeProps) A
 	if on == nil {
 		report.PanicOnErrors(path, c.problems)
 	}
+	readClusterKey(on, p.ClusterKey, &c.problems)
 	facts, reading := automode.Read(on, p.ClusterRole, c.texts("BuiltInPools", p.BuiltInPools))
 	a := &autoMode{installation: installation{target: release.Target{Karpenter: release.Newest(), Controller: release.AutoMode}}}
 	a.target.Kubernetes, _ = release.ParseKubernetes(on.Kubernetes) // it stays unknown for an imported cluster

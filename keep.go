@@ -6,17 +6,22 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
+func readClusterKey(on *cluster.Cluster, key *string, problems *field.Problems) {
+	if on.Key = opt.Value(key); key != nil && (on.Key == "" || token.InString(on.Key)) {
+		problems.Invalid(rule.Props, "ClusterKey", strconv.Quote(on.Key), "literal text, such as the name that the cluster had in the last deploy")
+	}
+}
+
 // readWhatIsKept reads the props by which a stack keeps what an earlier deploy made.
 func (s *settings) readWhatIsKept(problems *field.Problems) {
-	if s.cluster.Key = opt.Value(s.props.ClusterKey); s.props.ClusterKey != nil && (s.cluster.Key == "" || token.InString(s.cluster.Key)) {
-		problems.Invalid(rule.Props, "ClusterKey", strconv.Quote(s.cluster.Key), "literal text, such as the name that the cluster had in the last deploy")
-	}
+	readClusterKey(s.cluster, s.props.ClusterKey, problems)
 	s.cluster.KeepAwsAuth = s.props.KeepAwsAuth
 	if _, hasAwsAuth := s.props.Cluster.(awseks.Cluster); opt.Value(s.props.KeepAwsAuth) && !hasAwsAuth {
 		problems.Errorf(rule.Props, "KeepAwsAuth", "only an awseks cluster that the app defines has an aws-auth to keep; drop this prop")

@@ -52,6 +52,9 @@ type KarpenterAttributes struct {
 	// AuthenticationMode is that of the cluster. It matters only to a class with a role of its own.
 	// Default: one that has access entries, with a warning for such a class.
 	AuthenticationMode awseks.AuthenticationMode
+	// ClusterKey stands for the cluster in every logical id, as that of KarpenterProps does.
+	// Default: the cluster's name if that is literal; else its stack's name and its path in that stack.
+	ClusterKey *string
 	// PermissionsBoundary goes on the one role that a reference may create, for Windows nodes.
 	PermissionsBoundary awsiam.IManagedPolicy
 	// Standards are the company's defaults and rules.
@@ -164,6 +167,7 @@ func (r *referenceTo) read(on *cluster.Cluster, a KarpenterAttributes, path stri
 		problems.Warnf(rule.Reference, "Version", "the checks assume Karpenter %s; give the version that the installation runs", release.Default)
 	}
 	r.target = readVersions(on, opt.Or(a.Version, release.Default), a.KubernetesVersion, &problems)
+	readClusterKey(on, a.ClusterKey, &problems)
 	readAuthenticationMode(on, a.AuthenticationMode, &problems)
 	report.PanicOnErrors(path, problems)
 	r.problems, r.isolatedVpc, r.controller = problems, opt.Value(a.IsolatedVpc), reference.Controller{ImportedRole: a.ControllerRole}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/assertions"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -185,6 +186,29 @@ func TestPublishSaysWhatOtherAppsWillLack(t *testing.T) {
 	stack, k = install()
 	k.Publish(new("my platform"))
 	assertErrors(t, stack, `Publish: got "my platform", want a literal name`)
+}
+
+func TestClusterKeyKeepsTheIdsOfAReferenceAndOfAutoMode(t *testing.T) {
+	for name, add := range map[string]func(awscdk.Stack, cdkkarpenter.Cluster, *string){
+		"reference": func(stack awscdk.Stack, cluster cdkkarpenter.Cluster, key *string) {
+			cdkkarpenter.Karpenter_FromKarpenterAttributes(stack, new("Karpenter"), &cdkkarpenter.KarpenterAttributes{
+				Cluster: cluster, ClusterKey: key, ControllerRole: namedRole(stack, "controller"), NodeRole: namedRole(stack, "nodes"),
+				InstanceProfile: awsiam.InstanceProfile_FromInstanceProfileName(stack, new("Profile"), new("nodes")),
+			}).AddProvisioner(new("web"), nil)
+		},
+		"Auto Mode": func(stack awscdk.Stack, cluster cdkkarpenter.Cluster, key *string) {
+			cdkkarpenter.NewAutoMode(stack, new("Auto"), &cdkkarpenter.AutoModeProps{Cluster: cluster, ClusterKey: key}).AddNodePool(new("web"), nil)
+		},
+	} {
+		ids := func(clusterName, key *string) []string {
+			stack := newStack()
+			add(stack, importedCluster(stack, func(a *awseks.ClusterAttributes) { a.ClusterName = clusterName }), key)
+			return template(t, stack).IDs()
+		}
+		deployed, late := ids(new("demo"), nil), awscdk.Fn_ImportValue(new("Name"))
+		assert.NotEqual(t, deployed, ids(late, nil), name)
+		assert.Equal(t, deployed, ids(late, new("demo")), name)
+	}
 }
 
 func TestRenamingAPublishedReferenceChangesNoLogicalId(t *testing.T) {

@@ -132,7 +132,7 @@ func (c *Controller) addEntry(role *nodeRole) awscdk.CfnResource {
 	mayHaveOne := role.definition == nil && !layout.Cluster.Owned || slices.ContainsFunc(role.classes, func(c class) bool { return c.Lifecycle.Adopt })
 	if mayHaveOne && !slices.ContainsFunc(role.classes, func(c class) bool { return c.GrantAccess != nil }) {
 		role.classes[0].Problems.Warnf(rule.NodeAccess, "spec.role", "this role may have an access entry already, as that of the built-in pools does, "+
-			"and a second would fail the deploy; set GrantNodeAccess on a typed class or on AutoModeProps to say whether to make one")
+			"and a second would fail the deploy; set GrantNodeAccess beside the role to say whether to make one")
 	}
 	name, stack := stacks.AutoModeNodeRole, layout.Home
 	if role.id != c.ownRoleID {
