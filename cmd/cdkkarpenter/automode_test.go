@@ -21,6 +21,11 @@ func TestCheckHoldsEachPoolToItsOwnController(t *testing.T) {
 	assert.Zero(t, builtIn.status, builtIn.out)
 }
 
+func TestOnlyAMisspeltKindOfEKSIsRefused(t *testing.T) {
+	assert.Contains(t, problemsOf(t, edited(t, autoModeFile, "kind: NodeClass\n", "kind: Nodeclass\n")), "1 error other-kind")
+	assert.Empty(t, problemsOf(t, "{apiVersion: eks.amazonaws.com/v1, kind: IngressClassParams, metadata: {name: alb}}"))
+}
+
 func TestRenderKeepsAnUnknownFieldOfAnAutoModeClass(t *testing.T) {
 	o := pipe(edited(t, autoModeFile, "  role:", "  advancedCompute: {kubelet: {maxPods: 60}}\n  role:"), "render", "-")
 	assert.Zero(t, o.status)

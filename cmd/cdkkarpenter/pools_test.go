@@ -55,3 +55,12 @@ func TestFit(t *testing.T) {
 	assert.Equal(t, 0, invoke("fit", templateFile).status, "maxPods is not known")
 	assert.Equal(t, 1, invoke("fit", templateFile, "--fail-on", "unknown").status)
 }
+
+func TestFitSkipsNoWorkloadForAMisspeltKind(t *testing.T) {
+	for _, kind := range []string{"deployment", "Deploymnet", "Deployment."} {
+		o := pipe(edited(t, workloadsFile, "kind: Deployment", "kind: "+kind), "fit", poolsFile, "-")
+		assert.Equal(t, 2, o.status, kind)
+		assert.Contains(t, o.err, `want "Deployment"`, kind)
+	}
+	assert.Zero(t, pipe("{apiVersion: apps/v1, kind: ControllerRevision, metadata: {name: a}}", "fit", poolsFile, "-").status)
+}

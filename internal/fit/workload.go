@@ -50,11 +50,24 @@ var workloadKinds = map[string]struct{ group, podSpec string }{
 	"CronJob":     {"batch", "spec.jobTemplate.spec.template.spec"},
 }
 
-// IsWorkload reports whether ReadWorkload reads such an object. Other projects have kinds of the same names.
-func IsWorkload(apiVersion, kind string) bool {
-	known, ok := workloadKinds[kind]
+// IsWorkload reports whether an object is meant as one that ReadWorkload reads.
+func IsWorkload(apiVersion, kind string) bool { return meantKind(apiVersion, kind) != "" }
+
+// meantKind returns the kind of workload that an object has or misspells, or "". Other projects have kinds of the same
+// names, and the core group has many others, so only in apps and batch can a kind that is merely close be told.
+func meantKind(apiVersion, kind string) string {
 	group, _, hasGroup := strings.Cut(apiVersion, "/")
-	return ok && (!hasGroup || group == known.group || group == "extensions")
+	var inGroup []string
+	for _, known := range slices.Sorted(maps.Keys(workloadKinds)) {
+		isInGroup := hasGroup && group == workloadKinds[known].group
+		if strings.EqualFold(known, kind) && (isInGroup || !hasGroup || group == "extensions") {
+			return known
+		}
+		if isInGroup {
+			inGroup = append(inGroup, known)
+		}
+	}
+	return field.Nearest(kind, inGroup)
 }
 
 // ReadWorkloads reads YAML or JSON. It unpacks lists, and skips the objects that are no workloads.
@@ -73,12 +86,6 @@ func ReadWorkloads(name string, data []byte) ([]Workload, field.Problems) {
 			}
 		case IsWorkload(object.Field("apiVersion").Text(), kind):
 			workloads = append(workloads, ReadWorkload(object))
-		case workloadKinds[kind].podSpec == "":
-			for known := range workloadKinds {
-				if strings.EqualFold(known, kind) {
-					object.Field("kind").Errorf(rule.Workload, "got %q, want %q", kind, known)
-				}
-			}
 		}
 	}
 	for _, d := range file.Documents {
@@ -98,6 +105,10 @@ func ReadWorkload(object document.Value) Workload {
 	w := Workload{
 		Kind: root.Field("kind").Text(), Namespace: at(root, "metadata.namespace").Text(), Name: at(root, "metadata.name").Text(),
 		Position: d.Origins[""],
+	}
+	if meant := meantKind(root.Field("apiVersion").Text(), w.Kind); meant != w.Kind {
+		root.Field("kind").Errorf(rule.Workload, "got %q, want %q", w.Kind, meant)
+		return w
 	}
 	if w.Name == "" {
 		w.Name = at(root, "metadata.generateName").Text()

@@ -48,7 +48,9 @@ func (r *reader) skips(d *document.Document) bool {
 		skip = strings.Contains(group, ".") && !strings.Contains(group, "karpenter") &&
 			field.Nearest(group, []string{manifest.CoreGroup, manifest.AWSGroup, manifest.AutoModeGroup}) == ""
 	default:
-		skip = group != manifest.CoreGroup && group != manifest.AWSGroup
+		skip = group != manifest.CoreGroup && group != manifest.AWSGroup && !slices.ContainsFunc(formats, func(f format) bool {
+			return f.apiVersion == apiVersion && field.Nearest(kind, []string{f.kind}) != ""
+		})
 	}
 	if skip {
 		r.result.Skipped++
