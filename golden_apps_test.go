@@ -35,6 +35,7 @@ func goldenApps() []goldenApp {
 		{"a published installation with names, a path and a queue key", appOfAPlatform},
 		{"a team on an installation's attributes, with alarms", appOnAttributes},
 		{"Auto Mode of the app, with alarms and a dashboard", appOnOwnAutoMode},
+		{"the CRDs of awseksv2", appOnAwseksv2},
 	}
 }
 
@@ -195,5 +196,11 @@ func appWithBuffers() []awscdk.Stack {
 	stack, k := refer()
 	k.AddYaml(bufferYaml("web", "{podTemplateRef: {name: worker}, replicas: 1}"), nil)
 	k.AddYaml(bufferYaml("null", "{podTemplateRef: {name: worker}, replicas: 1}"), nil)
+	return []awscdk.Stack{stack}
+}
+
+func appOnAwseksv2() []awscdk.Stack {
+	stack := newStack()
+	installOn(stack, nativeCluster(stack))
 	return []awscdk.Stack{stack}
 }

@@ -82,6 +82,11 @@ type KarpenterProps struct {
 	// ControllerCapacity adds compute for the controller, for a cluster that has none.
 	// Default: none; a FargateCluster gets a profile if none of its own selects the controller.
 	ControllerCapacity ControllerCapacity
+	// CoreDnsOnFargate adds a Fargate profile for CoreDNS, unless one selects it. With only Karpenter's nodes to run on,
+	// its disruption budget keeps a destroy from ending.
+	// Default: true if the app defines the cluster, gives it no nodes, the controller gets a profile from this library,
+	// and every class has the cluster's security group.
+	CoreDnsOnFargate *bool
 	// NodeRole is the role of Linux nodes, unless their class says otherwise. It gets no policies from this library.
 	// Default: a new role with the managed policies that EKS nodes need.
 	NodeRole awsiam.IRole
@@ -104,7 +109,8 @@ type KarpenterProps struct {
 	// InstanceProfileName names the profile that holds NodeRole. To change it replaces all nodes that have the profile.
 	// Default: CloudFormation names it.
 	InstanceProfileName *string
-	// IamPath, such as "/karpenter/", goes on every role, instance profile and managed policy that this library creates.
+	// IamPath, such as "/karpenter/", goes on every role, instance profile and managed policy that this library creates,
+	// except the roles of Fargate profiles, for which EKS allows no path.
 	// To change it replaces them all, which CloudFormation refuses for one that keeps its name.
 	// Default: "/".
 	IamPath *string

@@ -125,6 +125,7 @@ func (s *settings) readIdentity(problems *field.Problems) {
 	selected := s.cluster.FargateSelectors().Select(s.Helm.Pods())
 	wanted := s.props.ControllerCapacity == ControllerCapacity_FARGATE || (s.cluster.Fargate && s.props.ControllerCapacity == "")
 	s.OnFargate, s.needsFargateProfile = selected || wanted, wanted && !selected
+	s.CoreDNSOnFargate = s.props.CoreDnsOnFargate
 
 	if selected && s.props.ControllerCapacity == ControllerCapacity_NODEGROUP {
 		problems.Warnf(rule.ControllerCapacity, "ControllerCapacity", "a Fargate profile selects the controller's pods, so they "+

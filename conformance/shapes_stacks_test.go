@@ -104,7 +104,7 @@ func standsAlone(t *testing.T, in *installation) {
 
 func rolesAreBounded(t *testing.T, in *installation) {
 	roles := in.where(resource.isOurs, "AWS::IAM::Role")
-	assert.Len(t, roles, 5, "for the controller, Fargate, the subnet tags, and Linux and Windows nodes")
+	assert.Len(t, roles, 6, "for the controller, both Fargate profiles, the subnet tags, and Linux and Windows nodes")
 	for _, role := range roles {
 		assert.Equal(t, "arn:aws:iam::"+accountID+":policy/boundary", role.text("PermissionsBoundary"), role)
 	}

@@ -148,7 +148,7 @@ func clusterShapes() []shape {
 		{name: "controller on a node group, with aws-auth", build: onV1(nodegroup, withoutNodes, withAwsAuth), awsAuth: true, also: toleratesItsNodes},
 		{name: "controller on Fargate", build: onV1(fargate, withoutNodes), onFargate: true, rename: true},
 		{name: "controller on Fargate of awseksv2", build: onV2(fargate, withoutV2Nodes), onFargate: true},
-		{name: "controller on Fargate of an imported cluster", build: onImportedV1(fargate), onFargate: true, validate: true},
+		{name: "controller on Fargate of an imported cluster", build: onImportedV1(fargate), onFargate: true, warnings: []string{"coredns"}, validate: true},
 
 		{name: "aws-auth", build: onV1(props{}, func(p *v1Props) { p.AuthenticationMode = awseks.AuthenticationMode_CONFIG_MAP }), awsAuth: true},
 		{name: "aws-auth and API", build: onV1(props{}, func(p *v1Props) { p.AuthenticationMode = awseks.AuthenticationMode_API_AND_CONFIG_MAP })},

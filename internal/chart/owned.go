@@ -28,7 +28,7 @@ func (s Settings) owned() []owned {
 		{[]string{"settings", "isolatedVPC"}, "ISOLATED_VPC", s.Isolated, use("IsolatedVpc")},
 		{[]string{"settings", "enableZonalShift"}, "ENABLE_ZONAL_SHIFT", s.ZonalShift, use("ZonalShift")},
 		{[]string{"serviceAccount", "name"}, "", s.ServiceAccount, use("ServiceAccountName")},
-		{[]string{"serviceAccount", "annotations", roleAnnotation}, "AWS_ROLE_ARN", s.IRSARoleArn, use("Identity")},
+		{[]string{"serviceAccount", "annotations", roleAnnotation}, roleVariable, s.IRSARoleArn, use("Identity")},
 		{[]string{"additionalAnnotations", roleAnnotation}, "", "", use("Identity")},
 		{nil, regionVariable, s.Region, "remove it: the region is that of KarpenterProps.Cluster"},
 	}

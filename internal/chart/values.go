@@ -22,7 +22,9 @@ type Settings struct {
 	// QueueName is empty without interruption handling, and ImageRepository without a mirror.
 	ClusterName, QueueName, ServiceAccount, Region, ImageRepository string
 	// IRSARoleArn is empty with Pod Identity.
-	IRSARoleArn          string
+	IRSARoleArn string
+	// PodIdentityRoleArn is empty with IRSA, and for a role that no prop names, which is never replaced.
+	PodIdentityRoleArn   string
 	Isolated, ZonalShift bool
 	// Gates are the feature gates that objects need, in any order and possibly repeated.
 	Gates []string
@@ -51,6 +53,7 @@ func Values(s Settings, user map[string]any) (map[string]any, field.Problems) {
 	if controller := user["controller"]; isDeferred(controller) {
 		problems.Invalid(rule.HelmOwned, helmValues.Key("controller"), describe(controller), "a map, so that "+regionVariable+" can be added")
 	}
+	s.addIdentity(merged)
 	keepZeros(merged)
 	// The chart has no default here for a null to remove, and Kubernetes would read "cpu: null" as zero.
 	dropNulls(values.Get(merged, "controller", "resources"))
@@ -143,11 +146,6 @@ func Gates(o manifest.Object) []string {
 		}
 	}
 	return nil
-}
-
-// CRDValues returns the CRD chart's values. They keep the CRDs on an uninstall, because deleting the CRDs would terminate every node.
-func CRDValues() map[string]any {
-	return map[string]any{"additionalAnnotations": map[string]any{"helm.sh/resource-policy": "keep"}}
 }
 
 // Replicas returns how many controller pods the values ask for, unless that is only known at deploy time.

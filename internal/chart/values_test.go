@@ -49,7 +49,13 @@ func TestValuesOfOurOwn(t *testing.T) {
 		"serviceAccount": {"create": true, "name": "karpenter", "annotations": {"eks.amazonaws.com/role-arn": "arn:role"}},
 		"settings": {"clusterName": "prod", "interruptionQueue": "events", "isolatedVPC": true, "enableZonalShift": true,
 			"featureGates": {"nodeOverlay": true}},
-		"controller": {"env": [{"name": "AWS_REGION", "value": "eu-west-1"}], "image": {"repository": "mirror/controller"}, `+resources+`}}`), got)
+		"extraVolumes": [{"name": "aws-iam-token", "projected": {"sources": [
+			{"serviceAccountToken": {"audience": "sts.amazonaws.com", "expirationSeconds": 86400, "path": "token"}}]}}],
+		"controller": {"image": {"repository": "mirror/controller"}, `+resources+`,
+			"extraVolumeMounts": [{"name": "aws-iam-token", "mountPath": "/var/run/secrets/eks.amazonaws.com/serviceaccount", "readOnly": true}],
+			"env": [{"name": "AWS_REGION", "value": "eu-west-1"}, {"name": "CONTROLLER_ROLE_ARN", "value": "arn:role"},
+				{"name": "AWS_ROLE_ARN", "value": "arn:role"},
+				{"name": "AWS_WEB_IDENTITY_TOKEN_FILE", "value": "/var/run/secrets/eks.amazonaws.com/serviceaccount/token"}]}}`), got)
 }
 
 func TestValuesOfTheUser(t *testing.T) {

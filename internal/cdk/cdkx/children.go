@@ -17,6 +17,9 @@ const (
 	ClusterPodIdentityAgent ChildID = "EksPodIdentityAgentAddon"
 	AwsAuthManifest         ChildID = "manifest"
 	GroupResource           ChildID = "ASG"
+	// ClusterCoreDNSPatch is there if CoreDNS is to run on Fargate.
+	ClusterCoreDNSPatch ChildID = "CoreDnsComputeTypePatch"
+	PatchResource       ChildID = "Resource"
 	// GroupRoleOutput is there if the cluster did not map the role of an Auto Scaling group in aws-auth.
 	GroupRoleOutput ChildID = "InstanceRoleARN"
 	// RoleDefaultPolicy is there once something has granted the role a permission.

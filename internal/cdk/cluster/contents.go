@@ -20,6 +20,9 @@ type Contents struct {
 	AL2Nodegroups       []constructs.IConstruct
 	Access              []RoleAccess
 	HasPodIdentityAgent bool
+	// HasClassOutsideClusterGroup is true if some nodes may lack the cluster's security group, which pods on Fargate have.
+	// It is known only for an owned cluster whose controller runs on Fargate.
+	HasClassOutsideClusterGroup bool
 }
 
 // NodeCount has Linux nodes by their taints: none, only CriticalAddonsTaint, or others. A deploy-time count is infinite.

@@ -66,3 +66,16 @@ func (m v2) AddFargateProfile(id string, role awsiam.IRole, in Network, pods Pod
 func (m v2) PodIdentityAgent() constructs.IConstruct {
 	return m.cluster.(awseksv2.Cluster).EksPodIdentityAgent()
 }
+
+// IgnoresSkipCrds is true for awseksv2, whose Helm handler reads that property and does not pass it on.
+func (c *Cluster) IgnoresSkipCrds() bool {
+	_, isV2 := c.Module.(v2)
+	return isV2
+}
+
+// AddMergePatch patches an object such as "crd/name" for good. It is for clusters of awseksv2.
+func (c *Cluster) AddMergePatch(scope constructs.Construct, id, object string, patch map[string]any) constructs.Construct {
+	return awseksv2.NewKubernetesPatch(scope, &id, &awseksv2.KubernetesPatchProps{
+		Cluster: c.Module.(v2).cluster, ResourceName: &object, PatchType: awseksv2.PatchType_MERGE, ApplyPatch: &patch, RestorePatch: &map[string]any{},
+	})
+}

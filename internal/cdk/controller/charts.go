@@ -62,6 +62,9 @@ func (c *Config) addCharts() (charts Charts) {
 	charts.Chart, charts.chartResource = c.addChart(stacks.Chart, ChartName, awseks.HelmChartOptions{Release: &c.Helm.Release, SkipCrds: new(true)})
 	if charts.CrdChart != nil {
 		charts.Chart.Node().AddDependency(charts.CrdChart)
+		if c.Cluster.IgnoresSkipCrds() {
+			c.protectCRDs(charts)
+		}
 	}
 	// By default, to depend on the installation would be to depend on all its children. That would miss charts that
 	// are children of the cluster, and make a cycle of its own pools.
@@ -107,6 +110,8 @@ func (c *Controller) Render(gates []string) (problems field.Problems) {
 	}
 	if c.IRSA {
 		settings.IRSARoleArn = *c.role.RoleArn()
+	} else if c.GivenRole != nil || c.Roles.Path != nil || c.Roles.Names[stacks.ControllerRole] != nil {
+		settings.PodIdentityRoleArn = *c.role.RoleArn()
 	}
 	c.values, problems = chart.Values(settings, c.Helm.Values)
 	c.chartResource.AddPropertyOverride(new("Values"), c.Home.ToJsonString(cdkx.WithNulls(c.values), nil))

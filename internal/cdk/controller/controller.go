@@ -31,6 +31,10 @@ type Config struct {
 	IRSA bool
 	// OnFargate is true if the controller's pods run there.
 	OnFargate bool
+	// CoreDNSOnFargate is nil where the user has not said.
+	CoreDNSOnFargate *bool
+	// fargateProfile is the controller's, if AddFargateProfile has made one.
+	fargateProfile awscdk.CfnResource
 	// InstallAgent allows adding the Pod Identity agent where the app lacks it.
 	InstallAgent bool
 	// CreateAssociation is false where the service account has its Pod Identity association from elsewhere.
@@ -94,5 +98,6 @@ func (c *Controller) Releases() (charts []constructs.IConstruct, ready awscdk.Cf
 func (c *Controller) Complete(app cluster.Contents) ([]constructs.IDependable, field.Problems) {
 	provider, problems := c.oidcProvider()
 	problems = append(problems, c.checkOwnAgent(app)...)
-	return slices.Concat(c.needs, c.addPodIdentityAgent(app), provider), problems
+	forDNS, stranding := c.addCoreDNSProfile(app)
+	return slices.Concat(c.needs, c.addPodIdentityAgent(app), provider, forDNS), slices.Concat(problems, stranding, c.checkBundledCRDs())
 }

@@ -1,6 +1,10 @@
 package controller
 
 import (
+	"maps"
+	"slices"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/jsii-runtime-go"
@@ -13,29 +17,37 @@ import (
 
 // AddFargateProfile runs the controller's pods on Fargate. The survey finds the profile, as it does the user's own.
 func (c *Config) AddFargateProfile() {
+	// HelmValues can change the pods' other labels, and the release's name is enough.
+	pods := cluster.PodSelector{Namespace: c.Helm.Namespace, Labels: cluster.Labels{releaseLabel: c.Helm.Release}}
+	c.fargateProfile = c.addProfile("karpenter-controller", stacks.FargateProfile, stacks.FargateRole, pods)
+}
+
+// addProfile gives each profile its own role, since EKS may take a role's access away with one of its profiles.
+func (c *Config) addProfile(id string, name, roleName stacks.Name, pods cluster.PodSelector) awscdk.CfnResource {
 	scope := c.Scope
 	if c.Cluster.Owned {
 		scope = c.Cluster.Scope()
 	}
-	role, resource := c.Roles.New(scope, stacks.FargateRole, &awsiam.RoleProps{
+	role, resource := c.Roles.New(scope, roleName, &awsiam.RoleProps{
 		AssumedBy:       roles.Service("eks-fargate-pods.amazonaws.com"),
 		ManagedPolicies: roles.AWSManaged("AmazonEKSFargatePodExecutionRolePolicy"),
 	})
 	nag.Suppress(resource, nag.NodePolicies)
-
-	// HelmValues can change the pods' other labels, and the release's name is enough.
-	if c.Cluster.Owned {
-		pods := cluster.PodSelector{Namespace: c.Helm.Namespace, Labels: cluster.Labels{releaseLabel: c.Helm.Release}}
-		c.Pin(c.Cluster.AddFargateProfile("karpenter-controller", role, c.Network, pods), stacks.FargateProfile)
-		return
+	if c.Roles.Path != nil {
+		resource.AddPropertyDeletionOverride(new("Path")) // EKS takes no pod execution role that has a path
 	}
-	c.Pin(awseks.NewCfnFargateProfile(c.Scope, new("FargateProfile"), &awseks.CfnFargateProfileProps{
+
+	if c.Cluster.Owned {
+		return c.Pin(c.Cluster.AddFargateProfile(id, role, c.Network, pods), name)
+	}
+	var labels []any
+	for _, key := range slices.Sorted(maps.Keys(pods.Labels)) {
+		labels = append(labels, &awseks.CfnFargateProfile_LabelProperty{Key: &key, Value: new(pods.Labels[key])})
+	}
+	return c.Pin(awseks.NewCfnFargateProfile(c.Scope, new(string(name)), &awseks.CfnFargateProfileProps{
 		ClusterName:         &c.Cluster.Ref,
 		PodExecutionRoleArn: role.RoleArn(),
 		Subnets:             jsii.Strings(c.Network.SubnetIDs...),
-		Selectors: []any{&awseks.CfnFargateProfile_SelectorProperty{
-			Namespace: &c.Helm.Namespace,
-			Labels:    []any{&awseks.CfnFargateProfile_LabelProperty{Key: new(releaseLabel), Value: &c.Helm.Release}},
-		}},
-	}), stacks.FargateProfile)
+		Selectors:           []any{&awseks.CfnFargateProfile_SelectorProperty{Namespace: &pods.Namespace, Labels: labels}},
+	}), name)
 }

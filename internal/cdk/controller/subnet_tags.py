@@ -41,5 +41,6 @@ def untag(subnet_ids: list[str], key: str, value: str) -> None:
             # Naming the value spares a tag that someone else has since taken over.
             ec2.delete_tags(Resources=[subnet_id], Tags=[{"Key": key, "Value": value}])
         except ClientError as error:
-            if not error.response["Error"]["Code"].endswith("NotFound"):
+            # No tag is on a subnet that is gone, or on the malformed id whose update is being rolled back.
+            if not error.response["Error"]["Code"].endswith(("NotFound", "Malformed", "InvalidID")):
                 raise

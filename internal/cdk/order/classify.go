@@ -14,6 +14,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsautoscaling"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awseksv2"
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
@@ -56,6 +57,11 @@ func (s *Survey) classify(all []constructs.IConstruct) {
 			err = s.addAddon(c)
 		case accessEntryResource:
 			err = s.addAccessEntry(c)
+		case awseks.Cluster, awseksv2.Cluster:
+			// To delete this patch moves CoreDNS from Fargate to our nodes, where its disruption budget holds the last one.
+			if patch := cdkx.Child(c, cdkx.ClusterCoreDNSPatch); patch != nil {
+				err = s.ifOurs(cdkx.Child(patch, cdkx.PatchResource), func() { s.add(support{IConstruct: patch}) })
+			}
 		case awseks.AwsAuth:
 			err = s.ifOurs(cdkx.Child(c, cdkx.AwsAuthManifest), func() { s.add(support{IConstruct: c}) })
 		case awseks.HelmChart:

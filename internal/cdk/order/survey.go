@@ -13,6 +13,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 )
 
 // Installation is the parts that are to be put in order.
@@ -59,6 +60,7 @@ type support struct {
 func TakeSurvey(in Installation, stage []constructs.IConstruct) *Survey {
 	s := &Survey{in: in}
 	s.classify(in.inOurEnvironment(stage))
+	s.HasClassOutsideClusterGroup = in.OnFargate && in.Cluster.Owned && in.hasClassWithout(*in.Cluster.ClusterSecurityGroupId())
 	waits := in.waitsForUs()
 	s.supports = slices.DeleteFunc(s.supports, func(found support) bool { return waits(found.IConstruct) })
 	s.loadBalancerControllers = slices.DeleteFunc(s.loadBalancerControllers, waits)
@@ -71,6 +73,13 @@ func TakeSurvey(in Installation, stage []constructs.IConstruct) *Survey {
 		}
 	}
 	return s
+}
+
+func (in Installation) hasClassWithout(securityGroup string) bool {
+	isGroup := func(term manifest.SecurityGroupTerm) bool { return term.ID == securityGroup }
+	return !slices.Contains(in.Network.SecurityGroupIDs, securityGroup) || slices.ContainsFunc(in.Objects, func(o *stacks.Object) bool {
+		return o.Kind() == manifest.KindEC2NodeClass && !slices.ContainsFunc(o.ClassSpec().SecurityGroupSelectorTerms, isGroup)
+	})
 }
 
 // inOurEnvironment leaves out the stages and stacks in which our cluster's name means another cluster.

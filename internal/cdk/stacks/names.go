@@ -47,6 +47,11 @@ const (
 	AutoModeNodeRole   Name = "AutoModeNodeRole"
 	AutoModeGrants     Name = "AutoModeGrants"
 
+	CoreDNSFargateProfile Name = "CoreDnsFargateProfile"
+	CoreDNSFargateRole    Name = "CoreDnsFargateRole"
+	// CrdOwner is for one CRD.
+	CrdOwner Name = "CrdOwner"
+
 	sharedScope Name = "Shared"
 )
 

@@ -1,0 +1,35 @@
+package controller
+
+import (
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+)
+
+var coreDNSPods = cluster.PodSelector{Namespace: "kube-system", Labels: cluster.Labels{"k8s-app": "kube-dns"}}
+
+// addCoreDNSProfile gives CoreDNS somewhere to go. On Karpenter's nodes alone, its disruption budget would hold the
+// last node for ever. The profile is a second one, since a change to the controller's would replace it.
+func (c *Config) addCoreDNSProfile(app cluster.Contents) (_ needs, problems field.Problems) {
+	if app.Fargate.Select(coreDNSPods) {
+		return nil, nil
+	}
+	stranded := c.OnFargate && app.Nodes.General+app.Nodes.Critical == 0
+	// The controller's own profile shows that the subnets suit Fargate.
+	safe := c.Cluster.Owned && c.fargateProfile != nil && !c.Lifecycle.Adopt && !app.HasClassOutsideClusterGroup
+	if opt.Or(c.CoreDNSOnFargate, stranded && safe) {
+		profile := c.addProfile("karpenter-coredns", stacks.CoreDNSFargateProfile, stacks.CoreDNSFargateRole, coreDNSPods)
+		if c.fargateProfile != nil {
+			profile.Node().AddDependency(c.fargateProfile) // EKS creates one profile at a time
+		}
+		return needs{profile}, nil
+	}
+	if stranded && c.CoreDNSOnFargate == nil {
+		problems.Warnf(rule.CoreDNS, "CoreDnsOnFargate", "the app gives CoreDNS nowhere to run but Karpenter's nodes, where its "+
+			"disruption budget would hold the last one and a destroy would hang; set it to true if the cluster's security group "+
+			"admits DNS from all nodes, or to false if the cluster has other nodes or a Fargate profile for CoreDNS")
+	}
+	return nil, problems
+}
