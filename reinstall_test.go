@@ -120,3 +120,36 @@ func TestTheTaggerSkipsIdsThatNameNoSubnet(t *testing.T) {
 	assert.Contains(t, resolved(t, template(t, stack), "KarpenterSubnetTagsFunction").Get("Code", "ZipFile"),
 		`endswith(("NotFound", "Malformed", "InvalidID"))`)
 }
+
+// The condition is that of the EKS user guide's page on the pod execution role.
+func TestFargateRolesTrustOnlyTheClustersProfiles(t *testing.T) {
+	imported := func(stack awscdk.Stack) cdkkarpenter.Cluster {
+		return importedCluster(stack, func(a *awseks.ClusterAttributes) {
+			a.OpenIdConnectProvider = awsiam.OpenIdConnectProvider_FromOpenIdConnectProviderArn(stack, new("Oidc"),
+				new("arn:aws:iam::111122223333:oidc-provider/oidc.eks.us-east-1.amazonaws.com/id/DEMO"))
+		})
+	}
+	unnamed := func(p *awseks.ClusterProps) { p.ClusterName = nil }
+	for name, tc := range map[string]struct {
+		cluster func(awscdk.Stack) cdkkarpenter.Cluster
+		want    string
+	}{
+		"imported":         {imported, "demo"},
+		"named":            {func(stack awscdk.Stack) cdkkarpenter.Cluster { return ownedCluster(stack) }, "demo"},
+		"a generated name": {func(stack awscdk.Stack) cdkkarpenter.Cluster { return ownedCluster(stack, unnamed) }, "*"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			stack := newStack()
+			installOn(stack, tc.cluster(stack), func(p *cdkkarpenter.KarpenterProps) {
+				p.ControllerCapacity, p.CoreDnsOnFargate = cdkkarpenter.ControllerCapacity_FARGATE, new(true)
+			})
+			got := template(t, stack)
+			for _, role := range []string{"KarpenterFargateRole", "KarpenterCoreDnsFargateRole"} {
+				assert.JSONEq(t, `[{
+					"Effect": "Allow", "Action": "sts:AssumeRole", "Principal": {"Service": "eks-fargate-pods.amazonaws.com"},
+					"Condition": {"ArnLike": {"aws:SourceArn": "arn:${AWS::Partition}:eks:${AWS::Region}:${AWS::AccountId}:fargateprofile/`+tc.want+`/*"}}
+				}]`, jsonOf(t, resolved(t, got, role).Get("AssumeRolePolicyDocument", "Statement")), role)
+			}
+		})
+	}
+}

@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 
@@ -29,7 +30,7 @@ func (c *Config) addProfile(id string, name, roleName stacks.Name, pods cluster.
 		scope = c.Cluster.Scope()
 	}
 	role, resource := c.Roles.New(scope, roleName, &awsiam.RoleProps{
-		AssumedBy:       roles.Service("eks-fargate-pods.amazonaws.com"),
+		AssumedBy:       c.fargatePrincipal(),
 		ManagedPolicies: roles.AWSManaged("AmazonEKSFargatePodExecutionRolePolicy"),
 	})
 	nag.Suppress(resource, nag.NodePolicies)
@@ -50,4 +51,16 @@ func (c *Config) addProfile(id string, name, roleName stacks.Name, pods cluster.
 		Subnets:             jsii.Strings(c.Network.SubnetIDs...),
 		Selectors:           []any{&awseks.CfnFargateProfile_SelectorProperty{Namespace: &pods.Namespace, Labels: labels}},
 	}), name)
+}
+
+// fargatePrincipal lets EKS assume a role only for this cluster's profiles. A generated name is left open, because a
+// cluster of awseks waits for the policy that passes the role, and to name the cluster here would be a cycle.
+func (c *Config) fargatePrincipal() awsiam.IPrincipal {
+	name := c.Cluster.Name()
+	if c.Cluster.Owned {
+		name = cmp.Or(c.Cluster.LiteralName, "*")
+	}
+	return awsiam.NewServicePrincipal(new("eks-fargate-pods.amazonaws.com"), &awsiam.ServicePrincipalOpts{
+		Conditions: &map[string]any{"ArnLike": map[string]any{"aws:SourceArn": roles.Account().ARN("eks", "fargateprofile/"+name+"/*")}},
+	})
 }
