@@ -120,8 +120,11 @@ func (c *comparison) checkControllerNeeds() {
 	}
 	for _, r := range needed {
 		if old.isDeleted(r) && !c.reported[r] {
-			c.hazard(InUse, "Keep it in the templates, or first deploy a DeletionPolicy of Retain on it.",
-				"The %s %s is deleted while Karpenter's controller uses it.", nouns[r.Type], r)
+			steps := "Keep it in the templates, or first deploy a DeletionPolicy of Retain on it."
+			if r.Type == roleType && is.role != "" {
+				steps = "Change a Helm value such as podAnnotations in the same deploy, so that the pods restart with the new role."
+			}
+			c.hazard(InUse, steps, "The %s %s is deleted while Karpenter's controller uses it.", nouns[r.Type], r)
 		}
 	}
 }
