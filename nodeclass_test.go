@@ -207,9 +207,9 @@ func TestClassMistakesAreReportedByTheirGoFields(t *testing.T) {
 		"Ubuntu": {func(awscdk.Stack) EC2NodeClassProps { return EC2NodeClassProps{AmiFamily: AMIFamily_UBUNTU} }, `: AmiFamily: got UBUNTU`},
 		"IOPS": {func(awscdk.Stack) EC2NodeClassProps {
 			return EC2NodeClassProps{BlockDevices: &[]*BlockDevice{{
-				DeviceName: new("/dev/xvda"), VolumeSize: awscdk.Size_Gibibytes(new(20.0)), VolumeType: awsec2.EbsDeviceVolumeType_GP3, Iops: new(100.0),
+				DeviceName: new("/dev/xvda"), VolumeSize: awscdk.Size_Gibibytes(new(20.0)), VolumeType: awsec2.EbsDeviceVolumeType_GP3, Iops: new(90000.0),
 			}}}
-		}, `: BlockDevices\[0\].Iops: got 100`},
+		}, `: BlockDevices\[0\].Iops: got 90000`},
 		"reserved tag": {func(awscdk.Stack) EC2NodeClassProps {
 			return EC2NodeClassProps{Tags: &map[string]*string{"karpenter.sh/nodepool": new("a")}}
 		}, `: Tags\["karpenter.sh/nodepool"\]: `},

@@ -44,7 +44,7 @@ func fullPool(class EC2NodeClass) *NodePoolProps {
 			{},
 			{Nodes: new("0"), Reasons: &[]DisruptionReason{DisruptionReason_DRIFTED}, Schedule: new("0 9 * * 1-5"), Duration: awscdk.Duration_Hours(new(8.0))},
 		},
-		Limits: &NodePoolLimits{Cpu: new(1000.0), Memory: awscdk.Size_Mebibytes(new(1536.0)), Nodes: new(50.0), Resources: &map[string]*string{"nvidia.com/gpu": new("8")}},
+		Limits: &NodePoolLimits{Cpu: new(1000.0), Memory: awscdk.Size_Mebibytes(new(153601.0)), Nodes: new(50.0), Resources: &map[string]*string{"nvidia.com/gpu": new("8")}},
 		Weight: new(10.0),
 	}
 }
@@ -82,7 +82,7 @@ func TestNodePoolRendersEveryProp(t *testing.T) {
 			"disruption": {"consolidationPolicy": "Balanced", "consolidateAfter": "45s", "budgets": [
 				{"nodes": "10%"}, {"nodes": "0", "reasons": ["Drifted"], "schedule": "0 9 * * 1-5", "duration": "8h"}
 			]},
-			"limits": {"cpu": "1000", "memory": "1536Mi", "nodes": "50", "nvidia.com/gpu": "8"},
+			"limits": {"cpu": "1000", "memory": "153601Mi", "nodes": "50", "nvidia.com/gpu": "8"},
 			"weight": 10
 		}
 	}`, jsonOf(t, synth(t, stack).NodePool("batch")))
