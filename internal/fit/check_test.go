@@ -45,6 +45,8 @@ func TestWarnings(t *testing.T) {
 		"a later maker":            {requirements: need(awsKey+"generation", "In", "9") + need("kubernetes.io/arch", "In", "amd64")},
 		"an undescribed type":      {region: "eu-west-3", requirements: types("c9g.large") + need(awsKey+"cpu", "In", "2")},
 		"an undescribed family":    {requirements: family("m9gd") + need(awsKey+"local-nvme", "Gt", "100") + spot},
+		"a new family's new size":  {requirements: family("m9g") + need(awsKey+"size", "In", "metal-24xl")},
+		"an old family's new size": {requirements: family("m5") + need(awsKey+"size", "In", "metal-24xl"), want: "no-instance-type"},
 		"an unheard-of type":       {requirements: types("r9g.large") + spot, spec: "limits: {cpu: 1}"},
 		"an unheard-of GPU":        {requirements: need(awsKey+"gpu-name", "In", "vr200")},
 		"a deploy-time value":      {requirements: types(late) + need(awsKey+"cpu", "In", "3")},

@@ -154,7 +154,8 @@ func (m *Model) meeting(c *class, types []int, key string, choices requirement.C
 		})
 	case values != nil && !slices.ContainsFunc(values, isAllowed), key == requirement.LabelZone && !m.mayBeInRegion(choice):
 		return nil
-	case key == requirement.LabelOS && c.isWindows:
+	case key == requirement.LabelOS && c.isWindows && !choice.OnlyExcludes():
+		// Under Windows, Karpenter gives Arm types no such label, which only NotIn accepts.
 		return slices.DeleteFunc(types, func(i int) bool { return m.Table.Specs[i].Arch != manifest.AMD64 })
 	}
 	return types

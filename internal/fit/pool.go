@@ -23,7 +23,9 @@ type pool struct {
 	choices      requirement.Choices
 	// uncertain has the keys that a deploy-time value constrains. The key "" stands for any key.
 	uncertain map[string]bool
-	limits    []limit
+	// contradicted has the keys whose requirements exclude each other, and were replaced by DoesNotExist.
+	contradicted map[string]bool
+	limits       []limit
 	// unknownLimit says which limit cannot be known, or is "".
 	unknownLimit string
 
@@ -49,7 +51,7 @@ type node struct {
 }
 
 func (m *Model) newPool(object *manifest.NodePool) *pool {
-	p := &pool{NodePool: object, uncertain: map[string]bool{}}
+	p := &pool{NodePool: object, uncertain: map[string]bool{}, contradicted: map[string]bool{}}
 	ref := object.Spec.Template.Spec.NodeClassRef
 	if ref == manifest.ClassRef(ref.Name) {
 		p.class = m.classes[ref.Name]
@@ -95,6 +97,28 @@ func (p *pool) readRequirements() {
 		p.requirements = append(p.requirements, r)
 	}
 	p.choices = requirement.Intersect(p.requirements...)
+	p.readContradictions()
+}
+
+// readContradictions follows Karpenter, which reads requirements that exclude each other as DoesNotExist. Such a pool
+// does launch nodes, unless every node has that label.
+func (p *pool) readContradictions() {
+	seen := map[string]bool{}
+	for _, r := range p.requirements {
+		if known, _ := requirement.WellKnown(r.Key); seen[r.Key] && !known.Always && p.choices[r.Key].IsEmpty() {
+			p.contradicted[r.Key] = true
+		}
+		seen[r.Key] = true
+	}
+	if len(p.contradicted) == 0 {
+		return
+	}
+	for i := range p.requirements {
+		if r := &p.requirements[i]; p.contradicted[r.Key] {
+			r.Operator, r.Values = manifest.DoesNotExist, nil
+		}
+	}
+	p.choices = requirement.Intersect(p.requirements...)
 }
 
 // choosesTypes reports whether the values of a requirement can change the types that the table gives.
@@ -112,6 +136,9 @@ func (m *Model) chooseNodes(p *pool) {
 	for i, key := range keys {
 		if types = m.meeting(p.class, types, key, p.choices); len(types) == 0 || p.choices[key].IsEmpty() {
 			p.empty, p.emptyKey = m.unmet(p.class, key, p.requirements, i > 0), key
+			if p.contradicted[key] {
+				p.empty = "has requirements on " + key + " that contradict each other"
+			}
 			return
 		}
 	}

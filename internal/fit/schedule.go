@@ -174,6 +174,8 @@ func (s *scheduler) launch(p *pool, w *Workload, v verdict, reasons []string) Re
 
 // ignored says why Karpenter does not try to schedule a pod, or returns "". first is its first attempt.
 func (s *scheduler) ignored(first attempt) string {
+	// Karpenter reads the heaviest preference here even where it is set to ignore preferences.
+	wanted := slices.Concat(first.requirements, slices.Concat(first.preferred[:min(1, len(first.preferred))]...))
 	switch {
 	case first.Kind == daemonSet:
 		return ""
@@ -181,7 +183,7 @@ func (s *scheduler) ignored(first attempt) string {
 		return "its node affinity has matchFields"
 	case first.claimsDevices && !s.settings.claimsDevices:
 		return "it has resourceClaims, and dynamic resource allocation is off"
-	case slices.ContainsFunc(first.requirements, func(r manifest.Requirement) bool {
+	case slices.ContainsFunc(wanted, func(r manifest.Requirement) bool {
 		return r.Key == requirement.LabelNodePool && r.Operator == manifest.DoesNotExist
 	}):
 		return "it needs a node without the label " + requirement.LabelNodePool

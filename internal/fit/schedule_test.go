@@ -27,6 +27,8 @@ func TestWhyAPoolRefuses(t *testing.T) {
 			"pool: needs team=web, and the pool has team=data"},
 		{poolYAML{requirements: types("m5.xlarge", "m5.2xlarge"), spec: "limits: {cpu: 4}"}, []string{podYAML("cpu: 4", "")},
 			"pool: its limit on cpu is 4, and the smallest suitable type, m5.2xlarge, has 8"},
+		{poolYAML{labels: "team: data", requirements: need("team", "In", "web")}, []string{podYAML("", "nodeSelector: {team: web}")},
+			"pool: needs team=web, and the pool's requirements on that label contradict each other"},
 		{poolYAML{spec: "replicas: 2"}, []string{podYAML("", "")},
 			"pool: has a fixed number of replicas, so it launches no node for a pod"},
 		{poolYAML{}, []string{podYAML("", "nodeSelector: {kubernetes.io/hostname: a}")},

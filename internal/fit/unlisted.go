@@ -43,6 +43,18 @@ func (m *Model) namesTheUnknown(p *pool) bool {
 			return true
 		}
 	}
+	return m.namesANewSize(p)
+}
+
+// namesANewSize reports whether the pool lists a family that is too new to be described, and a size that the family may have gained.
+func (m *Model) namesANewSize(p *pool) bool {
+	families := m.column(requirement.LabelInstanceFamily).values
+	for _, family := range p.choices[requirement.LabelInstanceFamily].Listed() {
+		isNew := func(size string) bool { return !m.Table.IsReal(family + "." + size) }
+		if !m.isOwnList() && !slices.Contains(families, family) && slices.ContainsFunc(p.choices[requirement.LabelInstanceSize].Listed(), isNew) {
+			return true
+		}
+	}
 	return false
 }
 

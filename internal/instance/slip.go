@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// retiredFamilies are the families that EC2's API still names, and that neither of the table's sources has.
+var retiredFamilies = []string{"cc1", "cc2", "cg1", "hi1", "hs1"}
+
 // MeantAs returns the real types, or families, that a name is one slip from, the likeliest first. It returns none for
 // a name that is real, or that AWS may well have given to a new type: r9g is one letter from m9g.
 func (t *Table) MeantAs(name string) []string {
@@ -14,7 +17,7 @@ func (t *Table) MeantAs(name string) []string {
 	if isType {
 		known = t.lineup().names
 	}
-	if _, isReal := slices.BinarySearch(known, name); isReal {
+	if _, isReal := slices.BinarySearch(known, name); isReal || slices.Contains(retiredFamilies, family) {
 		return nil
 	}
 	// No new family is an old one with a letter doubled or two swapped, and none has gained a large beside its xlarge.

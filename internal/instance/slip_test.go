@@ -21,7 +21,7 @@ func TestASlipIsFound(t *testing.T) {
 func TestARealOrLikelyNameIsNoSlip(t *testing.T) {
 	for _, name := range []string{
 		"m5.large", "m5", "c8in.large", "mac2.metal", "r9g.large", "r9gd", "m9g.metal-24xl", "u7ib-12tb.224xlarge", "m9i.xlarge", "m10g.large",
-		"t8i.micro", "g8.xlarge", "p7.48xlarge", "trn3.48xlarge", "cc1.4xlarge", "nothing.likeit", "",
+		"t8i.micro", "g8.xlarge", "p7.48xlarge", "trn3.48xlarge", "cc1.4xlarge", "cc1", "nothing.likeit", "",
 	} {
 		assert.Empty(t, Builtin().MeantAs(name), name)
 	}
