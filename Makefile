@@ -12,6 +12,9 @@ GOLANGCI_LINT_VERSION := 2.12.2
 APIDIFF_VERSION := v0.0.0-20261121134650-e1094eeca1b5
 GOVULNCHECK_VERSION := v1.10.0
 
+MOTO ?= $(TOOLS)/rehearsal/conda
+PROVIDER := github.com/aws/karpenter-provider-aws
+
 NPM_PACKAGES := $(TOOLS)/npm/installed
 GOLANGCI_LINT := $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 APIDIFF := $(TOOLS)/apidiff-$(APIDIFF_VERSION)/apidiff
@@ -30,7 +33,7 @@ export CDK_DISABLE_CLI_TELEMETRY := true
 export CDK_DISABLE_VERSION_CHECK := true
 export JSII_SILENCE_WARNING_END_OF_LIFE_NODE_VERSION := 20
 
-.PHONY: help synth test conformance lint api api-check apidiff api-record release-check compare-policy install-check e2e bench fuzz vuln
+.PHONY: help synth test conformance lint api api-check apidiff api-record release-check instance-table compare-policy install-check e2e bench fuzz vuln
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "%-15s %s\n", $$1, $$2 }' Makefile
@@ -70,6 +73,13 @@ apidiff: $(APIDIFF) ## Fail on an incompatible change to the recorded API
 
 api-record: ## Record the API anew; it counts from the commit that includes api/recorded
 	date -u +%Y-%m-%dT%H:%M:%SZ > api/recorded
+
+instance-table: | $(TOOLS) ## Write the table of instance types from the rehearsal's moto and Karpenter's module, and verify it
+	@test -d $(MOTO)/conda-meta || { echo "moto is not installed: run make e2e once, or give MOTO=<a conda environment that has it>." >&2; exit 1; }
+	go -C conformance mod download $(PROVIDER)
+	go run ./tools/instancetable -conda $(MOTO) -karpenter "$$(go -C conformance list -m -f '{{.Dir}}' $(PROVIDER))" > $(TOOLS)/table.csv
+	mv $(TOOLS)/table.csv internal/instance/table.csv
+	go -C conformance test ./launch -run Provider -moto $(abspath $(MOTO))
 
 release-check: ## Fail if an upgrade from a release changes an id, a name or a manifest; EXACT=1 compares every byte
 	go run ./tools/releasecheck $(if $(filter-out 0,$(EXACT)),-exact)
