@@ -7,7 +7,7 @@ import (
 )
 
 // retiredFamilies are the families that EC2's API still names, and that neither of the table's sources has.
-var retiredFamilies = []string{"cc1", "cc2", "cg1", "hi1", "hs1"}
+var retiredFamilies = []string{"cc1", "cg1", "hi1"}
 
 // MeantAs returns the real types, or families, that a name is one slip from, the likeliest first. It returns none for
 // a name that is real, or that AWS may well have given to a new type: r9g is one letter from m9g.
