@@ -335,8 +335,6 @@ func TestRemovingKarpenterIsReported(t *testing.T) {
 }
 
 func TestPropsThatKeepThingsAreChecked(t *testing.T) {
-	text := thrown(t, func() {
-		install(func(p *cdkkarpenter.KarpenterProps) { p.ClusterKey, p.KeepAwsAuth = awscdk.Aws_STACK_NAME(), new(true) })
-	})
-	assert.Regexp(t, "(?s)ClusterKey: .*want literal text.*KeepAwsAuth: only an awseks cluster", text)
+	stack, _ := install(func(p *cdkkarpenter.KarpenterProps) { p.ClusterKey, p.KeepAwsAuth = awscdk.Aws_STACK_NAME(), new(true) })
+	assertErrors(t, stack, "ClusterKey: .*want literal text", "KeepAwsAuth: only an awseks cluster")
 }

@@ -31,7 +31,9 @@ func TestMain(m *testing.M) {
 }
 
 func newStack() awscdk.Stack {
-	return awscdk.NewStack(awscdk.NewApp(&awscdk.AppProps{BuiltinCloudFormationValidation: new(false)}), new("Stack"), nil)
+	return awscdk.NewStack(awscdk.NewApp(&awscdk.AppProps{
+		BuiltinCloudFormationValidation: new(false), Context: &map[string]any{"@aws-cdk/aws-eks:defaultToAL2023": true},
+	}), new("Stack"), nil)
 }
 
 func kubectlLayer(scope constructs.Construct) awslambda.ILayerVersion {

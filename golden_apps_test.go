@@ -42,6 +42,7 @@ func goldenApps() []goldenApp {
 func appWithEveryPart() []awscdk.Stack {
 	stack, k := install(func(p *cdkkarpenter.KarpenterProps) {
 		p.ControllerCapacity, p.InstallPodIdentityAgent = cdkkarpenter.ControllerCapacity_NODEGROUP, new(true)
+		p.WindowsSupport = new(true)
 	})
 	k.AddProvisioner(new("provisioner"), nil)
 	k.AddProvisioner(new("v1.two-words"), nil)

@@ -71,6 +71,9 @@ func (in *installation) settle(self constructs.Construct, path string, on *clust
 	if !token.InString(in.layout.Region) {
 		in.target.Region = in.layout.Region
 	}
+	environment := append(in.layout.CheckStack(in.layout.ClusterStack), in.layout.Home.CheckHandler("Cluster", on.HandlerArn)...)
+	report.PanicOnErrors(path, environment)
+	in.problems = append(in.problems, environment...)
 	in.roles = &roles.Factory{Layout: in.layout, Boundary: boundary}
 	in.nodes = nodes.New(in.roles)
 	in.objects = objects.New(in.layout, in.network)

@@ -9,7 +9,6 @@ import (
 	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/controller"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 )
@@ -80,14 +79,13 @@ type jsiiProxy_Karpenter struct {
 	installed *controller.Controller
 }
 
-// NewKarpenter installs Karpenter on a cluster. It panics with an error that lists what is wrong with the props.
+// NewKarpenter installs Karpenter on a cluster. Mistakes in the props fail synthesis, together with those in the pools.
+// It panics at once where no default can stand in: for a wrong Cluster, Vpc, Version, KubernetesVersion,
+// AuthenticationMode or InterruptionQueue, and for a role of a stack in another account or region.
 func NewKarpenter(scope constructs.Construct, id *string, props *KarpenterProps) Karpenter {
 	path := pathOf("NewKarpenter", scope, id)
-	s, problems := readProps(props)
-	if s.cluster != nil {
-		claimCluster(s.cluster, &problems)
-	}
-	report.PanicOnErrors(path, problems)
+	s, problems := readUsableProps(path, props)
+	props = s.props
 
 	k := &karpenter{installation: installation{
 		network: s.Network, target: s.Target, adopt: s.Lifecycle.Adopt, isolatedVpc: s.IsolatedVpc,
@@ -95,7 +93,8 @@ func NewKarpenter(scope constructs.Construct, id *string, props *KarpenterProps)
 	}}
 	constructs.NewConstruct_Override(k, scope, id)
 	k.settle(k, path, s.cluster, props.PermissionsBoundary)
-	k.objects.Set.HelmValues = s.Helm.Values
+	k.problems = slices.Concat(k.problems, problems, k.checkEnvironments(props))
+	k.objects.Set.HelmValues, k.objects.WindowsIsSetUp = s.Helm.Values, props.WindowsSupport != nil
 	s.Layout, s.Roles, s.Target = k.layout, k.roles, k.target
 	k.roles.Naming, k.nodes.WithoutCniPolicy = s.naming, !opt.Or(props.NodeCniPolicy, true)
 
@@ -109,7 +108,7 @@ func NewKarpenter(scope constructs.Construct, id *string, props *KarpenterProps)
 	}
 	k.nodes.AddDefaultRole(props.NodeRole, props.GrantNodeAccess, k.adopt)
 	installed, installing := controller.Install(s.Config, k.nodes.Role)
-	k.installed, k.controller, k.problems = installed, installed, slices.Concat(problems, installing, k.layout.CheckClusterKey(), k.nodes.CheckChangeOfMode())
+	k.installed, k.controller, k.problems = installed, installed, slices.Concat(k.problems, installing, k.layout.CheckClusterKey(), k.nodes.CheckChangeOfMode())
 	k.applyStandards(props.Standards)
 	k.awaitSynthesis()
 	return k

@@ -22,10 +22,10 @@ func TestAnotherVpcThanTheClustersIsRefused(t *testing.T) {
 
 func TestANodeGroupWithoutAnImageIsPointedOut(t *testing.T) {
 	for version, want := range map[string]bool{"1.32": false, "1.33": true} {
-		stack := newStack()
+		stack := platformStack() // its app has no feature flags
 		cluster := ownedCluster(stack, func(p *awseks.ClusterProps) { p.Version = awseks.KubernetesVersion_Of(&version) })
 		NewKarpenter(stack, new("K"), &KarpenterProps{Cluster: cluster})
-		assert.Equal(t, want, strings.Contains(notes(stack), "defaultToAL2023"), version)
+		assert.Equal(t, want, strings.Contains(warnings(stack), "defaultToAL2023"), version)
 	}
 }
 

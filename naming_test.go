@@ -41,15 +41,12 @@ func TestAwsAuthGetsRolesWithoutTheirPath(t *testing.T) {
 }
 
 func TestBadNamesAndPathsAreRefused(t *testing.T) {
-	text := thrown(t, func() {
-		install(func(p *cdkkarpenter.KarpenterProps) {
-			p.NodeRole = namedRole(newStack(), "given")
-			p.NodeRoleName, p.ControllerRoleName, p.IamPath = new("nodes"), new(strings.Repeat("a", 65)), new("eks")
-		})
+	stack := newStack()
+	installOn(stack, importedCluster(stack), func(p *cdkkarpenter.KarpenterProps) {
+		p.NodeRole = namedRole(stack, "given")
+		p.NodeRoleName, p.ControllerRoleName, p.IamPath = new("nodes"), new(strings.Repeat("a", 65)), new("eks")
 	})
-	for _, want := range []string{"NodeRoleName: it names a new role", "ControllerRoleName: got", `IamPath: got "eks"`} {
-		assert.Contains(t, text, want)
-	}
+	assertErrors(t, stack, "NodeRoleName: it names a new role", "ControllerRoleName: got", `IamPath: got "eks"`)
 }
 
 func TestANodeRoleCanDoWithoutTheCniPolicy(t *testing.T) {
@@ -73,12 +70,13 @@ func TestTheQueuesKeyServesEventBridgeAndTheController(t *testing.T) {
 	assert.Regexp(t, `"kms:Decrypt"\],"Resource":\["\$\{`+key+`.Arn\}"\]`, jsonOf(t, synth(t, stack).ControllerPolicy()))
 
 	stack = newStack()
+	installOn(stack, importedCluster(stack), func(p *cdkkarpenter.KarpenterProps) {
+		p.InterruptionQueueKey = awskms.Alias_FromAliasName(stack, new("Managed"), new("alias/aws/sqs"))
+	})
+	assertErrors(t, stack, "InterruptionQueueKey: got an alias")
+
+	stack = newStack()
 	cluster := importedCluster(stack)
-	assert.Contains(t, thrown(t, func() {
-		installOn(stack, cluster, func(p *cdkkarpenter.KarpenterProps) {
-			p.InterruptionQueueKey = awskms.Alias_FromAliasName(stack, new("Managed"), new("alias/aws/sqs"))
-		})
-	}), "InterruptionQueueKey: got an alias")
 	installOn(stack, cluster, func(p *cdkkarpenter.KarpenterProps) {
 		p.InterruptionQueueKey = awskms.Key_FromKeyArn(stack, new("Key"), new("arn:aws:kms:us-east-1:111122223333:key/1234"))
 	})

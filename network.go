@@ -102,5 +102,10 @@ func securityGroupID(at field.Path, group awsec2.ISecurityGroup, problems *field
 		problems.Invalid(rule.Props, at, "nil", "a security group")
 		return ""
 	}
-	return *group.SecurityGroupId()
+	id := *group.SecurityGroupId()
+	if token.IsList(id) {
+		problems.Invalid(rule.Props, at, "a deploy-time list of unknown length", "single groups; give Fn_Split or Fn_ImportListValue the length")
+		return ""
+	}
+	return id
 }

@@ -36,6 +36,7 @@ var (
 	}
 	nodeClassRenames = map[string]string{
 		".ebs": "", ".kmsKeyID": ".KmsKey", ".snapshotID": ".SnapshotId", ".ownerID": ".OwnerId", ".clusterDNS": ".ClusterDns",
+		".associatePublicIPAddress":    ".AssociatePublicIpAddress",
 		".imageGCHighThresholdPercent": ".ImageGcHighThresholdPercent", ".imageGCLowThresholdPercent": ".ImageGcLowThresholdPercent",
 	}
 )

@@ -153,6 +153,7 @@ func (in *installation) newNodePool(at objects.Place, d draft) *nodePool {
 
 func (p *nodePool) NodeClass() EC2NodeClass {
 	if class := p.in.objects.ClassOf(p.placed); class != nil && class.Kind() == manifest.KindEC2NodeClass {
+		class.IsHandedOut = true
 		return class.Construct.(EC2NodeClass)
 	}
 	return nil

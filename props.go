@@ -87,6 +87,9 @@ type KarpenterProps struct {
 	// Default: true if the app defines the cluster, gives it no nodes, the controller gets a profile from this library,
 	// and every class has the cluster's security group.
 	CoreDnsOnFargate *bool
+	// ControllerNodes sets the version, types and size of the node group that ControllerCapacity_NODEGROUP adds.
+	// Default: two t3.medium nodes that are never upgraded.
+	ControllerNodes *ControllerNodesProps
 	// NodeRole is the role of Linux nodes, unless their class says otherwise. It gets no policies from this library.
 	// Default: a new role with the managed policies that EKS nodes need.
 	NodeRole awsiam.IRole
@@ -136,6 +139,10 @@ type KarpenterProps struct {
 	// shift enabled on the cluster: without that the controller does not start.
 	// Default: false.
 	ZonalShift *bool
+	// WindowsSupport prepares the cluster for Windows nodes. It turns on enable-windows-ipam, and attaches
+	// AmazonEKSVPCResourceController to the cluster's role. Set it to false if both are done elsewhere.
+	// Default: nothing is set up, and a Windows class gets a warning.
+	WindowsSupport *bool
 
 	// KubernetesVersion, such as "1.34", turns on the version checks for an imported cluster.
 	// Default: that of a cluster which the app defines; else unknown.

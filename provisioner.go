@@ -44,8 +44,10 @@ func (in *installation) addPair(class classDraft, pool draft) NodePool {
 		class.Ignore("metadata.name")
 	}
 	pool.Ignore(set.ClassRefPath)
-	in.newNodeClass(in.placeBelow(manifest.KindEC2NodeClass, name), class)
-	return in.newNodePool(in.placeBelow(manifest.KindNodePool, name), pool)
+	madeClass := in.newNodeClass(in.placeBelow(manifest.KindEC2NodeClass, name), class)
+	madePool := in.newNodePool(in.placeBelow(manifest.KindNodePool, name), pool)
+	madeClass.placed.WarnsOn = madePool.placed
+	return madePool
 }
 
 // A cluster's name starts as a label's value must, but may be longer and end otherwise.

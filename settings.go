@@ -1,10 +1,12 @@
 package cdkkarpenter
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
@@ -53,7 +55,9 @@ func readProps(props *KarpenterProps) (s settings, problems field.Problems) {
 	s.Lifecycle = readLifecycle(opt.Value(props.Adopt), props.RemovalPolicy, &problems)
 	s.Target = readVersions(s.cluster, opt.Or(props.Version, release.Default), props.KubernetesVersion, &problems)
 	s.naming = readIamNames(props, &problems)
+	s.SetUpWindows = opt.Value(props.WindowsSupport)
 	s.readHelm(&problems)
+	s.readControllerNodes(&problems)
 	s.readIdentity(&problems)
 	s.readAuthentication(&problems)
 	s.readWhatIsKept(&problems)
@@ -61,6 +65,7 @@ func readProps(props *KarpenterProps) (s settings, problems field.Problems) {
 		s.checkAdoption(&problems)
 	}
 	s.readQueue(&problems)
+	checkTexts(props, &problems)
 	return s, problems
 }
 
@@ -127,6 +132,9 @@ func (s *settings) readIdentity(problems *field.Problems) {
 	s.OnFargate, s.needsFargateProfile = selected || wanted, wanted && !selected
 	s.CoreDNSOnFargate = s.props.CoreDnsOnFargate
 
+	if s.needsFargateProfile && s.props.Subnets != nil {
+		s.checkFargateSubnets(problems)
+	}
 	if selected && s.props.ControllerCapacity == ControllerCapacity_NODEGROUP {
 		problems.Warnf(rule.ControllerCapacity, "ControllerCapacity", "a Fargate profile selects the controller's pods, so they "+
 			"will not run on the node group; drop this prop, or choose another Namespace")
@@ -139,6 +147,17 @@ func (s *settings) readIdentity(problems *field.Problems) {
 	if s.IRSA && s.props.ControllerRole == nil && !s.cluster.Owned &&
 		cdkx.Attempt(func() { s.cluster.OpenIdConnectProvider() }) != nil {
 		cluster.MissingAttribute(problems, "OpenIdConnectProvider", "for IRSA")
+	}
+}
+
+func (s *settings) checkFargateSubnets(problems *field.Problems) {
+	public := s.Network.PublicSubnetIDs()
+	for i, subnet := range s.Network.Subnets {
+		if _, isPublic := subnet.(awsec2.PublicSubnet); isPublic || slices.Contains(public, s.Network.SubnetIDs[i]) {
+			problems.Errorf(rule.ControllerCapacity, "Subnets", "%s is public, and the controller's Fargate profile takes only private subnets; "+
+				"give private ones here, and the public ones to the classes that need them", *subnet.Node().Path())
+			return
+		}
 	}
 }
 

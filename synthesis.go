@@ -10,6 +10,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/order"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/validate"
 )
 
@@ -32,6 +33,7 @@ func (in *installation) synthesize() {
 	// Create what the rest of the app has not made already.
 	forController, creating := in.controller.Complete(app.Contents)
 	granted := in.nodes.Complete(app.Access)
+	in.nodes.Retain(in.objects.List, in.objects.BaseOf)
 	in.roles.PinDefaultPolicies()
 
 	// Render the manifests, and the chart's values with the feature gates that they need.
@@ -44,14 +46,29 @@ func (in *installation) synthesize() {
 	// Check, which changes nothing.
 	in.report.Add(in.layout.Scope, in.call, slices.Concat(
 		in.problems, app.Problems, creating, granted.Problems, rendering, ordering,
-		validate.Versions(in.target), repeating, in.controller.Check(app.Contents), in.nodes.Check(),
+		validate.Versions(in.target), repeating, in.controller.Check(app.Contents), in.nodes.Check(in.controller.Role()),
 	))
 	for i, problems := range in.objects.Set.Check(in.target) {
 		o := in.objects.List[i]
-		in.report.Add(o.Construct, o.Call, problems)
+		in.reportOn(o, append(problems, in.objects.CheckNetwork(o)...))
 	}
 	for _, stack := range in.layout.Stacks() {
 		in.report.Add(stack.Stack, "", in.objects.CheckSize(stack, stage))
+	}
+}
+
+// reportOn puts the warnings about a class that came with a pool on that pool, where users can acknowledge them.
+func (in *installation) reportOn(o *stacks.Object, problems field.Problems) {
+	if o.WarnsOn == nil {
+		in.report.Add(o.Construct, o.Call, problems)
+		return
+	}
+	for _, p := range problems {
+		if p.Severity != field.Warning {
+			in.report.Add(o.Construct, o.Call, field.Problems{p})
+		} else if !o.IsHandedOut || !report.IsAcknowledged(o.Construct, p.Rule) {
+			in.report.Add(o.WarnsOn.Construct, o.Call, field.Problems{p})
+		}
 	}
 }
 

@@ -21,16 +21,18 @@ type shape struct {
 	required bool
 	// isChoice means that a newer Karpenter may take more.
 	isChoice bool
+	// isSwitch means that a template tests the value for truth.
+	isSwitch bool
 }
 
 var (
 	text       = shape{want: "a string", fits: is[string]}
-	boolean    = shape{want: "true or false, as a boolean", fits: is[bool]}
+	boolean    = shape{want: "true or false, as a boolean", fits: is[bool], isSwitch: true}
 	mapping    = shape{want: "a map", fits: func(v any) bool { return is[map[string]any](v) || isNone(v) }}
 	list       = shape{want: "a list", fits: func(v any) bool { return is[[]any](v) || isNone(v) }}
 	textOrList = shape{want: "a list of strings", fits: func(v any) bool { return is[string](v) || is[[]any](v) }}
 	// The chart uses this value as a condition, and a Helm template treats any text, even "false", as true.
-	condition = shape{want: "true or false, as a boolean", fits: func(v any) bool { return is[bool](v) || v == "true" }}
+	condition = shape{want: "true or false, as a boolean", fits: func(v any) bool { return is[bool](v) || v == "true" }, isSwitch: true}
 
 	// The chart prints these, so a string does as well as a boolean or a number.
 	flag         = printed("true or false", func(s string) bool { _, err := strconv.ParseBool(s); return err == nil })

@@ -28,6 +28,8 @@ type Settings struct {
 	Isolated, ZonalShift bool
 	// Gates are the feature gates that objects need, in any order and possibly repeated.
 	Gates []string
+	// NumberText turns a deploy-time number into deploy-time text.
+	NumberText func(float64) string
 }
 
 // Values returns the controller chart's values. The user's values override our defaults, and the settings override both.
@@ -54,7 +56,7 @@ func Values(s Settings, user map[string]any) (map[string]any, field.Problems) {
 		problems.Invalid(rule.HelmOwned, helmValues.Key("controller"), describe(controller), "a map, so that "+regionVariable+" can be added")
 	}
 	s.addIdentity(merged)
-	keepZeros(merged)
+	s.keepZeros(merged)
 	// The chart has no default here for a null to remove, and Kubernetes would read "cpu: null" as zero.
 	dropNulls(values.Get(merged, "controller", "resources"))
 
@@ -91,19 +93,6 @@ func defaults(user map[string]any) map[string]any {
 		set(d, "", "controller", "image", "digest")
 	}
 	return d
-}
-
-// keepZeros turns some zero values into text. The chart skips a zero, and the controller would then use a default that is not zero.
-func keepZeros(merged map[string]any) {
-	for _, keys := range [][]string{
-		{"settings", "ignoreDRARequests"}, {"settings", "vmMemoryOverheadPercent"},
-		{"settings", "batchIdleDuration"}, {"settings", "batchMaxDuration"}, {"terminationGracePeriodSeconds"},
-	} {
-		if v := values.Get(merged, keys...); v == false || v == 0.0 {
-			zero, _ := scalarText(v)
-			set(merged, zero, keys...)
-		}
-	}
 }
 
 func dropNulls(v any) {

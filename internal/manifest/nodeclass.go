@@ -40,6 +40,9 @@ type EC2NodeClassSpec struct {
 	Context                          string                    `json:"context,omitzero"`
 }
 
+// MaxUserData is how many bytes of user data EC2 takes.
+const MaxUserData = 16 << 10
+
 // The image families.
 const (
 	AL2          = "AL2"

@@ -9,6 +9,9 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"regexp"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 )
 
 // Kind is the Kubernetes kind of an object.
@@ -76,3 +79,8 @@ func Render(o Object) (map[string]any, error) {
 	document := map[string]any{"apiVersion": o.Kind().APIVersion(), "kind": string(o.Kind())}
 	return document, json.Unmarshal(text, &document)
 }
+
+var mapsOfUsers = regexp.MustCompile(`\.(labels|annotations|tags|limits|capacity|systemReserved|kubeReserved|eviction(Hard|Soft|SoftGracePeriod))$`)
+
+// HasUsersKeys reports whether the map at a path of a document has keys that the user chooses, rather than fields.
+func HasUsersKeys(at field.Path) bool { return mapsOfUsers.MatchString(string(at)) }

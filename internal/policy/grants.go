@@ -3,8 +3,6 @@ package policy
 import (
 	"slices"
 	"strings"
-
-	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 // MaxInlineSize is how many characters IAM allows for all the inline policies of one role.
@@ -49,8 +47,6 @@ func (g *Grants) AddParameter(in Account, name string) {
 	case strings.HasPrefix(name, "/aws/service/"): // the controller's own policy has these
 	case strings.HasPrefix(name, "arn:"):
 		addOnce(&g.parameters, name)
-	case token.Starts(name): // it may or may not start with a slash
-		addOnce(&g.parameters, in.ARN("ssm", "parameter"+name), in.ARN("ssm", "parameter/"+name))
 	default:
 		addOnce(&g.parameters, in.ARN("ssm", "parameter/"+strings.TrimPrefix(name, "/")))
 	}
@@ -102,20 +98,6 @@ func (g *Grants) Document(in Account) Document {
 		statements = append(statements, allowing("", "ssm:GetParameter").on(g.parameters...))
 	}
 	return Document{Name: "Grants", Statements: statements}
-}
-
-// EstimatedSize takes a resource that is only known at deploy time to be as long as the ARN of a role with a generated name.
-func EstimatedSize(d Document) int {
-	const typicalARN = 100
-	size := len(token.Hide(d.JSON()))
-	for _, statement := range d.Statements {
-		for _, resource := range statement.Resource {
-			if token.IsWhole(resource) {
-				size += typicalARN - len(token.Hide(resource))
-			}
-		}
-	}
-	return size
 }
 
 func passedToEC2() clause {

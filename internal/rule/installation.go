@@ -19,5 +19,5 @@ var (
 	Nodegroup          = register("nodegroup", GroupInstallation, "An option of `AddNodegroupPool` is invalid, has no exact counterpart, or does not suit the cluster", field.Error, field.Warning, field.Note)
 	ProfileRole        = warn("profile-role", GroupInstallation, "The role in a class's instance profile is unknown, so the controller cannot pass it")
 	UnreadableResource = warn("unreadable-resource", GroupInstallation, "This version of the CDK keeps a construct's properties where the library does not find them")
-	StackSize          = register("stack-size", GroupInstallation, "A stack is near CloudFormation's limits, or has too many resources", field.Error, field.Warning)
+	StackSize          = register("stack-size", GroupInstallation, "A stack is near CloudFormation's limits of size and resources, or past them", field.Error, field.Warning)
 )

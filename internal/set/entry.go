@@ -32,7 +32,10 @@ type Entry struct {
 	// filled has the origin of each value that came from the defaults.
 	filled field.Origins
 	// merged is all that MergeSpec was given.
-	merged   map[string]any
+	merged map[string]any
+	// replaced are the fields of the spec that MergeSpec has replaced whole.
+	replaced []field.Path
+	settled  *settled
 	variants []*Entry
 }
 
@@ -67,10 +70,10 @@ func (e *Entry) news(found field.Problems) field.Problems {
 func (e *Entry) MergeSpec(fields map[string]any) []*Entry {
 	changed := append([]*Entry{e}, e.variants...)
 	for _, each := range changed {
-		each.merged = values.Merge(each.merged, fields)
+		each.merged, each.settled = values.Merge(each.merged, fields), nil
 		for name, value := range fields {
 			if _, merges := value.(map[string]any); !merges {
-				each.Ignore(field.Path("spec").Child(name)) // what the checks would see there is gone
+				each.replaced = append(each.replaced, field.Path("spec").Child(name))
 			}
 		}
 	}
@@ -82,14 +85,22 @@ func (e *Entry) IsMerged() bool { return e.merged != nil }
 
 // Document is the object as kubectl gets it. It fails only on a number that is not finite, which Check reports.
 func (e *Entry) Document() (map[string]any, error) {
-	document, err := manifest.Render(e.Model)
-	if further := e.imported.FurtherKubelet; err == nil && further != nil {
-		document = values.Merge(document, map[string]any{"spec": map[string]any{"kubelet": further}})
+	if e.settled != nil {
+		return values.Merge(e.settled.document, nil), nil
 	}
+	document, err := e.unmergedDocument()
 	if err != nil || e.merged == nil {
 		return document, err
 	}
 	return values.Merge(document, map[string]any{"spec": e.merged}), nil
+}
+
+func (e *Entry) unmergedDocument() (map[string]any, error) {
+	document, err := manifest.Render(e.Model)
+	if further := e.imported.FurtherKubelet; err == nil && further != nil {
+		document = values.Merge(document, map[string]any{"spec": map[string]any{"kubelet": further}})
+	}
+	return document, err
 }
 
 // checkAdoptedEmpties warns of empty lists and maps. To render them would replace the nodes of stacks deployed without.

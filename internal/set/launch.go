@@ -1,7 +1,6 @@
 package set
 
 import (
-	"encoding/json"
 	"maps"
 	"slices"
 
@@ -9,9 +8,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/fit"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // Surroundings are the facts besides the objects that decide what pools launch. Each may be nil.
@@ -35,7 +32,7 @@ func (s *Set) Installation(target release.Target) fit.Installation {
 func (s *Set) installation(target release.Target) (in fit.Installation, indexes []int) {
 	in = fit.Installation{Target: target, HelmValues: s.HelmValues, Table: s.Instances}
 	for i, e := range s.Entries {
-		if model := e.mergedModel(); model != nil && s.Find(e.Kind(), e.Name()) == e {
+		if model := e.FinalModel(); model != nil && s.Find(e.Kind(), e.Name()) == e {
 			in.Objects, indexes = append(in.Objects, model), append(indexes, i)
 		}
 	}
@@ -81,26 +78,4 @@ func (s *Set) zones(objects []manifest.Object, matters func(*manifest.NodePool) 
 	}
 	maps.DeleteFunc(byClass, func(_ string, zones []string) bool { return slices.Contains(zones, "") })
 	return byClass
-}
-
-// mergedModel is the model with what MergeSpec was given, but for fields that the model lacks.
-// It is nil if a merged value does not suit the model.
-func (e *Entry) mergedModel() manifest.Object {
-	if !e.IsMerged() {
-		return e.Model
-	}
-	document, err := e.Document()
-	if err != nil {
-		return nil
-	}
-	text, err := json.Marshal(document)
-	if err != nil {
-		return nil
-	}
-	read := migrate.Read("", text, migrate.Options{Plain: &migrate.Plain{Literal: true}})
-	isMisread := func(p field.Problem) bool { return p.Severity == field.Error && p.Rule != rule.UnknownField }
-	if len(read.Objects) != 1 || slices.ContainsFunc(slices.Concat(read.Problems, read.Objects[0].Problems), isMisread) {
-		return nil
-	}
-	return read.Objects[0].Object
 }

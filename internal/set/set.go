@@ -3,13 +3,10 @@
 package set
 
 import (
-	"slices"
-
 	"github.com/cdkkarpenter/cdkkarpenter/internal/chart"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/migrate"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/validate"
 )
 
@@ -75,43 +72,6 @@ func (s *Set) Gates() (gates []string) {
 		gates = append(gates, chart.Gates(e.Model)...)
 	}
 	return gates
-}
-
-// Check returns the problems of each entry, with their positions. The result is parallel to Entries.
-func (s *Set) Check(target release.Target) []field.Problems {
-	models, elsewhere := make([]manifest.Object, len(s.Entries)), map[manifest.Object]bool{}
-	for i, e := range s.Entries {
-		models[i], elsewhere[e.Model] = e.Model, e.ClassIsElsewhere
-	}
-	isElsewhere := func(pool *manifest.NodePool) bool { return elsewhere[pool] }
-	together, onAutoMode := validate.Together(models, target, isElsewhere), validate.AutoModeTogether(models, target, s.BuiltIn, isElsewhere)
-	withoutBase := s.missingBases()
-
-	problems := make([]field.Problems, len(s.Entries))
-	for i, e := range s.Entries {
-		found := e.news(slices.Concat(validate.Object(e.Model, target), together[i], onAutoMode[i]))
-		if further := e.imported.FurtherKubelet; further != nil {
-			found = append(found, e.news(validate.FurtherKubelet(further, e.ClassSpec(), target))...)
-		}
-		if pool, ok := e.Model.(*manifest.NodePool); ok {
-			if missing := withoutBase[pool.Spec.Template.Spec.NodeClassRef.Name]; missing != nil {
-				found = append(found.Outside(ClassRefPath), missing...)
-			}
-		}
-		problems[i] = slices.Concat(e.Problems, found, e.checkAdoptedEmpties(), e.checkAdoptedDefaults(), s.ApplyRules(e)).Located(e.locate)
-	}
-	s.checkLaunch(target, problems)
-	return problems
-}
-
-// ApplyRules returns what the company's rules find in an entry, with their positions.
-func (s *Set) ApplyRules(e *Entry) (problems field.Problems) {
-	for _, apply := range s.Rules {
-		if document, err := e.Document(); err == nil {
-			problems = append(problems, apply(e, document)...)
-		}
-	}
-	return problems.Located(e.locate)
 }
 
 // ClassRefPath is where a pool names its class.

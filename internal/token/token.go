@@ -44,3 +44,8 @@ func InJSON(text string) bool {
 
 // Starts reports whether s begins with a deploy-time value.
 func Starts(s string) bool { return strings.HasPrefix(s, "${Token[") }
+
+// Replace puts what with returns in place of each placeholder.
+func Replace(s string, with func(placeholder string) string) string {
+	return placeholder.ReplaceAllStringFunc(s, with)
+}

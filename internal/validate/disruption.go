@@ -12,6 +12,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 var (
@@ -77,6 +78,9 @@ func (c *checker) budgetWindow(at field.Path, budget manifest.Budget) {
 		c.report(rule.Budget, at.Child("duration"), `a budget with a schedule needs a duration, such as "8h"`)
 	case budget.Schedule == "" && budget.Duration != "":
 		c.report(rule.Budget, at.Child("schedule"), `a budget with a duration needs a schedule, such as "0 9 * * mon-fri"`)
+	}
+	if amount, inSeconds := strings.CutSuffix(budget.Duration, "s"); inSeconds && token.IsWhole(amount) {
+		c.report(rule.Duration, at.Child("duration"), "got a deploy-time number of seconds, want minutes or hours, the only units that a budget takes")
 	}
 	if c.duration(at.Child("duration"), budget.Duration, budgetDuration) {
 		c.report(rule.IgnoredSetting, at.Child("duration"), "a budget that lasts %s never applies", quote(budget.Duration))

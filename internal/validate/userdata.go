@@ -14,18 +14,21 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/wording"
 )
 
 const (
 	userDataAt field.Path = "spec.userData"
 
-	maxUserData = 16 << 10
+	maxUserData = manifest.MaxUserData
 	// Karpenter adds the cluster's certificate, which alone takes about 1.5 KiB, and the node's settings.
 	addedUserData = 2 << 10
 )
 
 // al2Files finds, outside comments, the files through which scripts set up a node of AL2.
 var al2Files = regexp.MustCompile(`(?m)^[^#\n]*(/etc/eks/bootstrap\.sh|/etc/kubernetes/kubelet/kubelet-config\.json)`)
+
+var base64Part = regexp.MustCompile(`(?im)^Content-Transfer-Encoding:\s*base64`)
 
 // userData checks the class's user data, and returns the kubelet settings that it could read there.
 func (c *checker) userData(class *manifest.EC2NodeClassSpec) (kubelet map[string]any) {
@@ -39,6 +42,10 @@ func (c *checker) userData(class *manifest.EC2NodeClassSpec) (kubelet map[string
 			c.report(rule.AL2UserData, userDataAt, "%s belongs to AL2; AL2023 joins the cluster through nodeadm, so leave that out, "+
 				"and put kubelet settings in the class's kubelet field or in a NodeConfig", found[1])
 		}
+	}
+	if family == manifest.AL2023 && isMIME(text) && base64Part.MatchString(text) {
+		c.report(rule.UserDataFormat, userDataAt, "a part of the archive is in base64. On AL2023 Karpenter drops the header that says so, "+
+			"and the part never runs; give it as plain text"+wording.PlainPart)
 	}
 	c.secondJoin(text, family)
 	suitsFamily := c.userDataFormat(text, family)

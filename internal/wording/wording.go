@@ -16,6 +16,7 @@ const (
 	MergeOnProvisioner = " (a provisioner's class takes it through MergeSpec)"
 	NotInApp           = "which this app does not define"
 	PathForText        = "; AddYaml takes the text itself, and AddYamlFile a path"
+	PlainPart          = ", with MultipartBody_FromRawBody or with a UserData that is not multipart"
 	TheVersionIs       = ", and Version is "
 	VersionSetsTag     = "the tag follows Version"
 )
@@ -31,6 +32,7 @@ var forCommand = strings.NewReplacer(
 	MergeOnProvisioner, "",
 	NotInApp, "which is in none of the sources",
 	PathForText, "; give it as an argument",
+	PlainPart, "",
 	TheVersionIs, ", and the version is ",
 	VersionSetsTag, "the tag follows the chart's version",
 )

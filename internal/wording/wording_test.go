@@ -21,11 +21,11 @@ const root = "../.."
 // constructOnly are the files and folders that the command compiles, but whose messages it never prints.
 var constructOnly = []string{
 	"internal/chart/owned.go", "internal/chart/values.go", "internal/migrate/bind.go", "internal/set/defaults.go", "internal/set/entry.go",
-	"internal/rule", "internal/set/automode.go", "internal/values",
+	"internal/rule", "internal/set/automode.go", "internal/set/installed.go", "internal/values",
 }
 
 // sharedWords name something of Karpenter's, Kubernetes' or AWS's as well.
-var sharedWords = strings.Fields(`NodePool NodeClass EC2NodeClass NodeOverlay CapacityBuffer NotIn DoesNotExist InstanceTypes`)
+var sharedWords = strings.Fields(`NodePool NodeClass EC2NodeClass NodeOverlay CapacityBuffer NotIn DoesNotExist InstanceType InstanceTypes`)
 
 // Every text in the command is searched for the names of the library's calls and props, once it is reworded.
 func TestTheCommandNamesNoGoProp(t *testing.T) {

@@ -146,8 +146,8 @@ func (c *Controller) addEntry(role *nodeRole) awscdk.CfnResource {
 		}},
 	})
 	for _, class := range role.classes {
-		if class.Lifecycle.Retains() {
-			class.Lifecycle.Apply(entry)
+		if lifecycle := class.FinalLifecycle(); lifecycle.Retains() {
+			lifecycle.Apply(entry)
 		}
 	}
 	return layout.Pin(entry, stacks.Access(name))

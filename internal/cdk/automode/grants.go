@@ -14,7 +14,7 @@ import (
 // grant lets the cluster's role use the tags and keys of the classes. Each stack has a policy for its own classes,
 // since one in the cluster's stack would refer back to them, which is a cycle.
 func (c *Controller) grant() (problems field.Problems) {
-	size := 0
+	var documents []policy.Document
 	for _, stack := range c.Roles.Layout.Stacks() {
 		document, users := c.neededIn(stack)
 		if len(users) == 0 {
@@ -25,10 +25,10 @@ func (c *Controller) grant() (problems field.Problems) {
 				"cluster's role may use them; give that role here, unless it has those permissions", users[0].Name())
 			continue
 		}
-		size += policy.EstimatedSize(document)
+		documents = append(documents, document)
 		c.addPolicy(stack, document, users)
 	}
-	if size > policy.MaxInlineSize {
+	if size, exceeds := roles.ExceedsInlineLimit(documents); exceeds {
 		problems.Errorf(rule.Props, "", "the grants for the classes' tags and keys take about %d characters, over the %d that IAM allows "+
 			"for a role's inline policies; let classes share keys, and keep those classes in one stack", size, policy.MaxInlineSize)
 	}

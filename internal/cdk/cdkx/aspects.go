@@ -1,7 +1,9 @@
 package cdkx
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
@@ -47,4 +49,15 @@ func lastBelow(c constructs.IConstruct) constructs.IConstruct {
 		}
 	}
 	return c
+}
+
+// HasUsersAspect reports whether an aspect that the user wrote in Go visits a construct.
+func HasUsersAspect(c constructs.IConstruct) bool {
+	return slices.ContainsFunc(*c.Node().Scopes(), func(scope constructs.IConstruct) bool {
+		return slices.ContainsFunc(*awscdk.Aspects_Of(scope).All(), func(aspect awscdk.IAspect) bool {
+			_, isOurs := aspect.(*once)
+			// jsii gives an aspect that runs in JavaScript a proxy with such a name.
+			return !isOurs && !strings.Contains(fmt.Sprintf("%T", aspect), ".jsiiProxy_")
+		})
+	})
 }

@@ -36,13 +36,19 @@ func ResourceOf(c constructs.IConstruct) awscdk.CfnResource {
 
 // Referenced returns the resource or parameter whose attribute a deploy-time value is, or else nil.
 func Referenced(value string) constructs.IConstruct {
-	if !token.IsWhole(value) {
-		return nil
+	var found awscdk.IResolvable
+	if token.IsWhole(value) {
+		_ = Attempt(func() { found = awscdk.Tokenization_ReverseCompleteString(&value) }) // it may only look like a token
 	}
-	if reference, ok := awscdk.Tokenization_ReverseCompleteString(&value).(awscdk.Reference); ok {
+	if reference, ok := found.(awscdk.Reference); ok {
 		return reference.Target()
 	}
 	return nil
+}
+
+// IsForgedToken reports whether a text has something that looks like one of the CDK's placeholders, but is none.
+func IsForgedToken(text string) bool {
+	return token.InString(text) && Attempt(func() { awscdk.Tokenization_ReverseString(&text) }) != nil
 }
 
 // AsScope casts an imported resource, which is a construct in JavaScript but only an IConstruct in Go.

@@ -3,6 +3,9 @@ package cluster
 
 import (
 	"cmp"
+	"regexp"
+	"strconv"
+	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
@@ -46,6 +49,8 @@ type Cluster struct {
 	Ref string
 	// LiteralName is "" where the name is only known at deploy time.
 	LiteralName string
+	// HandlerArn is that of the kubectl provider that an imported cluster was given, or "".
+	HandlerArn string
 	// PublishedAs is the name under which another app published the cluster's installation, or "".
 	PublishedAs string
 	// Owned is true if the app defines the cluster. Only then are Fargate and AutoMode known.
@@ -72,6 +77,10 @@ func Read(given Construct, problems *field.Problems) *Cluster {
 		problems.Errorf(rule.Props, "Cluster", "got a %T, want a cluster of awseks or awseksv2", given)
 		return nil
 	}
+	if !c.Owned && !isClusterName(c.Ref) {
+		problems.Invalid(rule.Props, "Cluster", "the ClusterName "+strconv.Quote(c.Ref), `a cluster's name, which has 1 to 100 letters, `+
+			`digits, "-" and "_"; in an ARN it is the part after "cluster/"`)
+	}
 	if token.InString(c.LiteralName) {
 		c.LiteralName = ""
 	}
@@ -79,6 +88,14 @@ func Read(given Construct, problems *field.Problems) *Cluster {
 		c.Kubernetes = ""
 	}
 	return c
+}
+
+var clusterName = regexp.MustCompile(`^[0-9A-Za-z][\w-]{0,99}$`)
+
+// isClusterName also passes what a CDK lookup returns in the first synthesis, which is never deployed.
+func isClusterName(name string) bool {
+	return strings.Contains(name, "dummy-value-for-") ||
+		(clusterName.MatchString(token.Replace(name, func(string) string { return "x" })) && !token.IsList(name) && !cdkx.IsForgedToken(name))
 }
 
 // MissingAttribute reports what an imported cluster was not given.
@@ -130,4 +147,14 @@ type Network struct {
 	SecurityGroupIDs []string
 	// SubnetTag selects the subnets where there is no list of them.
 	SubnetTag map[string]string
+}
+
+// PublicSubnetIDs are those of the VPC's public subnets, whether nodes use them or not.
+func (n Network) PublicSubnetIDs() (ids []string) {
+	if n.Vpc != nil {
+		for _, subnet := range *n.Vpc.PublicSubnets() {
+			ids = append(ids, *subnet.SubnetId())
+		}
+	}
+	return ids
 }

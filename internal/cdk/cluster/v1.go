@@ -20,7 +20,8 @@ func (c *Cluster) readV1(given awseks.ICluster, problems *field.Problems) {
 	c.Module, c.IPv6 = v1{given}, given.IpFamily() == awseks.IpFamily_IP_V6
 	owned, ok := given.(awseks.Cluster)
 	if !ok {
-		if given.KubectlProvider() != nil {
+		if provider := given.KubectlProvider(); provider != nil {
+			c.HandlerArn = *provider.ServiceToken()
 			return
 		}
 		if given.KubectlRole() == nil {

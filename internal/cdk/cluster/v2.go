@@ -20,7 +20,9 @@ func (c *Cluster) readV2(given awseksv2.ICluster, problems *field.Problems) {
 	c.Module, c.IPv6 = v2{given}, given.IpFamily() == awseksv2.IpFamily_IP_V6
 	owned, ok := given.(awseksv2.Cluster)
 	if !ok {
-		if given.KubectlProvider() == nil {
+		if provider := given.KubectlProvider(); provider != nil {
+			c.HandlerArn = *provider.ServiceToken()
+		} else {
 			MissingAttribute(problems, "KubectlProvider", "to run Helm and kubectl")
 		}
 		return

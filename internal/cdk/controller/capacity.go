@@ -13,15 +13,29 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
+// Nodegroup is how the controller's own nodes are made. Either version may be nil.
+type Nodegroup struct {
+	Version, ReleaseVersion *string
+	InstanceTypes           []string
+	Arm                     bool
+	Count                   float64
+}
+
 // AddNodegroup gives the controller nodes of its own. The survey finds the group, as it does the user's own.
 func (c *Config) AddNodegroup(role awsiam.IRole) {
+	image, count := "AL2023_x86_64_STANDARD", &c.Nodegroup.Count
+	if c.Nodegroup.Arm {
+		image = "AL2023_ARM_64_STANDARD"
+	}
 	group := awseks.NewCfnNodegroup(c.Scope, new("ControllerNodes"), &awseks.CfnNodegroupProps{
-		ClusterName:   &c.Cluster.Ref,
-		NodeRole:      role.RoleArn(),
-		Subnets:       cdkx.AnyList(c.Network.SubnetIDs),
-		AmiType:       new("AL2023_x86_64_STANDARD"),
-		InstanceTypes: jsii.Strings("t3.medium"),
-		ScalingConfig: &awseks.CfnNodegroup_ScalingConfigProperty{MinSize: new(2.0), DesiredSize: new(2.0), MaxSize: new(2.0)},
+		ClusterName:    &c.Cluster.Ref,
+		NodeRole:       role.RoleArn(),
+		Subnets:        cdkx.AnyList(c.Network.SubnetIDs),
+		AmiType:        &image,
+		Version:        c.Nodegroup.Version,
+		ReleaseVersion: c.Nodegroup.ReleaseVersion,
+		InstanceTypes:  jsii.Strings(c.Nodegroup.InstanceTypes...),
+		ScalingConfig:  &awseks.CfnNodegroup_ScalingConfigProperty{MinSize: count, DesiredSize: count, MaxSize: count},
 		Taints: []any{&awseks.CfnNodegroup_TaintProperty{
 			Key: new(cluster.CriticalAddonsTaint), Value: new("true"), Effect: new("NO_SCHEDULE"),
 		}},
@@ -31,11 +45,12 @@ func (c *Config) AddNodegroup(role awsiam.IRole) {
 }
 
 // Check reports whether the controller's pods have somewhere to run. It comes after Render.
-func (c *Controller) Check(app cluster.Contents) (problems field.Problems) {
+func (c *Controller) Check(app cluster.Contents) field.Problems {
+	problems := c.checkTrust()
 	for _, group := range app.AL2Nodegroups {
 		if !c.Target.Kubernetes.HasAL2() {
-			problems.Notef(rule.ControllerCapacity, field.Path(*group.Node().Path()), "this node group asks for Amazon Linux 2, which has no "+
-				"image for Kubernetes %s; give it an AL2023 AmiType, or turn on the CDK flag @aws-cdk/aws-eks:defaultToAL2023", c.Target.Kubernetes)
+			problems.Warnf(rule.ControllerCapacity, field.Path(*group.Node().Path()), "this node group asks for Amazon Linux 2, which has no "+
+				"image for Kubernetes %s, so it cannot be created; give it an AL2023 AmiType, or turn on the CDK flag @aws-cdk/aws-eks:defaultToAL2023", c.Target.Kubernetes)
 		}
 	}
 	selected := app.Fargate.Select(c.Helm.Pods())

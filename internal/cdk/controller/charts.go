@@ -1,6 +1,7 @@
 package controller
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -9,9 +10,11 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/deploytime"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/chart"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 const (
@@ -104,6 +107,7 @@ func (c *Controller) Render(gates []string) (problems field.Problems) {
 		Isolated:        c.IsolatedVpc,
 		ZonalShift:      c.ZonalShift,
 		Gates:           gates,
+		NumberText:      func(n float64) string { return *awscdk.Token_AsString(n, nil) },
 	}
 	if c.Queue != nil {
 		settings.QueueName = *c.Queue.QueueName()
@@ -113,7 +117,11 @@ func (c *Controller) Render(gates []string) (problems field.Problems) {
 	} else if c.GivenRole != nil || c.Roles.Path != nil || c.Roles.Names[stacks.ControllerRole] != nil {
 		settings.PodIdentityRoleArn = *c.role.RoleArn()
 	}
-	c.values, problems = chart.Values(settings, c.Helm.Values)
-	c.chartResource.AddPropertyOverride(new("Values"), c.Home.ToJsonString(cdkx.WithNulls(c.values), nil))
-	return problems
+	resolver := deploytime.NewResolver(c.Home.Stack)
+	user, unquoting := chart.UnquoteSwitches(c.Helm.Values, resolver.Unquoted)
+	user, settling := resolver.Settle("HelmValues", user, false)
+	_, asWritten := chart.Values(settings, c.Helm.Values)
+	c.values, problems = chart.Values(settings, user)
+	c.chartResource.AddPropertyOverride(new("Values"), resolver.JSON(cdkx.WithNulls(c.values)))
+	return slices.Concat(unquoting, settling, rule.SoftenNewErrors(problems, asWritten))
 }

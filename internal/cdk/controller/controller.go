@@ -26,6 +26,7 @@ type Config struct {
 	Target    release.Target
 	Lifecycle stacks.Lifecycle
 	Helm      Helm
+	Nodegroup Nodegroup
 
 	// IRSA is false for Pod Identity.
 	IRSA bool
@@ -45,7 +46,7 @@ type Config struct {
 	// QueueKey encrypts the queue. It is nil where SQS does that with a key of its own.
 	QueueKey awskms.IKey
 
-	HandleInterruptions, IsolatedVpc, ZonalShift bool
+	HandleInterruptions, IsolatedVpc, ZonalShift, SetUpWindows bool
 	// SubnetTag is nil where subnets are not tagged.
 	SubnetTag *Tag
 }
@@ -79,8 +80,11 @@ func Install(c Config, nodeRole awsiam.IRole) (*Controller, field.Problems) {
 	opening := c.openKeyToEvents()
 	role, forRole := c.addRole(nodeRole, interruptions.Queue)
 	forTags, problems := c.tagSubnets()
+	forWindows, ofWindows := c.setUpWindows()
 	charts := c.addCharts()
-	return &Controller{Config: c, Interruptions: interruptions, Charts: charts, role: role, needs: slices.Concat(forQueue, forRole, forTags)}, append(opening, problems...)
+	return &Controller{
+		Config: c, Interruptions: interruptions, Charts: charts, role: role, needs: slices.Concat(forQueue, forRole, forTags, forWindows),
+	}, slices.Concat(opening, problems, ofWindows)
 }
 
 // Role is the role with which the controller calls AWS.

@@ -98,3 +98,20 @@ func (c *Config) addPodIdentityAgent(app cluster.Contents) needs {
 	agent := awseks.NewCfnAddon(c.Scope, new("PodIdentityAgent"), &awseks.CfnAddonProps{ClusterName: &c.Cluster.Ref, AddonName: new(cluster.PodIdentityAgent)})
 	return needs{c.Pin(agent, stacks.PodIdentityAgent)}
 }
+
+// checkTrust is for a role of the user's own that the app defines.
+func (c *Config) checkTrust() (problems field.Problems) {
+	if c.GivenRole == nil {
+		return nil
+	}
+	switch definition := roles.Read(c.GivenRole); {
+	case definition == nil:
+	case c.IRSA && !definition.Trusts("sts:AssumeRoleWithWebIdentity"):
+		problems.Warnf(rule.RolePolicies, "ControllerRole", "with IRSA the role must trust the cluster's OIDC provider, and this one does not, "+
+			"so the controller cannot start; give it an OpenIdConnectPrincipal")
+	case !c.IRSA && (!definition.Trusts("pods.eks.") || !definition.Trusts("sts:TagSession")):
+		problems.Warnf(rule.RolePolicies, "ControllerRole", "with Pod Identity the role must let pods.eks.amazonaws.com assume it and tag the "+
+			"session, and this one does not, so the controller cannot start; give it that ServicePrincipal, WithSessionTags")
+	}
+	return problems
+}

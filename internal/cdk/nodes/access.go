@@ -89,6 +89,7 @@ func (n *Nodes) Complete(existing []cluster.RoleAccess) Granted {
 	if n.Profile != nil {
 		g.ForAll = []constructs.IDependable{n.Role, n.Profile}
 	}
+	n.remapNodegroupRole()
 	for _, a := range n.access {
 		other := slices.IndexFunc(existing, func(other cluster.RoleAccess) bool { return n.isRoleOf(a, other.RoleArn) })
 		switch {

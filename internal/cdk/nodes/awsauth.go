@@ -31,21 +31,38 @@ func (n *Nodes) addMapping(a *access, g *Granted) {
 			n.ClusterStack.Path)
 		return
 	}
-	g.ForAll = append(g.ForAll, n.mapRole(a.role, a.name, a.windows))
+	// An aspect can also set the path by an override, which cannot be read.
+	byName := n.mustMapByName(a.role) || cdkx.HasUsersAspect(a.role)
+	g.ForAll = append(g.ForAll, n.mapRole(a.role, a.name, a.windows, byName))
 }
 
 // MapNodegroupRole keeps the app's aws-auth from overwriting the mapping that EKS makes for a node group of ours.
 // The survey then finds the ConfigMap, so that the controller waits for it.
 func (n *Nodes) MapNodegroupRole(role awsiam.IRole) {
 	if n.Cluster.UsesAwsAuth() || n.keepsMappings() {
-		n.mapRole(role, stacks.ControllerNodeRole, false)
+		byName := n.mustMapByName(role)
+		if n.mapRole(role, stacks.ControllerNodeRole, false, byName); !byName {
+			n.nodegroupRole = role
+		}
 	}
 }
 
-func (n *Nodes) mapRole(role awsiam.IRole, name stacks.Name, windows bool) awseks.AwsAuth {
-	// aws-auth takes only roles of its own stack, and does not match an ARN that has a path.
+// remapNodegroupRole adds a mapping that matches if an aspect has given the role a path since it was mapped.
+func (n *Nodes) remapNodegroupRole() {
+	if n.nodegroupRole != nil && (n.mustMapByName(n.nodegroupRole) || cdkx.HasUsersAspect(n.nodegroupRole)) {
+		n.mapRole(n.nodegroupRole, stacks.ControllerNodeRole, false, true)
+	}
+}
+
+// mustMapByName is true where aws-auth cannot have the role's own ARN. It takes only roles of its own stack, and does
+// not match an ARN that has a path.
+func (n *Nodes) mustMapByName(role awsiam.IRole) bool {
 	definition, defined := cdkx.ResourceOf(role).(awsiam.CfnRole)
-	if !defined || n.StackOf(role) != n.ClusterStack || opt.Or(definition.Path(), "/") != "/" {
+	return !defined || n.StackOf(role) != n.ClusterStack || opt.Or(definition.Path(), "/") != "/"
+}
+
+func (n *Nodes) mapRole(role awsiam.IRole, name stacks.Name, windows, byName bool) awseks.AwsAuth {
+	if byName {
 		role = awsiam.Role_FromRoleName(n.Cluster.Scope(), new("Karpenter-"+string(name)), role.RoleName(), nil)
 	}
 	awsAuth := n.Cluster.AwsAuth()

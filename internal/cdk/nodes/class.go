@@ -3,10 +3,10 @@ package nodes
 import (
 	"strings"
 
-	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
@@ -24,6 +24,7 @@ type Class struct {
 // grants the controller's role what the class refers to. It returns the nodes' role, or nil if that is unknown.
 func (n *Nodes) Equip(class *stacks.Object, given Class, network cluster.Network, controllerRole awsiam.IRole) awsiam.IRole {
 	role, spec := given.Role, class.ClassSpec()
+	n.checkEnvironment(class, role)
 	class.CompleteClass(set.Installed{SubnetIDs: network.SubnetIDs, SubnetTag: network.SubnetTag, SecurityGroupIDs: network.SecurityGroupIDs, Profile: func() string {
 		if role == nil {
 			role = n.defaultRole(spec.IsWindows())
@@ -85,6 +86,7 @@ type profileKey struct {
 func (n *Nodes) profileFor(class *stacks.Object, role awsiam.IRole) string {
 	key := profileKey{class.Stack, n.nameOf(role)}
 	if key.role == stacks.NodeRole {
+		n.mustReach(class, n.profileName)
 		return n.profileName
 	}
 	profile := n.profiles[key]
@@ -95,15 +97,25 @@ func (n *Nodes) profileFor(class *stacks.Object, role awsiam.IRole) string {
 		n.Pin(profile, stacks.Profile(key.role))
 		n.profiles[key] = profile
 	}
-	n.retainWith(class, profile)
+	n.usedBy[class] = append(n.usedBy[class], profile)
 	return *profile.Ref()
 }
 
-// retainWith keeps a profile or an access entry that the nodes of a retained class need. Of the classes that share
-// it, the one that retains the most wins.
-func (n *Nodes) retainWith(class *stacks.Object, resource awscdk.CfnResource) {
-	if class.Lifecycle.Retains() && !n.retained[resource] {
-		class.Lifecycle.Apply(resource)
-		n.retained[resource] = class.Lifecycle.Removal == awscdk.RemovalPolicy_RETAIN
+// mustReach panics if the class's stack cannot refer to a value of the installation's.
+func (n *Nodes) mustReach(class *stacks.Object, value string) {
+	if problems := n.CheckReach(class.Stack, value); problems != nil {
+		report.PanicOnErrors(*class.Construct.Node().Path(), problems)
+	}
+}
+
+// checkEnvironment looks at each role of the user's once. It panics if the class's stack cannot refer to the role.
+func (n *Nodes) checkEnvironment(class *stacks.Object, role awsiam.IRole) {
+	if role == nil || role == n.Role || n.seenRoles[role] {
+		return
+	}
+	n.seenRoles[role] = true
+	if problems := class.Stack.CheckRole("spec.role", *role.RoleArn()).Located(class.Locate); problems != nil {
+		report.PanicOnErrors(*class.Construct.Node().Path(), problems)
+		class.Problems = append(class.Problems, problems...)
 	}
 }

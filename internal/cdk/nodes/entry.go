@@ -37,7 +37,7 @@ func (n *Nodes) addEntry(a *access, g *Granted) {
 		if !class.Lifecycle.Adopt || stack == class.Stack || stack == n.Home {
 			g.ForClass[class] = append(g.ForClass[class], entry)
 		}
-		n.retainWith(class, entry)
+		n.usedBy[class] = append(n.usedBy[class], entry)
 	}
 }
 

@@ -6,9 +6,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nag"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/policy"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // stackGrants is what the classes of one stack refer to, and the policy that lets the controller use it.
@@ -27,6 +25,7 @@ func (n *Nodes) grant(class *stacks.Object, roleArn string, controllerRole awsia
 	}
 	g := n.grants[class.Stack]
 	if g == nil {
+		n.mustReach(class, *controllerRole.RoleName())
 		g = &stackGrants{Grants: needed}
 		g.resource = awsiam.NewCfnPolicy(n.SharedScope(class.Stack), new("Grants"), &awsiam.CfnPolicyProps{
 			PolicyName:     new(n.LogicalID(stacks.Grants.For(class.Stack.DeployedName))), // unique among the role's policies
@@ -54,21 +53,8 @@ func neededBy(class *stacks.Object, roleArn string) (needed policy.Grants) {
 	}
 	for _, term := range spec.AMISelectorTerms {
 		if term.SSMParameter != "" {
-			needed.AddParameter(roles.Account(), term.SSMParameter)
+			roles.AddParameter(&needed, term.SSMParameter)
 		}
 	}
 	return needed
-}
-
-// Check reports grants that are too large for IAM.
-func (n *Nodes) Check() (problems field.Problems) {
-	size := 0
-	for _, g := range n.grants {
-		size += policy.EstimatedSize(g.document())
-	}
-	if size > policy.MaxInlineSize {
-		problems.Errorf(rule.Props, "", "the grants for the classes' roles, keys and parameters take about %d characters, over the "+
-			"%d that IAM allows for a role's inline policies; let classes share them, and keep those classes in one stack", size, policy.MaxInlineSize)
-	}
-	return problems
 }

@@ -5,7 +5,6 @@ package nodes
 import (
 	"slices"
 
-	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nag"
@@ -37,14 +36,18 @@ type Nodes struct {
 	grants   map[*stacks.Stack]*stackGrants
 	// grantsOf has the policy that each class with grants waits for.
 	grantsOf stacks.Needs
-	retained map[awscdk.CfnResource]bool
+	// usedBy has the profile and the access entry of each class that does not use the installation's own.
+	usedBy    stacks.Needs
+	seenRoles map[awsiam.IRole]bool
+	// nodegroupRole is that of the controller's node group, while aws-auth has it by its own ARN.
+	nodegroupRole awsiam.IRole
 }
 
 // New creates nothing yet.
 func New(factory *roles.Factory) *Nodes {
 	return &Nodes{
 		Layout: factory.Layout, roles: factory, roleIDs: map[string]string{}, profiles: map[profileKey]awsiam.CfnInstanceProfile{},
-		grants: map[*stacks.Stack]*stackGrants{}, grantsOf: stacks.Needs{}, retained: map[awscdk.CfnResource]bool{},
+		grants: map[*stacks.Stack]*stackGrants{}, grantsOf: stacks.Needs{}, usedBy: stacks.Needs{}, seenRoles: map[awsiam.IRole]bool{},
 	}
 }
 

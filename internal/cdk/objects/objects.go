@@ -4,6 +4,7 @@ package objects
 import (
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/deploytime"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
@@ -28,6 +30,8 @@ type Objects struct {
 
 	// InheritsTags gives classes the CDK's tags.
 	InheritsTags bool
+	// WindowsIsSetUp is true if the user has said that the cluster is ready for Windows nodes.
+	WindowsIsSetUp bool
 
 	tags     map[*stacks.Object]awscdk.TagManager
 	network  cluster.Network
@@ -36,7 +40,15 @@ type Objects struct {
 	childIDs map[string]bool
 	patterns map[patternKey]cdkx.Pattern
 	userData map[*set.Entry]awsec2.UserData
-	sizes    map[*stacks.Object]int // of each manifest, in bytes
+	sizes    map[*stacks.Object]size
+	// stale has the objects whose resource waits for Render to give it the manifest.
+	stale     map[*stacks.Object]bool
+	resolvers map[*stacks.Stack]*deploytime.Resolver
+	// These spare CheckNetwork a second look at a subnet or a group.
+	publicSubnetIDs      func() []string
+	withoutPublicAddress map[awsec2.ISubnet]bool
+	clusterTags          map[string]*bool
+
 	rendered bool
 }
 
@@ -44,8 +56,10 @@ type Objects struct {
 func New(layout *stacks.Layout, network cluster.Network) *Objects {
 	all := &Objects{
 		Layout: layout, network: network, byEntry: map[*set.Entry]*stacks.Object{}, childIDs: map[string]bool{},
-		patterns: map[patternKey]cdkx.Pattern{}, userData: map[*set.Entry]awsec2.UserData{}, sizes: map[*stacks.Object]int{},
-		tags:  map[*stacks.Object]awscdk.TagManager{},
+		patterns: map[patternKey]cdkx.Pattern{}, userData: map[*set.Entry]awsec2.UserData{}, sizes: map[*stacks.Object]size{},
+		stale: map[*stacks.Object]bool{}, resolvers: map[*stacks.Stack]*deploytime.Resolver{},
+		tags:            map[*stacks.Object]awscdk.TagManager{},
+		publicSubnetIDs: sync.OnceValue(network.PublicSubnetIDs), withoutPublicAddress: map[awsec2.ISubnet]bool{}, clusterTags: map[string]*bool{},
 		zones: zones{subnets: map[string]awsec2.ISubnet{}, known: map[string]string{}},
 	}
 	for i, subnet := range network.Subnets {
@@ -81,6 +95,9 @@ func (all *Objects) Add(self constructs.Construct, at Place, entry *set.Entry, l
 	if o.Stack.Stage != all.Home.Stage {
 		report.Panic("%s: got %s in %s, want a stack of the same stage; from another Stage, use Publish and Karpenter_FromPublished", all.Path, at.ID, o.Stack.Path)
 	}
+	environment := all.CheckStack(o.Stack)
+	report.PanicOnErrors(all.Path+": "+at.ID, environment)
+	entry.Problems = append(entry.Problems, environment...)
 	constructs.NewConstruct_Override(self, at.Scope, &at.ID)
 	all.Set.Add(entry)
 	all.List, all.byEntry[entry] = append(all.List, o), o
@@ -120,11 +137,16 @@ func (all *Objects) Document(o *stacks.Object) map[string]any {
 
 // Render brings every manifest up to date. No object can be added after it.
 func (all *Objects) Render() {
-	all.rendered = true
 	for _, o := range all.List {
 		all.refreshUserData(o)
 		if all.tags[o] != nil {
 			all.inheritTags(o)
+			all.update(o)
+		}
+	}
+	all.rendered = true
+	for _, o := range all.List {
+		if all.stale[o] {
 			all.update(o)
 		}
 	}

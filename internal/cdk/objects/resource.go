@@ -8,9 +8,9 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/deploytime"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 const resourceID = "Resource"
@@ -20,9 +20,12 @@ func (all *Objects) Emit(o *stacks.Object) {
 	if all.Set.Find(o.Kind(), o.FullName()) != o.Entry {
 		return // it repeats a name, and would repeat a logical id
 	}
-	text, ok := all.manifest(o)
+	text, isFinal, ok := all.encode(o)
 	if !ok {
 		return
+	}
+	if !isFinal {
+		text, all.stale[o] = "[]", true
 	}
 	o.Resource = awscdk.NewCfnResource(o.Construct, new(resourceID), all.patternFor(o).With("Manifest", text))
 	all.Pin(o.Resource, stacks.KubernetesObject(o.Kind(), o.FullName()))
@@ -48,30 +51,50 @@ func (all *Objects) patternFor(o *stacks.Object) cdkx.Pattern {
 	return pattern
 }
 
-// update renders the manifest again after a change.
+// update has the manifest rendered again after a change. Until Render, that can wait.
 func (all *Objects) update(o *stacks.Object) {
-	if text, ok := all.manifest(o); ok && o.Resource != nil {
-		o.Resource.AddPropertyOverride(new("Manifest"), text)
+	if !all.rendered {
+		all.stale[o] = true
+		return
 	}
+	text, isFinal, ok := all.encode(o)
+	if !ok || o.Resource == nil {
+		return
+	}
+	if !isFinal {
+		text = all.settle(o)
+	}
+	o.Resource.AddPropertyOverride(new("Manifest"), text)
 }
 
-// manifest returns the JSON list that the kubectl handler applies.
-func (all *Objects) manifest(o *stacks.Object) (text string, ok bool) {
+// encode returns the JSON list that the kubectl handler applies. It is not final if it needs the CDK's help.
+func (all *Objects) encode(o *stacks.Object) (text string, isFinal, ok bool) {
 	document, err := o.Document()
 	if err != nil {
-		return "", false // a number that is not finite, which the checks report with its place
+		return "", false, false // a number that is not finite, which the checks report with its place
 	}
 	var out strings.Builder
 	encoder := json.NewEncoder(&out)
 	encoder.SetEscapeHTML(false)
 	err = encoder.Encode([]any{document})
-	text, all.sizes[o] = strings.TrimSpace(out.String()), out.Len()
+	text = strings.TrimSpace(out.String())
+	all.sizes[o] = sizeInTemplate(text, nil)
+	return text, err == nil && !o.IsMerged() && !deploytime.NeedsSettling(all.withoutIDs(o, text)), true
+}
 
-	// The CDK's own encoder is slow, but it knows which deploy-time values to quote and which to escape.
-	if err != nil || o.IsMerged() || token.InJSON(all.withoutIDs(o, text)) {
-		text = *o.Stack.ToJsonString([]any{document}, nil)
+// settle returns the manifest of an object that has deploy-time values.
+func (all *Objects) settle(o *stacks.Object) string {
+	resolver := all.resolvers[o.Stack]
+	if resolver == nil {
+		resolver = deploytime.NewResolver(o.Stack.Stack)
+		all.resolvers[o.Stack] = resolver
 	}
-	return text, true
+	o.Settle(resolver)
+	text, _, _ := all.encode(o)
+	all.sizes[o] = sizeInTemplate(text, resolver)
+	document, _ := o.Document()
+	checkUserDataSize(o, document, resolver)
+	return resolver.JSON([]any{document})
 }
 
 // withoutIDs removes the deploy-time values that every class has, and that need no escaping.

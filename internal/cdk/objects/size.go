@@ -4,9 +4,12 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/deploytime"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 // CloudFormation's quotas for one template.
@@ -20,22 +23,44 @@ const (
 	fewObjects = 20
 	// envelopeBytes is about what a manifest's resource adds to it.
 	envelopeBytes = 1000
+	// referenceBytes is about what a deploy-time value adds to it.
+	referenceBytes = 80
 
 	howToSpread = "spread them over stacks with NewNodePool, NewEC2NodeClass or YamlOptions.Scope, " +
 		"and let pools share classes; to move one that is deployed, retain it and then adopt it"
 )
 
+// size is how many bytes a resource takes in the template.
+type size struct{ least, likely int }
+
+// sizeInTemplate counts a manifest as the JSON string that it is there. The resolver is nil where all tokens are ids.
+func sizeInTemplate(manifest string, resolver *deploytime.Resolver) (s size) {
+	literal := token.Replace(manifest, func(placeholder string) string {
+		s.likely += referenceBytes
+		if resolver != nil {
+			s.likely += resolver.LeastLength(placeholder)
+		}
+		return ""
+	})
+	s.least = len(cfn.EscapeText(literal))
+	s.likely += s.least + envelopeBytes
+	return s
+}
+
 // CheckSize speaks up at four fifths of a quota, for a stack where spreading our objects would help.
 // It takes the constructs of the whole stage, which spare it a closer look at most stacks.
 func (all *Objects) CheckSize(stack *stacks.Stack, stage []constructs.IConstruct) (problems field.Problems) {
-	size := 0
+	var total size
 	for _, o := range all.List {
 		if o.Stack == stack {
-			size += all.sizes[o] + envelopeBytes
+			total.least, total.likely = total.least+all.sizes[o].least, total.likely+all.sizes[o].likely
 		}
 	}
-	if size > maxTemplateBytes*4/5 {
-		problems.Warnf(rule.StackSize, "", "Karpenter objects take about %d of the template's %d bytes; %s", size, maxTemplateBytes, howToSpread)
+	switch {
+	case total.least > maxTemplateBytes:
+		problems.Errorf(rule.StackSize, "", "Karpenter objects take about %d bytes, over CloudFormation's %d for a template; %s", total.likely, maxTemplateBytes, howToSpread)
+	case total.likely > maxTemplateBytes*4/5:
+		problems.Warnf(rule.StackSize, "", "Karpenter objects take about %d of the template's %d bytes; %s", total.likely, maxTemplateBytes, howToSpread)
 	}
 	if stack.Objects < fewObjects || resourcesAmong(stage) <= maxResources*4/5 {
 		return problems

@@ -6,7 +6,12 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/deploytime"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
 // UserDataText drops the tags around a Windows script, because Karpenter puts it inside its own.
@@ -25,11 +30,24 @@ func (all *Objects) FollowUserData(class *stacks.Object, userData awsec2.UserDat
 
 func (all *Objects) refreshUserData(o *stacks.Object) {
 	userData := all.userData[cmp.Or(o.Base, o.Entry)]
-	if userData == nil {
+	if userData == nil || all.rendered {
 		return
 	}
 	if text, spec := UserDataText(userData), o.ClassSpec(); text != *spec.UserData {
 		spec.UserData = &text
 		all.update(o)
+	}
+}
+
+// checkUserDataSize is for user data with deploy-time values, which the other checks leave alone.
+func checkUserDataSize(o *stacks.Object, document map[string]any, resolver *deploytime.Resolver) {
+	text, _ := values.Get(document, "spec", "userData").(string)
+	// Karpenter drops the comments of Bottlerocket's settings, so a longer text may still fit.
+	if o.Kind() != manifest.KindEC2NodeClass || !token.InString(text) || o.ClassSpec().Family() == manifest.Bottlerocket {
+		return
+	}
+	if least := resolver.LeastLength(text); least > manifest.MaxUserData {
+		o.Problems.Warnf(rule.DeployTimeValue, "spec.userData", "once deployed it has at least %d bytes, and EC2 launches nothing with over %d; "+
+			"fetch the bulk at boot, or put it in the image", least, manifest.MaxUserData)
 	}
 }

@@ -71,7 +71,7 @@ func (s *Survey) orderObjects(forObject stacks.Needs) {
 	for _, o := range s.in.Objects {
 		dependOn(o, forObject[o]...)
 		if base := s.in.BaseOf(o); base != nil {
-			dependOn(o, base.Resource) // and so on its profile, access and grants
+			followBase(o, base)
 		}
 		if s.in.ClassOf(o) == nil {
 			dependOn(o, s.in.Ready)
@@ -105,12 +105,24 @@ func dependOn(o *stacks.Object, resources ...awscdk.CfnResource) {
 	}
 }
 
+// followBase has a variant wait for its base, and so for that one's profile, access and grants.
+func followBase(variant, base *stacks.Object) {
+	if cdkx.Attempt(func() { dependOn(variant, base.Resource) }) == nil {
+		return
+	}
+	variant.Problems.Errorf(rule.DeleteOrder, "", "this class holds a pool's kubelet settings and copies class %q, but that one is in %s, "+
+		"which depends on this stack; put the pool there with YamlOptions.Scope, or in a later stack", base.Name(), base.Stack.Path)
+	// Its manifest may refer to that stack too, on which the CDK would fail before it shows the error.
+	variant.Construct.Node().TryRemoveChild(variant.Resource.Node().Id())
+	variant.Resource = nil
+}
+
 func followClass(pool, class *stacks.Object) {
 	at := set.ClassRefPath.Child("name")
 	if cdkx.Attempt(func() { dependOn(pool, class.Resource) }) != nil {
 		pool.Problems.Errorf(rule.DeleteOrder, at, "the class is in %s, which depends on this pool's stack; put the pool there, or in a later stack", class.Stack.Path)
 	}
-	if pool.Lifecycle.Retains() && !class.Lifecycle.Retains() {
+	if pool.Lifecycle.Retains() && !class.FinalLifecycle().Retains() {
 		pool.Problems.Warnf(rule.DeleteOrder, at, "the pool is retained and class %q is not, so deleting the class, as a rollback may, "+
 			"would wait for ever on the pool's nodes; retain or adopt the class too", class.Name())
 	}

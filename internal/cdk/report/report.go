@@ -12,13 +12,15 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
+const idPrefix = "cdkkarpenter:"
+
 // Report collects the errors of one installation, so that synthesis can fail with all of them at once.
 type Report struct{ errors []string }
 
 // Add keeps errors for the end of synthesis, and puts warnings and notes on the construct.
 func (r *Report) Add(on constructs.IConstruct, call Call, problems field.Problems) {
 	for _, p := range problems {
-		id, text := "cdkkarpenter:"+string(p.Rule), call.after(token.Hide(p.String()))
+		id, text := idPrefix+string(p.Rule), call.after(token.Hide(p.String()))
 		switch p.Severity {
 		case field.Error:
 			r.errors = append(r.errors, token.Hide(*on.Node().Path())+": "+text)
@@ -28,6 +30,16 @@ func (r *Report) Add(on constructs.IConstruct, call Call, problems field.Problem
 			awscdk.Annotations_Of(on).AddInfoV2(&id, &text)
 		}
 	}
+}
+
+// IsAcknowledged reports whether the user has acknowledged a rule on a construct, or above it. The CDK tells that only
+// by dropping the warning, so this tries one on a child that it then removes.
+func IsAcknowledged(on constructs.Construct, id field.Rule) bool {
+	const childID = "Acknowledged"
+	child := constructs.NewConstruct(on, new(childID))
+	defer on.Node().TryRemoveChild(new(childID))
+	awscdk.Annotations_Of(child).AddWarningV2(new(idPrefix+string(id)), new(""), nil)
+	return len(*child.Node().Metadata()) == 0
 }
 
 // Errors are in their final wording.

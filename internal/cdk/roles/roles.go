@@ -2,6 +2,7 @@
 package roles
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
@@ -62,6 +63,11 @@ func (f *Factory) checkBoundaryReachesClusterStack(role string) {
 		report.Panic("%s: PermissionsBoundary: the %s must be in the cluster's stack, which cannot refer to %s without a cycle; "+
 			"define the boundary in %s or an earlier stack, or import it by name", f.Layout.Path, role, *boundary.Node().Path(), f.Layout.ClusterStack.Path)
 	}
+}
+
+// Created reports whether a role is one of the factory's own.
+func (f *Factory) Created(role awsiam.IRole) bool {
+	return slices.ContainsFunc(f.created, func(ours namedRole) bool { return ours.Role == role })
 }
 
 // PinDefaultPolicies covers the policy that the CDK adds to one of our roles when a user grants it something.

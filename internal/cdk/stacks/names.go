@@ -39,6 +39,7 @@ const (
 	NodeRole           Name = "NodeRole"
 	NodeProfile        Name = "NodeProfile"
 	WindowsNodeRole    Name = "WindowsNodeRole"
+	WindowsIpam        Name = "WindowsIpam"
 	Grants             Name = "Grants"
 	Alarm              Name = "Alarm"
 	Dashboard          Name = "Dashboard"

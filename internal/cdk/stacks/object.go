@@ -16,8 +16,24 @@ type Object struct {
 	Lifecycle Lifecycle
 	// Call is where the user added it.
 	Call report.Call
+	// WarnsOn is the pool that stands for this class, if one call made both.
+	WarnsOn *Object
+	// IsHandedOut is true once the user has been given the construct of such a class.
+	IsHandedOut bool
 	// Resource is nil for an object that cannot be rendered or repeats a name. Synthesis then fails.
 	Resource awscdk.CfnResource
+}
+
+// FinalLifecycle also has a policy that an aspect, such as RemovalPolicies, has put on the resource. That costs round trips.
+func (o *Object) FinalLifecycle() Lifecycle {
+	final := o.Lifecycle
+	if final.Removal == "" && o.Resource != nil {
+		final.Removal = map[awscdk.CfnDeletionPolicy]awscdk.RemovalPolicy{
+			awscdk.CfnDeletionPolicy_RETAIN:                  awscdk.RemovalPolicy_RETAIN,
+			awscdk.CfnDeletionPolicy_RETAIN_EXCEPT_ON_CREATE: awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE,
+		}[o.Resource.CfnOptions().DeletionPolicy()]
+	}
+	return final
 }
 
 // Needs says, for each object, which resources must be created before it and deleted after it.

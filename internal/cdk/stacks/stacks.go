@@ -27,8 +27,11 @@ type Stack struct {
 	Stage        awscdk.Stage
 	// Objects counts the installation's Kubernetes objects in this stack.
 	Objects int
+	// IsForeign is true once CheckStack has found that it has another account or region than the installation.
+	IsForeign bool
 
-	shared constructs.Construct
+	checked bool
+	shared  constructs.Construct
 }
 
 // Encloses reports whether the other stack is this one, or is nested in it.

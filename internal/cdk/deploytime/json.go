@@ -1,0 +1,67 @@
+package deploytime
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// JSON returns the JSON text of values that Settle has returned. The text may hold tokens.
+//
+// The CDK's encoder does the work wherever it can. But it escapes all literal text inside a token, even the text that
+// Fn::Base64 encodes, so that a script would decode to one line. The strings that have such a token are written here.
+func (r *Resolver) JSON(v any) string {
+	if !r.isSpoiledByEscaping(v) {
+		return *r.stack.ToJsonString(v, nil)
+	}
+	var parts []string
+	switch v := v.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(v)) {
+			if v[key] != nil {
+				parts = append(parts, r.JSON(key)+":"+r.JSON(v[key]))
+			}
+		}
+		return "{" + strings.Join(parts, ",") + "}"
+	case []any:
+		for _, item := range v {
+			parts = append(parts, r.JSON(item))
+		}
+		return "[" + strings.Join(parts, ",") + "]"
+	}
+	return `"` + token.Replace(cfn.EscapeText(v.(string)), escapedToken) + `"`
+}
+
+// isSpoiledByEscaping knows only the tokens that Settle has looked up, which are all of the user's.
+func (r *Resolver) isSpoiledByEscaping(v any) (spoiled bool) {
+	switch v := v.(type) {
+	case string:
+		token.Replace(v, func(placeholder string) string {
+			m := r.known[placeholder]
+			spoiled = spoiled || (m != nil && !cfn.SurvivesEscaping(m.value))
+			return placeholder
+		})
+	case []any:
+		return slices.ContainsFunc(v, r.isSpoiledByEscaping)
+	case map[string]any:
+		return slices.ContainsFunc(slices.Collect(maps.Values(v)), r.isSpoiledByEscaping)
+	}
+	return spoiled
+}
+
+// escaper resolves its token each time that it is asked, because references between stacks change during synthesis.
+type escaper struct{ placeholder string }
+
+func escapedToken(placeholder string) string {
+	return *awscdk.Token_AsString(awscdk.Lazy_UncachedAny(&escaper{placeholder}, nil), nil)
+}
+
+// Produce implements awscdk.IAnyProducer.
+func (e *escaper) Produce(context awscdk.IResolveContext) any {
+	return cfn.Escape(context.Resolve(e.placeholder, nil))
+}

@@ -1,0 +1,175 @@
+package deploytime
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// NeedsSettling reports whether JSON text has anything for Settle to replace or report.
+func NeedsSettling(text string) bool {
+	return token.InJSON(text) || strings.Contains(text, dynamicReference)
+}
+
+// Settle returns a copy of plain values in which each token that is known by now has become its value. It reports
+// the tokens that cannot reach the cluster whole. If typed is true, a string stays a string and a number a number.
+func (r *Resolver) Settle(at field.Path, values map[string]any, typed bool) (map[string]any, field.Problems) {
+	s := settling{Resolver: r, typed: typed}
+	return s.entries(at, values), s.problems
+}
+
+type settling struct {
+	*Resolver
+	typed    bool
+	problems field.Problems
+}
+
+func (s *settling) value(at field.Path, v any) any {
+	switch v := v.(type) {
+	case string:
+		if token.IsWhole(v) && !s.typed && s.lookUp(v).isLiteral() {
+			return s.lookUp(v).value
+		}
+		return s.text(at, v)
+	case float64:
+		return s.number(at, v)
+	case map[string]any:
+		return s.entries(at, v)
+	case []any:
+		return s.list(at, v)
+	}
+	return v
+}
+
+func (s *settling) entries(at field.Path, entries map[string]any) map[string]any {
+	settled := make(map[string]any, len(entries))
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		below := at.Key(key)
+		if s.typed && !manifest.HasUsersKeys(at) {
+			below = at.Child(key)
+		}
+		settled[s.text(below, key)] = s.value(below, entries[key])
+	}
+	return settled
+}
+
+func (s *settling) list(at field.Path, items []any) any {
+	if len(items) == 1 {
+		if only, _ := items[0].(string); token.IsList(only) && cdkx.Attempt(func() { s.stack.Resolve(items) }) == nil {
+			return items // a whole deploy-time list, which the CDK encodes itself
+		}
+	}
+	settled := make([]any, len(items))
+	for i, item := range items {
+		settled[i] = s.value(at.Index(i), item)
+	}
+	return settled
+}
+
+func (s *settling) text(at field.Path, text string) string {
+	if strings.Contains(text, dynamicReference) {
+		s.problems.Warnf(rule.DynamicReference, at, "CloudFormation takes text that starts with %s for a dynamic reference, and "+
+			"puts the stored value in its place. If you mean the text itself, have a script join it from two parts", dynamicReference)
+	}
+	if !token.InString(text) {
+		return text
+	}
+	return token.Replace(text, func(placeholder string) string {
+		switch m := s.lookUp(placeholder); {
+		case m.err != nil:
+			s.problems = append(s.problems, unresolvable(at, placeholder, m.err)...)
+			return "" // so that the CDK does not fail before the error is shown
+		case m.isLiteral():
+			return literalText(m.value)
+		case m.parameterDefault != nil && cfn.EscapeText(*m.parameterDefault) != *m.parameterDefault:
+			s.problems.Warnf(rule.DeployTimeValue, at, "this parameter's default has a quote, a backslash or a line break. CloudFormation "+
+				"puts the value into JSON text as it is, which breaks or changes it; give the text in the app instead")
+		}
+		return placeholder
+	})
+}
+
+func (s *settling) number(at field.Path, n float64) any {
+	if !token.IsNumber(n) {
+		return n
+	}
+	m := s.lookUp(n)
+	if m.err != nil {
+		s.problems.Errorf(rule.DeployTimeValue, at, "the CDK cannot resolve this value: %v", m.err)
+		return 0.0
+	}
+	if !m.isLiteral() {
+		return n
+	}
+	// A deploy-time number is written without quotes, so its text is read as JSON.
+	var read any
+	_ = json.Unmarshal([]byte(literalText(m.value)), &read)
+	_, isNumber := read.(float64)
+	if _, isBoolean := read.(bool); isNumber || (isBoolean && !s.typed) {
+		return read
+	}
+	if s.typed {
+		s.problems.Invalid(rule.DeployTimeValue, at, "a value that resolves to "+strconv.Quote(literalText(m.value)), "a number")
+		return 0.0
+	}
+	return m.value
+}
+
+func literalText(v any) string {
+	if n, ok := v.(float64); ok {
+		return strconv.FormatFloat(n, 'f', -1, 64)
+	}
+	return fmt.Sprint(v)
+}
+
+// Unquoted marks a deploy-time value that stands for true or false, so that it is written without quotes.
+func (r *Resolver) Unquoted(at field.Path, v any) (any, field.Problems) {
+	var problems field.Problems
+	if text, isText := v.(string); isText {
+		if !token.IsWhole(text) || r.lookUp(text).err != nil {
+			return v, nil
+		}
+		if given := r.lookUp(text).parameterDefault; given != nil && *given != "true" && *given != "false" {
+			problems.Warnf(rule.DeployTimeValue, at, `this parameter's default is %q, so it is passed as text, and the chart takes `+
+				`any text for true, even "false"; give it the default "true" or "false"`, *given)
+			return v, problems
+		}
+	}
+	return *awscdk.Token_AsNumber(v), nil
+}
+
+// CheckText reports literal text that the CDK would take for one of its own placeholders, and fail on.
+func CheckText(at field.Path, text string) (problems field.Problems) {
+	token.Replace(text, func(placeholder string) string {
+		if token.IsList(placeholder) || cdkx.IsForgedToken(placeholder) {
+			problems = append(problems, unresolvable(at, placeholder, nil)...)
+		}
+		return placeholder
+	})
+	return problems
+}
+
+func unresolvable(at field.Path, placeholder string, cause error) (problems field.Problems) {
+	switch {
+	case token.IsList(placeholder):
+		problems.Invalid(rule.DeployTimeValue, at, "a deploy-time list", "a single value; take one from the list with Fn_Select")
+	case cdkx.IsForgedToken(placeholder):
+		problems.Errorf(rule.DeployTimeValue, at, "the text has %s inside ${ }, which the CDK takes for one of its own placeholders "+
+			"and cannot write out; use another name than Token", strings.Trim(placeholder, "${}"))
+	default:
+		problems.Errorf(rule.DeployTimeValue, at, "the CDK cannot resolve this value: %v", cause)
+	}
+	return problems
+}

@@ -1,0 +1,117 @@
+package objects
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+)
+
+// CheckNetwork holds a class to the cluster, and to the subnets and security groups that the app defines.
+func (all *Objects) CheckNetwork(o *stacks.Object) field.Problems {
+	if o.Kind() != manifest.KindEC2NodeClass || o.Base != nil {
+		return nil
+	}
+	class, ok := o.FinalModel().(*manifest.EC2NodeClass)
+	if !ok {
+		return nil
+	}
+	return slices.Concat(all.checkWindows(&class.Spec), all.checkPublicSubnets(&class.Spec), all.checkSecurityGroups(&class.Spec)).Located(o.Locate)
+}
+
+func (all *Objects) checkWindows(spec *manifest.EC2NodeClassSpec) (problems field.Problems) {
+	switch {
+	case !spec.IsWindows():
+	case all.Cluster.IPv6:
+		problems.Warnf(rule.Windows, "spec.amiFamily", "EKS does not support Windows on an IPv6 cluster, so these nodes can run no pod")
+	case !all.WindowsIsSetUp:
+		problems.Warnf(rule.Windows, "spec.amiFamily", "Windows pods get no address until the cluster has enable-windows-ipam turned on and its "+
+			"role has AmazonEKSVPCResourceController; set KarpenterProps.WindowsSupport to true to set both up, or to false if that is done elsewhere")
+	}
+	return problems
+}
+
+func (all *Objects) checkPublicSubnets(spec *manifest.EC2NodeClassSpec) (problems field.Problems) {
+	given := spec.AssociatePublicIPAddress
+	for _, term := range spec.SubnetSelectorTerms {
+		subnet := all.zones.subnets[term.ID]
+		switch {
+		case subnet == nil || (given != nil && *given):
+		case given != nil && (isPublic(subnet) || slices.Contains(all.publicSubnetIDs(), term.ID)):
+			problems.Warnf(rule.NodeNetwork, "spec.associatePublicIPAddress", "%s is a public subnet, where a node with no public address cannot "+
+				"reach the internet or the image registry; use private subnets, or set this to true", *subnet.Node().Path())
+			return problems
+		case given == nil && isPublic(subnet) && all.givesNoPublicAddress(subnet):
+			problems.Warnf(rule.NodeNetwork, "spec.associatePublicIPAddress", "%s is a public subnet that gives no public address by default, so a "+
+				"node there cannot reach the internet or the image registry; use private subnets, or set this to true", *subnet.Node().Path())
+			return problems
+		}
+	}
+	return nil
+}
+
+// isPublic knows only the subnets that the app defines, and costs no round trip.
+func isPublic(subnet awsec2.ISubnet) bool {
+	_, ok := subnet.(awsec2.PublicSubnet)
+	return ok
+}
+
+func (all *Objects) givesNoPublicAddress(subnet awsec2.ISubnet) bool {
+	if _, known := all.withoutPublicAddress[subnet]; !known {
+		resource, ok := cdkx.ResourceOf(subnet).(awsec2.CfnSubnet)
+		all.withoutPublicAddress[subnet] = ok && resource.MapPublicIpOnLaunch() == false
+	}
+	return all.withoutPublicAddress[subnet]
+}
+
+const clusterTag = "kubernetes.io/cluster/"
+
+// checkSecurityGroups says nothing if any group is not the app's, since that one may have the tag.
+func (all *Objects) checkSecurityGroups(spec *manifest.EC2NodeClassSpec) (problems field.Problems) {
+	tagged := 0
+	if len(spec.SecurityGroupSelectorTerms) < 2 {
+		return nil
+	}
+	for _, term := range spec.SecurityGroupSelectorTerms {
+		hasTag := all.hasClusterTag(term.ID)
+		if hasTag == nil {
+			return nil
+		}
+		if *hasTag {
+			tagged++
+		}
+	}
+	if tagged != 1 {
+		problems.Warnf(rule.NodeNetwork, "spec.securityGroupSelectorTerms", "%d of these security groups have the tag %s<cluster name>. Where a node "+
+			"has several groups, load balancer controllers need exactly one with that tag; the cluster's own security group has it", tagged, clusterTag)
+	}
+	return problems
+}
+
+// hasClusterTag returns nil for a group that is neither the cluster's own nor one that the app defines.
+func (all *Objects) hasClusterTag(id string) *bool {
+	hasTag, known := all.clusterTags[id]
+	if known {
+		return hasTag
+	}
+	if group, defined := cdkx.Referenced(id).(awsec2.CfnSecurityGroup); defined {
+		hasTag = new(false)
+		for key := range *group.Tags().TagValues() {
+			*hasTag = *hasTag || strings.HasPrefix(key, clusterTag)
+		}
+	} else {
+		_ = cdkx.Attempt(func() { // an imported cluster may lack the attribute
+			if id == *all.Cluster.ClusterSecurityGroupId() {
+				hasTag = new(true)
+			}
+		})
+	}
+	all.clusterTags[id] = hasTag
+	return hasTag
+}

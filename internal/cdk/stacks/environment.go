@@ -1,0 +1,98 @@
+package stacks
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// Errors about environments must stop the app at once, because the CDK would fail on them before it shows ours.
+
+// CheckStack compares a stack's account and region with the installation's. It says nothing the second time.
+func (l *Layout) CheckStack(s *Stack) (problems field.Problems) {
+	if s.Top == l.Home.Top || s.checked {
+		return nil
+	}
+	s.checked = true
+	if s.IsForeign = *s.Environment() != l.Environment(); !s.IsForeign {
+		return nil
+	}
+	report := problems.Warnf
+	if l.Cluster.Owned {
+		report = problems.Errorf
+	}
+	report(rule.Environment, "", "%s", l.differentEnvironments(s))
+	return problems
+}
+
+// CheckReach reports whether a stack can refer to a value of the installation's own stack.
+func (l *Layout) CheckReach(s *Stack, value string) (problems field.Problems) {
+	if s.IsForeign && cdkx.Attempt(func() { s.Resolve(value) }) != nil {
+		problems.Errorf(rule.Environment, "", "%s", l.differentEnvironments(s))
+	}
+	return problems
+}
+
+func (l *Layout) differentEnvironments(s *Stack) string {
+	return fmt.Sprintf("stack %s is in %s and stack %s is in %s, but a cluster, its Karpenter and its pools must be in one account "+
+		"and region; give both stacks the same Env", s.Path, *s.Environment(), l.Home.Path, l.Environment())
+}
+
+// CheckRole compares the account of a role that the user gave with that of the stack that uses it.
+func (s *Stack) CheckRole(at field.Path, arn string) field.Problems {
+	return s.checkARN(at, arn, "an instance profile, an access entry and a policy can name only a role of their own account")
+}
+
+// CheckQueue does the same for the interruption queue, which has a region too.
+func (s *Stack) CheckQueue(at field.Path, arn string) field.Problems {
+	return s.checkARN(at, arn, "the controller looks for the queue by its name in its own account and region")
+}
+
+// CheckHandler does the same for the function that runs kubectl. It may be in another account.
+func (s *Stack) CheckHandler(at field.Path, arn string) (problems field.Problems) {
+	if region := arnPart(arn, regionPart); region != "" && areDifferent(region, *s.Region()) {
+		problems.Warnf(rule.Environment, at, "its kubectl provider is in %s and this stack is in %s, but CloudFormation calls a "+
+			"provider only in the stack's own region; put the stack in the cluster's region", region, *s.Region())
+	}
+	return problems
+}
+
+func (s *Stack) checkARN(at field.Path, arn, why string) (problems field.Problems) {
+	// A resource of another environment has a literal ARN here if the app gave it a name, and otherwise none.
+	if token.IsWhole(arn) {
+		var resolved any
+		if cdkx.Attempt(func() { resolved = s.Resolve(arn) }) != nil {
+			problems.Errorf(rule.Environment, at, "it is defined in a stack with another account or region than %s, which is in %s, "+
+				"but %s; give both stacks the same Env", s.Path, *s.Environment(), why)
+			return problems
+		}
+		arn = cfn.Outline(resolved)
+	}
+	if account := arnPart(arn, accountPart); account != "" && areDifferent(account, *s.Account()) {
+		problems.Warnf(rule.Environment, at, "it is in account %s and this stack is in %s, but %s", account, *s.Account(), why)
+	} else if region := arnPart(arn, regionPart); region != "" && areDifferent(region, *s.Region()) {
+		problems.Warnf(rule.Environment, at, "it is in %s and this stack is in %s, but %s", region, *s.Region(), why)
+	}
+	return problems
+}
+
+const (
+	regionPart  = 3
+	accountPart = 4
+)
+
+// arnPart is "" where the part is only known at deploy time.
+func arnPart(arn string, index int) string {
+	parts := strings.Split(token.Replace(arn, func(string) string { return "" }), ":")
+	if len(parts) <= accountPart {
+		return ""
+	}
+	return parts[index]
+}
+
+func areDifferent(literal, other string) bool { return literal != other && !token.InString(other) }

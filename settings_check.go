@@ -1,0 +1,67 @@
+package cdkkarpenter
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/deploytime"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+)
+
+// foundations are the props that say what Karpenter runs on. Where one is wrong, no default can stand in for it.
+var foundations = []string{"Cluster", "Vpc", "Version", "KubernetesVersion", "AuthenticationMode", "InterruptionQueue"}
+
+// readUsableProps reads the props. It leaves out those that are wrong, so that synthesis can report them together with
+// the mistakes in the pools. Where that leaves nothing to build on, it panics.
+func readUsableProps(path string, given *KarpenterProps) (settings, field.Problems) {
+	s, problems := readProps(given)
+	if s.cluster == nil {
+		report.PanicOnErrors(path, problems)
+	}
+	mistakes := problems.Only(field.Error)
+	if len(mistakes) > 0 {
+		usable := *given
+		for member, value := range reflect.ValueOf(&usable).Elem().Fields() {
+			isWrong := slices.ContainsFunc(mistakes, func(p field.Problem) bool { return p.Path.IsWithin(field.Path(member.Name)) })
+			if isWrong && !slices.Contains(foundations, member.Name) {
+				value.SetZero()
+			}
+		}
+		var remaining field.Problems
+		if s, remaining = readProps(&usable); len(remaining.Only(field.Error)) > 0 {
+			report.PanicOnErrors(path, mistakes)
+		}
+	}
+	var second field.Problems
+	if claimCluster(s.cluster, &second); second != nil {
+		report.PanicOnErrors(path, append(mistakes, second...))
+	}
+	return s, problems
+}
+
+// checkTexts finds the text in any prop on which the CDK would fail without naming it.
+func checkTexts(props *KarpenterProps, problems *field.Problems) {
+	for member, value := range reflect.ValueOf(props).Elem().Fields() {
+		if text, _ := value.Interface().(*string); text != nil && strings.Contains(*text, "{Token[") {
+			*problems = append(*problems, deploytime.CheckText(field.Path(member.Name), *text)...)
+		}
+	}
+}
+
+// checkEnvironments holds the roles and the queue that the user gave to the installation's account and region.
+func (k *karpenter) checkEnvironments(props *KarpenterProps) (problems field.Problems) {
+	home := k.layout.Home
+	if props.NodeRole != nil {
+		problems = append(problems, home.CheckRole("NodeRole", *props.NodeRole.RoleArn())...)
+	}
+	if props.ControllerRole != nil {
+		problems = append(problems, home.CheckRole("ControllerRole", *props.ControllerRole.RoleArn())...)
+	}
+	if props.InterruptionQueue != nil {
+		problems = append(problems, home.CheckQueue("InterruptionQueue", *props.InterruptionQueue.QueueArn())...)
+	}
+	report.PanicOnErrors(k.layout.Path, problems)
+	return problems
+}
