@@ -1,22 +1,28 @@
-// Package cdkkarpenter puts Karpenter on an EKS cluster from an AWS CDK app.
+// Package cdkkarpenter installs Karpenter on an EKS cluster from an AWS CDK app, and manages its NodePools ("pools")
+// and EC2NodeClasses ("classes").
 //
-// [NewKarpenter] creates the roles, the interruption queue and the Helm releases. Pools and classes then come in
-// by any of four ways, which share one set of checks:
+// [NewKarpenter] creates the roles, the interruption queue and the Helm releases. There are four ways to add pools and
+// classes to its result, and all get the same checks:
 //
-//   - AddNodePool, AddEC2NodeClass and AddNodeOverlay: all of Karpenter v1, typed.
-//   - AddProvisioner: a pool and its class from a few settings.
-//   - AddYaml and AddYamlFile: manifests of any Karpenter API version.
-//   - AddNodegroupPool: the options of a managed node group.
+//   - AddNodePool, AddEC2NodeClass and AddNodeOverlay take every field of Karpenter v1, in the CDK's types.
+//   - AddProvisioner makes a pool and its class from a few settings. Its nodes are Spot and never expire, by default.
+//   - AddYaml and AddYamlFile take manifests of any Karpenter API version.
+//   - AddNodegroupPool takes the options of a managed node group.
+//
+// Use [NewAutoMode] for a cluster on which EKS runs Karpenter, and [Karpenter_FromPublished] for a Karpenter that
+// another app installs. These docs call the result of any of the three an installation.
 //
 // # Conventions
 //
-// Types follow the CDK's Go bindings: scalars are pointers, and nil means the default. Any value but a name or a
-// version may be one that is only known at deploy time. It then goes unchecked, and must hold no quote, backslash or newline,
-// because the CDK splices it into JSON text unescaped.
+// Types follow the CDK's Go bindings: scalars are pointers, and nil means the default. Most values may be tokens that
+// are only known at deploy time, but the names of objects and Karpenter's version may not. Such a value is not checked.
+// It must not contain a quote, a backslash or a line break, because it is put into JSON text without escaping.
 //
 // # Mistakes
 //
-// NewKarpenter panics with an error when its props leave it nothing to build on. Every other mistake is collected,
-// and synthesis fails with all of them at once. What is merely risky is a warning with an id of the form
-// "cdkkarpenter:<rule>", which Annotations.AcknowledgeWarning silences.
+// Mistakes are collected, and synthesis fails with all of them together. Each message ends with the file and line of
+// your call. If a mistake leaves a constructor nothing to build on, such as a nil cluster, it panics at once instead.
+//
+// Something that is only risky gets a warning with an ID of the form "cdkkarpenter:<rule>". To accept it, pass that ID
+// to Annotations.AcknowledgeWarning.
 package cdkkarpenter

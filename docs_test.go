@@ -49,11 +49,28 @@ func TestCodeInDocsIsCompiled(t *testing.T) {
 	assert.NotZero(t, blocks)
 }
 
+// anchorsOf returns the anchors that GitHub gives a page's headings.
+func anchorsOf(page string) (anchors []string) {
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)$`).FindAllStringSubmatch(page, -1) {
+		words := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
+	}
+	return anchors
+}
+
 func TestLinksInDocsLeadSomewhere(t *testing.T) {
-	for path, text := range filesOf(t, ".md") {
-		for _, link := range regexp.MustCompile(`\]\(([\w./-]+)(?:#[\w-]*)?\)`).FindAllStringSubmatch(text, -1) {
-			_, err := os.Stat(filepath.Join(filepath.Dir(path), link[1]))
+	pages := filesOf(t, ".md")
+	for path, text := range pages {
+		for _, link := range regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`).FindAllStringSubmatch(text, -1) {
+			target := path
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(path), link[1])
+			}
+			_, err := os.Stat(target)
 			assert.NoError(t, err, path)
+			if link[2] != "" {
+				assert.Contains(t, anchorsOf(pages[target]), link[2], "%s links to a heading that %s lacks", path, target)
+			}
 		}
 	}
 }

@@ -184,3 +184,23 @@ func ExampleObject_mergeSpec() {
 	fmt.Println(karpentertest.FromStack(exampleT{}, stack).EC2NodeClass("default").Get("spec", "kubelet"))
 	// Output: map[maxPods:58 serializeImagePulls:false]
 }
+
+// Windows classes get a node role of their own.
+func ExampleKarpenter_addNodePoolForWindows() {
+	stack, karpenter := install() // a stack with a cluster, and what NewKarpenter returned
+
+	karpenter.AddNodePool(jsii.String("windows"), &cdkkarpenter.NodePoolProps{
+		NodeClass: karpenter.AddEC2NodeClass(jsii.String("windows"), &cdkkarpenter.EC2NodeClassProps{
+			AmiFamily: cdkkarpenter.AMIFamily_WINDOWS_2022,
+		}),
+		Requirements: &[]*cdkkarpenter.Requirement{cdkkarpenter.NodeLabel_OS.In("windows")},
+		Taints:       &[]*cdkkarpenter.Taint{{Key: jsii.String("example.com/windows"), Effect: cdkkarpenter.TaintEffect_NO_SCHEDULE}},
+	})
+
+	class := karpentertest.FromStack(exampleT{}, stack).EC2NodeClass("windows")
+	fmt.Println("image:", class.Get("spec", "amiSelectorTerms", 0, "alias"))
+	fmt.Println("has the Linux role:", (*karpenter.EC2NodeClasses())[0].Role() == karpenter.NodeRole())
+	// Output:
+	// image: windows2022@latest
+	// has the Linux role: false
+}
