@@ -114,13 +114,6 @@ func TestClassesGoBeforeTheCoreDNSPatch(t *testing.T) {
 	}
 }
 
-// These are EC2's codes for an id that can have no tag. A rollback removes the tag from the id that failed the update.
-func TestTheTaggerSkipsIdsThatNameNoSubnet(t *testing.T) {
-	stack, _ := install()
-	assert.Contains(t, resolved(t, template(t, stack), "KarpenterSubnetTagsFunction").Get("Code", "ZipFile"),
-		`endswith(("NotFound", "Malformed", "InvalidID"))`)
-}
-
 // The condition is that of the EKS user guide's page on the pod execution role.
 func TestFargateRolesTrustOnlyTheClustersProfiles(t *testing.T) {
 	imported := func(stack awscdk.Stack) cdkkarpenter.Cluster {

@@ -97,7 +97,7 @@ func survivesRollback(t *testing.T, in *installation) {
 	for _, r := range in.resources {
 		switch {
 		case !r.isOurs():
-		case r.Type == helmChart:
+		case r.Type == helmChart, r.Type == "Custom::AWSCDK-EKS-KubernetesPatch":
 			assert.Equal(t, "Retain", r.DeletionPolicy, r)
 		case r.Type == kubernetesManifest:
 			assert.Equal(t, "Retain", r.DeletionPolicy, r)

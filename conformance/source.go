@@ -18,6 +18,7 @@ const upstreamModule = "github.com/aws/karpenter-provider-aws"
 // A new row brings that line's charts and CRDs into every test.
 var builtLines = map[int]func() (string, error){
 	14: requiredBy("."),
+	15: requiredBy("karpenter115", "GOTOOLCHAIN=go1.27.3"),
 }
 
 // IsBuilt reports whether a module here builds the version's line. Only such a line's charts can be rendered.

@@ -22,23 +22,20 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
 	"github.com/stretchr/testify/require"
+
+	"github.com/cdkkarpenter/cdkkarpenter/conformance/rehearsal/sample"
 )
 
 const (
-	accountID   = "123456789012" // moto's
-	region      = "us-west-2"
-	clusterName = "rehearsal"
+	accountID   = sample.AccountID
+	region      = sample.Region
+	clusterName = sample.ClusterName
 
 	// The images of standins/images.json.
 	amd64Image  = "ami-0000000000000a064"
 	arm64Image  = "ami-0000000000000a164"
 	goldenImage = "ami-0000000000000c064"
-
-	// goldenParameter names goldenImage. It lies outside /aws, so the controller needs a grant to read it.
-	goldenParameter = "/images/golden"
 )
-
-var zones = []string{region + "a", region + "b", region + "c"}
 
 // An account is the mock of AWS, and an administrator's clients of it. No policy binds those.
 type account struct {
@@ -64,7 +61,7 @@ func startAccount(t *testing.T) *account {
 	a := &account{url: url, ec2: ec2.NewFromConfig(config), iam: iam.NewFromConfig(config), sqs: sqs.NewFromConfig(config)}
 	ctx := t.Context()
 	a.vpc = *must(a.ec2.CreateVpc(ctx, &ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16")}))(t).Vpc.VpcId
-	for i, zone := range zones {
+	for i, zone := range sample.Zones {
 		subnet := &ec2.CreateSubnetInput{VpcId: &a.vpc, AvailabilityZone: &zone, CidrBlock: new(fmt.Sprintf("10.0.%d.0/20", 16*i))}
 		a.subnets = append(a.subnets, *must(a.ec2.CreateSubnet(ctx, subnet))(t).Subnet.SubnetId)
 	}
@@ -75,9 +72,13 @@ func startAccount(t *testing.T) *account {
 		ResourcesVpcConfig: &ekstypes.VpcConfigRequest{SubnetIds: a.subnets},
 	}))(t)
 	must(ssm.NewFromConfig(config).PutParameter(ctx, &ssm.PutParameterInput{
-		Name: new(goldenParameter), Value: new(goldenImage), Type: "String",
+		Name: new(sample.ImageParameter), Value: new(goldenImage), Type: "String",
 	}))(t)
 	return a
+}
+
+func (a *account) network() sample.Network {
+	return sample.Network{VPC: a.vpc, ClusterGroup: a.clusterGroup, Subnets: a.subnets}
 }
 
 func arn(service, resource string) string {

@@ -17,28 +17,28 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter"
 )
 
+// destroyUntilHeld returns once a budget has refused an eviction while a class waits.
+func (s *stack) destroyUntilHeld(ctx context.Context, t *testing.T) <-chan error {
+	before := must(s.cluster.refusedEvictions())(t)
+	outcome := make(chan error, 1)
+	go func() { outcome <- s.destroy(ctx) }()
+	require.NoError(t, poll(func() error {
+		if refused, err := s.cluster.refusedEvictions(); refused <= before || s.terminatingClass(ctx) == "" {
+			return errors.Join(errors.New("no budget is holding a class back"), err)
+		}
+		return nil
+	}, func() error {
+		if len(outcome) > 0 {
+			return errors.Join(errors.New("the deletion did not wait"), <-outcome)
+		}
+		return nil
+	}))
+	return outcome
+}
+
 func TestDestroyUnderDisruptionBudget(t *testing.T) {
 	w := newWorld(t).startKubernetes()
 	ctx, s := t.Context(), w.newStack()
-
-	// destroyUntilHeld returns once the budget has refused an eviction while the class waits.
-	destroyUntilHeld := func(ctx context.Context, t *testing.T) <-chan error {
-		before := must(w.cluster.refusedEvictions())(t)
-		outcome := make(chan error, 1)
-		go func() { outcome <- s.destroy(ctx) }()
-		require.NoError(t, poll(func() error {
-			if refused, err := w.cluster.refusedEvictions(); refused <= before || w.terminatingClass(ctx) == "" {
-				return errors.Join(errors.New("no budget is holding a class back"), err)
-			}
-			return nil
-		}, func() error {
-			if len(outcome) > 0 {
-				return errors.Join(errors.New("the deletion did not wait"), <-outcome)
-			}
-			return nil
-		}))
-		return outcome
-	}
 
 	w.step("waits with the controller intact", func(t *testing.T) {
 		require.NoError(t, s.deploy(ctx, w.synth(t, oneProvisioner)))
@@ -46,7 +46,7 @@ func TestDestroyUnderDisruptionBudget(t *testing.T) {
 
 		lambda, timeOut := context.WithCancel(ctx)
 		defer timeOut()
-		outcome := destroyUntilHeld(lambda, t)
+		outcome := s.destroyUntilHeld(lambda, t)
 		timeOut()
 		require.ErrorIs(t, <-outcome, context.Canceled)
 
@@ -57,7 +57,7 @@ func TestDestroyUnderDisruptionBudget(t *testing.T) {
 	})
 
 	w.step("finishes once the budget is gone", func(t *testing.T) {
-		outcome := destroyUntilHeld(ctx, t)
+		outcome := s.destroyUntilHeld(ctx, t)
 		must(w.cluster.command("", "kubectl", "delete", "poddisruptionbudget", "patient"))(t)
 		require.NoError(t, <-outcome)
 		assert.Empty(t, must(w.account.leftovers(ctx))(t))

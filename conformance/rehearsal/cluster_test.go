@@ -5,7 +5,6 @@ package rehearsal
 import (
 	"crypto/rand"
 	"fmt"
-	"io"
 	"net/http"
 	"os"
 	"os/exec"
@@ -64,7 +63,7 @@ func startCluster(t *testing.T) *cluster {
 	c.Client = must(client.New(config, client.Options{}))(t)
 
 	common := []string{"--kubeconfig", c.kubeconfig, "--leader-elect=false", "--secure-port=0"}
-	run("kube-controller-manager", append(common, "--controllers=garbagecollector,serviceaccount,disruption")...)
+	run("kube-controller-manager", append(common, "--controllers=garbagecollector,serviceaccount,disruption,replicaset")...)
 	run("kube-scheduler", common...)
 	return c
 }
@@ -97,18 +96,18 @@ func (c *cluster) command(input, name string, arguments ...string) (string, erro
 	return string(output), nil
 }
 
+// schemaOf returns the value at a dotted path in a CRD's schema.
+func (c *cluster) schemaOf(t *testing.T, crd, path string) string {
+	return must(c.command("", "kubectl", "get", "crd", crd, "--output=jsonpath={.spec.versions[0].schema.openAPIV3Schema."+path+"}"))(t)
+}
+
 var evictionRefusals = regexp.MustCompile(`apiserver_request_total\{code="429".*subresource="eviction".* (\d+)`)
 
 // refusedEvictions counts those that disruption budgets have refused so far.
 func (c *cluster) refusedEvictions() (int, error) {
-	response, err := c.http.Get(c.server + "/metrics")
-	if err != nil {
-		return 0, err
-	}
-	defer response.Body.Close()
-	metrics, err := io.ReadAll(response.Body)
-	if count := evictionRefusals.FindSubmatch(metrics); count != nil {
-		return strconv.Atoi(string(count[1]))
+	metrics, err := get(c.http, c.server+"/metrics")
+	if count := evictionRefusals.FindStringSubmatch(metrics); count != nil {
+		return strconv.Atoi(count[1])
 	}
 	return 0, err
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"net/http"
 	"os/exec"
-	"path/filepath"
 	"reflect"
 
 	awsv1 "github.com/aws/karpenter-provider-aws/pkg/apis/v1"
@@ -22,11 +21,12 @@ import (
 // A controller is Karpenter, run as a local process in place of its Deployment's pods.
 type controller struct {
 	*process
-	pod   corev1.PodSpec
-	ready func() error
+	pod        corev1.PodTemplateSpec
+	version    string
+	identity   identity
+	metricsURL string
+	ready      func() error
 }
-
-func podAccessKey(namespace, serviceAccount string) string { return namespace + ":" + serviceAccount }
 
 // syncController starts, restarts or stops the controller to match the Deployment, and waits until it is ready.
 func (w *world) syncController(ctx context.Context) error {
@@ -38,7 +38,7 @@ func (w *world) syncController(ctx context.Context) error {
 		return errors.New("Karpenter is installed twice")
 	}
 	if w.controller != nil {
-		if len(deployments.Items) == 1 && reflect.DeepEqual(w.controller.pod, deployments.Items[0].Spec.Template.Spec) {
+		if len(deployments.Items) == 1 && w.controller.matches(deployments.Items[0]) {
 			return nil
 		}
 		w.controller.stop()
@@ -53,6 +53,13 @@ func (w *world) syncController(ctx context.Context) error {
 	return w.await(w.controller.ready)
 }
 
+// versionLabel stands for the image, which the charts name only once they are published.
+const versionLabel = "app.kubernetes.io/version"
+
+func (c *controller) matches(deployment appsv1.Deployment) bool {
+	return reflect.DeepEqual(c.pod, deployment.Spec.Template) && c.version == deployment.Labels[versionLabel]
+}
+
 func (w *world) startController(ctx context.Context, deployment appsv1.Deployment) error {
 	pod := deployment.Spec.Template.Spec
 	serviceAccount := &corev1.ServiceAccount{ObjectMeta: metav1.ObjectMeta{Namespace: deployment.Namespace, Name: pod.ServiceAccountName}}
@@ -63,12 +70,14 @@ func (w *world) startController(ctx context.Context, deployment appsv1.Deploymen
 	kubeconfig, err := w.cluster.writeKubeconfig("karpenter", token.Status.Token)
 	metrics, noMetrics := freePort()
 	health, noHealth := freePort()
-	if err := errors.Join(err, noMetrics, noHealth); err != nil {
+	identity, noIdentity := w.identityOf(ctx, client.ObjectKeyFromObject(serviceAccount), pod)
+	if err := errors.Join(err, noMetrics, noHealth, noIdentity); err != nil {
 		return err
 	}
 
-	cmd := exec.Command(filepath.Join(*tools, "controller"))
-	cmd.Env = w.proxy.environment(podAccessKey(serviceAccount.Namespace, serviceAccount.Name))
+	version := deployment.Labels[versionLabel]
+	cmd := exec.Command(releases(version, "controller"))
+	cmd.Env = w.proxy.environment(identity.accessKey())
 	for _, variable := range pod.Containers[0].Env {
 		if variable.ValueFrom == nil {
 			cmd.Env = append(cmd.Env, variable.Name+"="+variable.Value)
@@ -79,7 +88,11 @@ func (w *world) startController(ctx context.Context, deployment appsv1.Deploymen
 	if err != nil {
 		return err
 	}
-	w.controller = &controller{process, pod, answers(http.DefaultClient, "http://127.0.0.1:"+health+"/readyz")}
+	w.controller = &controller{
+		process: process, pod: deployment.Spec.Template, version: version, identity: identity,
+		metricsURL: "http://127.0.0.1:" + metrics + "/metrics",
+		ready:      answers(http.DefaultClient, "http://127.0.0.1:"+health+"/readyz"),
+	}
 	return nil
 }
 

@@ -60,7 +60,11 @@ func (a *account) policiesOf(ctx context.Context, roleARN string) (policies []js
 	}
 	managed := map[string]string{}
 	for _, policy := range details.Policies {
-		managed[*policy.Arn] = *policy.PolicyVersionList[0].Document
+		for _, version := range policy.PolicyVersionList {
+			if version.IsDefaultVersion {
+				managed[*policy.Arn] = *version.Document
+			}
+		}
 	}
 	var encoded []string
 	for _, role := range details.RoleDetailList {

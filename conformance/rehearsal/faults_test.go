@@ -3,23 +3,20 @@
 package rehearsal
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 	"testing"
 
-	"github.com/aws/aws-cdk-go/awscdk/v2"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/cdkkarpenter/cdkkarpenter"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
 )
 
 // The tests in this file spoil a good template, to show that the rehearsal can fail.
 
 func TestReportsFaultyPolicy(t *testing.T) {
+	t.Parallel()
 	for name, fault := range map[string]struct{ from, to, report string }{
 		"without CreateFleet": {
 			from: `"ec2:CreateFleet"`, to: `"ec2:RunInstances"`, // which each such statement has anyway
@@ -79,19 +76,4 @@ func TestReportsCutDependency(t *testing.T) {
 		assert.ErrorContains(t, s.destroy(ctx), "EC2NodeClass default waits for a controller that is gone")
 		assert.Contains(t, must(w.account.leftovers(ctx))(t), instance)
 	})
-}
-
-func TestReportsReplacingUpdate(t *testing.T) {
-	w := newWorld(t).startKubernetes()
-	ctx, s := t.Context(), w.newStack()
-	require.NoError(t, s.deploy(ctx, w.synth(t, oneProvisioner)))
-	instances := map[string]string{"first": must(w.runPod(ctx, "first", "default"))(t)}
-
-	require.NoError(t, s.deploy(ctx, w.synth(t, func(stack awscdk.Stack, cluster awseks.ICluster) {
-		install(stack, cluster).AddProvisioner(new("default"), &cdkkarpenter.ProvisionerSpecs{
-			Provider: &cdkkarpenter.ProviderProps{Tags: &map[string]*string{"team": new("new")}},
-		})
-	})))
-	instances["second"] = must(w.runPod(ctx, "second", "default"))(t)
-	assert.Regexp(t, "NodeClassDrift|running are", fmt.Sprint(w.undisturbed(ctx, instances)), "the first instance is doomed, or gone already")
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
@@ -29,7 +30,7 @@ func (w *world) startKubelets() {
 	w.t.Cleanup(func() { <-done })
 }
 
-// syncPods reports each scheduled pod as running, and each terminating pod as gone.
+// syncPods schedules the pods that Fargate takes, and reports each scheduled pod as running, and each terminating pod as gone.
 func (w *world) syncPods(ctx context.Context) error {
 	var pods corev1.PodList
 	err := w.cluster.List(ctx, &pods)
@@ -37,6 +38,9 @@ func (w *world) syncPods(ctx context.Context) error {
 		switch {
 		case pod.DeletionTimestamp != nil:
 			err = errors.Join(err, w.cluster.Delete(ctx, &pod, client.GracePeriodSeconds(0)))
+		case pod.Spec.NodeName == "" && w.fargateTakes(&pod):
+			binding := &corev1.Binding{Target: corev1.ObjectReference{Name: "fargate-" + pod.Name}}
+			err = errors.Join(err, w.cluster.SubResource("binding").Create(ctx, &pod, binding))
 		case pod.Spec.NodeName != "" && pod.Status.Phase == corev1.PodPending:
 			pod.Status.Phase = corev1.PodRunning
 			pod.Status.Conditions = append(pod.Status.Conditions, corev1.PodCondition{Type: corev1.PodReady, Status: corev1.ConditionTrue})
@@ -44,6 +48,34 @@ func (w *world) syncPods(ctx context.Context) error {
 		}
 	}
 	return err
+}
+
+// A fargateProfile takes the pods that it selects, provided that they are created after it.
+type fargateProfile struct {
+	selectors []fargateSelector
+	created   time.Time
+}
+
+type fargateSelector struct {
+	Namespace string
+	Labels    []struct{ Key, Value string }
+}
+
+func (w *world) fargateTakes(pod *corev1.Pod) bool {
+	selects := func(selector fargateSelector) bool {
+		for _, label := range selector.Labels {
+			if pod.Labels[label.Key] != label.Value {
+				return false
+			}
+		}
+		return selector.Namespace == pod.Namespace
+	}
+	for _, value := range w.fargateProfiles.Range {
+		if profile := value.(fargateProfile); pod.CreationTimestamp.After(profile.created) && slices.ContainsFunc(profile.selectors, selects) {
+			return true
+		}
+	}
+	return false
 }
 
 // join registers the Node of a launched claim, provided that its instance's role may join the cluster.

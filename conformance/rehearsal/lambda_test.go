@@ -21,18 +21,22 @@ const (
 	manifest  = "Custom::AWSCDK-EKS-KubernetesResource"
 
 	// kubectlProvider is the service token of the CDK's own handler.
-	kubectlProvider = "kubectl-provider"
+	kubectlProvider = "arn:aws:lambda:" + region + ":" + accountID + ":function:kubectl-provider"
 )
 
 // A function is Python code that serves custom resources.
 type function struct{ folder, handler, accessKey string }
 
-func (s *stack) createFunction(r *resource, p properties) (err error) {
+func (s *stack) putFunction(r *resource, p *properties) error {
+	if p.Code.ZipFile == "" { // Only the CDK's kubectl provider has its code in assets.
+		r.arn = kubectlProvider
+		return nil
+	}
 	f := function{folder: s.t.TempDir(), handler: p.Handler, accessKey: r.name}
 	r.arn = arn("lambda", "function:"+r.name)
 	s.functions[r.arn] = f
-	r.remove, err = remember(&s.proxy.roles, f.accessKey, p.Role)
-	return errors.Join(err, os.WriteFile(filepath.Join(f.folder, "index.py"), []byte(p.Code.ZipFile), 0o600))
+	r.remove = remember(&s.proxy.roles, f.accessKey, p.Role)
+	return os.WriteFile(filepath.Join(f.folder, "index.py"), []byte(p.Code.ZipFile), 0o600)
 }
 
 // putCustom sends a custom resource's function a Create, or an Update if the resource is old.
@@ -102,7 +106,7 @@ func (s *stack) run(ctx context.Context, f function, event map[string]any) error
 	scratch := s.t.TempDir()
 	cmd.Env = append(s.proxy.environment(f.accessKey),
 		"PATH="+standIn(s.t, "bin"), "HOME="+scratch, "TMPDIR="+scratch, "TEST_OUTDIR="+scratch,
-		"REHEARSAL_CLUSTER="+clusterName, "REHEARSAL_PROGRAMS="+program(""), "REHEARSAL_UPSTREAM="+*upstream)
+		"REHEARSAL_CLUSTER="+clusterName, "REHEARSAL_PROGRAMS="+program(""), "REHEARSAL_RELEASES="+releases())
 	if s.cluster != nil {
 		cmd.Env = append(cmd.Env, "REHEARSAL_KUBECONFIG="+s.cluster.kubeconfig)
 	}

@@ -7,10 +7,6 @@ import (
 	"path"
 	"testing"
 
-	"github.com/aws/aws-cdk-go/awscdk/v2"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -18,85 +14,21 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"sigs.k8s.io/controller-runtime/pkg/client"
 
-	"github.com/cdkkarpenter/cdkkarpenter"
+	"github.com/cdkkarpenter/cdkkarpenter/conformance/rehearsal/sample"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
 )
-
-const awkwardTag = `a "quoted" \ ${Value} é`
-
-const oldManifests = `
-apiVersion: karpenter.sh/v1beta1
-kind: NodePool
-metadata: {name: migrated}
-spec:
-  disruption: {consolidationPolicy: WhenEmpty, consolidateAfter: 1h}
-  template:
-    spec:
-      nodeClassRef: {name: migrated}
-      requirements:
-        - {key: kubernetes.io/arch, operator: In, values: [arm64]}
-        - {key: karpenter.sh/capacity-type, operator: In, values: [on-demand]}
-        - {key: topology.kubernetes.io/zone, operator: In, values: [us-west-2b]}
----
-apiVersion: karpenter.k8s.aws/v1beta1
-kind: EC2NodeClass
-metadata: {name: migrated}
-spec:
-  amiFamily: AL2023
-  role: KarpenterNodeRole-${CLUSTER_NAME}
-  subnetSelectorTerms: [{tags: {karpenter.sh/discovery/rehearsal: "1"}}]
-  securityGroupSelectorTerms: [{tags: {karpenter.sh/discovery: "${CLUSTER_NAME}"}}]
-  blockDeviceMappings: [{deviceName: /dev/xvda, ebs: {volumeSize: 30Gi, volumeType: gp2}}]
-  tags: {team: archive}
-`
-
-// threeWaysIn has a pool from AddProvisioner, one from the typed API and one from old YAML.
-func threeWaysIn(id, cpuLimit string) app {
-	return func(stack awscdk.Stack, cluster awseks.ICluster) {
-		subnets := *cluster.Vpc().PrivateSubnets()
-		k := cdkkarpenter.NewKarpenter(stack, &id, &cdkkarpenter.KarpenterProps{Cluster: cluster, Subnets: new(subnets[:2])})
-
-		k.AddProvisioner(new("provisioner"), &cdkkarpenter.ProvisionerSpecs{
-			Limits: &cdkkarpenter.Limits{Cpu: &cpuLimit},
-			Provider: &cdkkarpenter.ProviderProps{
-				Tags: &map[string]*string{"team": new(awkwardTag)},
-				BlockDeviceMappings: &[]*cdkkarpenter.BlockDeviceMappingsProps{{
-					DeviceName: new("/dev/xvda"),
-					Ebs:        &cdkkarpenter.EbsProps{VolumeSize: new("120"), VolumeType: awsec2.EbsDeviceVolumeType_GP3, Encrypted: new(true)},
-				}},
-			},
-		})
-
-		// The role and the parameter need grants beyond upstream's policy.
-		class := k.AddEC2NodeClass(new("typed"), &cdkkarpenter.EC2NodeClassProps{
-			AmiFamily:        cdkkarpenter.AMIFamily_AL2023,
-			AmiSelectorTerms: &[]*cdkkarpenter.AmiSelectorTerm{{SsmParameter: new(goldenParameter)}},
-			Role: awsiam.NewRole(stack, new("OwnNodeRole"), &awsiam.RoleProps{
-				AssumedBy: awsiam.NewServicePrincipal(new("ec2.amazonaws.com"), nil),
-			}),
-			Subnets: new(subnets[2:]),
-			Tags:    &map[string]*string{"team": new("web")},
-			BlockDevices: &[]*cdkkarpenter.BlockDevice{{
-				DeviceName: new("/dev/xvdb"), VolumeSize: awscdk.Size_Gibibytes(new(200.0)), VolumeType: awsec2.EbsDeviceVolumeType_ST1,
-			}},
-		})
-		k.AddNodePool(new("typed"), &cdkkarpenter.NodePoolProps{
-			NodeClass:        class,
-			Requirements:     &[]*cdkkarpenter.Requirement{cdkkarpenter.Requirement_CapacityTypes(cdkkarpenter.CapacityType_ON_DEMAND)},
-			ConsolidateAfter: cdkkarpenter.Never(),
-		})
-
-		k.AddYaml(new(oldManifests), nil)
-	}
-}
 
 func TestLife(t *testing.T) {
 	w := newWorld(t).startKubernetes()
 	ctx, s, subnets := t.Context(), w.newStack(), w.account.subnets
 	pools := []string{"provisioner", "typed", "migrated"}
 	instances := map[string]string{} // by pod
+	threeWaysIn := func(t *testing.T, id, cpuLimit string) *cfn.Template {
+		return w.synthApp(t, sample.ThreeWaysIn(id, cpuLimit, nil))[sample.StackName]
+	}
 
 	w.step("create", func(t *testing.T) {
-		require.NoError(t, s.deploy(ctx, w.synth(t, threeWaysIn("Karpenter", "2"))))
+		require.NoError(t, s.deploy(ctx, threeWaysIn(t, "Karpenter", "2")))
 		require.NoError(t, w.awaitReady(ctx, pools...))
 
 		nodeRole, ownRole := s.find(t, "AWS::IAM::Role", "KarpenterNodeRole").arn, s.find(t, "AWS::IAM::Role", "OwnNodeRole").arn
@@ -104,7 +36,7 @@ func TestLife(t *testing.T) {
 			subnets []string
 			launch
 		}{
-			"provisioner": {subnets[:2], launch{amd64Image, nodeRole, "spot", awkwardTag, "/dev/xvda 120 GiB gp3 encrypted=true"}},
+			"provisioner": {subnets[:2], launch{amd64Image, nodeRole, "spot", sample.AwkwardTag, "/dev/xvda 120 GiB gp3 encrypted=true"}},
 			"typed":       {subnets[2:], launch{goldenImage, ownRole, "", "web", "/dev/xvdb 200 GiB st1 encrypted=false"}},
 			"migrated":    {subnets[1:2], launch{arm64Image, nodeRole, "", "archive", "/dev/xvda 30 GiB gp2 encrypted=false"}},
 		} {
@@ -142,23 +74,19 @@ func TestLife(t *testing.T) {
 			}
 			return w.undisturbed(ctx, instances)
 		}))
-		instances["successor"] = must(w.runPod(ctx, "successor", "provisioner"))(t)
+		must(w.runPod(ctx, "successor", "provisioner"))(t)
 	})
 
-	// A launch after each update shows that the controller has taken the update in.
+	// The old limit leaves no room for the node that this update launches.
 	w.step("raise a limit", func(t *testing.T) {
-		require.NoError(t, s.deploy(ctx, w.synth(t, threeWaysIn("Karpenter", "4"))))
-		require.NoError(t, w.awaitReady(ctx, pools...))
-		instances["over-old-limit"] = must(w.runPod(ctx, "over-old-limit", "provisioner"))(t)
-		assert.NoError(t, w.undisturbed(ctx, instances))
+		assert.Empty(t, s.update(t, threeWaysIn(t, "Karpenter", "4"), "provisioner"))
 	})
 
 	w.step("rename the construct", func(t *testing.T) {
-		require.NoError(t, s.deploy(ctx, w.synth(t, threeWaysIn("Autoscaler", "4"))))
-		require.NoError(t, w.awaitReady(ctx, pools...))
-		instances["after-rename"] = must(w.runPod(ctx, "after-rename", "typed"))(t)
-		assert.NoError(t, w.undisturbed(ctx, instances))
+		assert.Empty(t, s.update(t, threeWaysIn(t, "Autoscaler", "4"), "typed"))
 	})
+
+	w.step("the alert rules' metrics exist", func(t *testing.T) { w.checkMetrics(t, "typed") })
 
 	w.step("destroy", func(t *testing.T) {
 		before := must(w.account.leftovers(ctx))(t)

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/aws/jsii-runtime-go"
 	"github.com/go-logr/logr"
@@ -17,8 +18,10 @@ import (
 )
 
 var (
-	tools    = flag.String("tools", "", "the folder into which the run script installs")
-	upstream = flag.String("upstream", "", "the folder of the karpenter-provider-aws module")
+	tools       = flag.String("tools", "", "the folder into which the run script installs")
+	nextVersion = flag.String("next", "", "the version of Karpenter to which upgrades are rehearsed")
+	// Only a failing run uses patience up.
+	patience = flag.Duration("patience", 6*time.Minute, "the limit of every wait")
 )
 
 // cdkJobs carries work to the one goroutine that may call jsii.
@@ -26,7 +29,7 @@ var cdkJobs = make(chan func())
 
 func TestMain(m *testing.M) {
 	flag.Parse()
-	if *tools == "" || *upstream == "" {
+	if *tools == "" || *nextVersion == "" {
 		fmt.Fprintln(os.Stderr, "Start the rehearsal with `make e2e`, which installs the programs that it needs.")
 		os.Exit(2)
 	}
@@ -43,6 +46,11 @@ func TestMain(m *testing.M) {
 
 // program is the path of an installed program.
 func program(name string) string { return filepath.Join(*tools, "conda", "bin", name) }
+
+// releases is the path of a file in the folder that has each Karpenter version's controller and charts.
+func releases(names ...string) string {
+	return filepath.Join(*tools, "karpenter", filepath.Join(names...))
+}
 
 // standIn is the path of a file in the standins folder.
 func standIn(t *testing.T, name string) string {

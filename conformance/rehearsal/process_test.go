@@ -5,6 +5,7 @@ package rehearsal
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"os"
@@ -16,9 +17,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 )
-
-// patience bounds every wait. Only a failing run uses it up.
-const patience = 4 * time.Minute
 
 // must turns a value and an error into the value or the test's end: must(f())(t).
 func must[T any](value T, err error) func(*testing.T) T {
@@ -80,7 +78,7 @@ func (p *process) alive() error {
 
 // poll repeats check until it passes. It gives up early when hopeless returns an error.
 func poll(check, hopeless func() error) error {
-	deadline := time.Now().Add(patience)
+	deadline := time.Now().Add(*patience)
 	for {
 		if err := hopeless(); err != nil {
 			return err
@@ -96,19 +94,23 @@ func poll(check, hopeless func() error) error {
 	}
 }
 
+// get returns the body of a URL that answers 200.
+func get(client *http.Client, url string) (string, error) {
+	response, err := client.Get(url)
+	if err != nil {
+		return "", err
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return "", fmt.Errorf("%s answers %s", url, response.Status)
+	}
+	body, err := io.ReadAll(response.Body)
+	return string(body), err
+}
+
 // answers is a check that the URL returns 200.
 func answers(client *http.Client, url string) func() error {
-	return func() error {
-		response, err := client.Get(url)
-		if err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		if response.StatusCode != http.StatusOK {
-			return fmt.Errorf("%s answers %s", url, response.Status)
-		}
-		return nil
-	}
+	return func() error { return failure(get(client, url)) }
 }
 
 var portsTaken atomic.Int32

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/aws/smithy-go"
@@ -30,15 +31,17 @@ type proxy struct {
 	evaluator *evaluator
 	mock      *httputil.ReverseProxy
 
-	roles sync.Map // from access key to role ARN
+	roles       sync.Map    // from access key to role ARN
+	refuseFleet atomic.Bool // makes the next launch fail on a quota
 
 	mu      sync.Mutex
-	allowed map[string]bool // by action
-	denial  error           // the first
+	allowed map[string]int // how often, by action
+	excused string         // the access key whose denials are expected
+	denial  error          // the first
 }
 
 func startProxy(t *testing.T, a *account) *proxy {
-	p := &proxy{account: a, evaluator: startEvaluator(t), allowed: map[string]bool{}}
+	p := &proxy{account: a, evaluator: startEvaluator(t), allowed: map[string]int{}}
 	p.mock = httputil.NewSingleHostReverseProxy(must(url.Parse(a.url))(t))
 	p.mock.ErrorLog = log.New(io.Discard, "", 0) // A stopped controller breaks off its long poll.
 	server := httptest.NewServer(p)
@@ -69,6 +72,20 @@ func (p *proxy) allowedActions() []string {
 	return slices.Sorted(maps.Keys(p.allowed))
 }
 
+// timesAllowed counts the checks of an action that have passed.
+func (p *proxy) timesAllowed(action string) int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.allowed[action]
+}
+
+// excuse lets the calls of one access key be refused without ending the scenario.
+func (p *proxy) excuse(accessKey string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.excused = accessKey
+}
+
 func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	c, err := readCall(r)
 	if err != nil {
@@ -84,11 +101,13 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		c.refuse(w, http.StatusBadRequest, lookup.ErrorCode(), lookup.ErrorMessage())
 	case err != nil:
 		p.mu.Lock()
-		if p.denial == nil {
+		if p.denial == nil && c.accessKey != p.excused {
 			p.denial = fmt.Errorf("%s was denied: %w", c.action, err)
 		}
 		p.mu.Unlock()
 		c.refuse(w, http.StatusForbidden, "UnauthorizedOperation", err.Error())
+	case c.action == "ec2:CreateFleet" && !c.params.Has("DryRun") && p.refuseFleet.Swap(false):
+		c.exceedQuota(w)
 	case !c.answerForMock(w):
 		p.mock.ServeHTTP(w, r)
 	}
@@ -116,7 +135,7 @@ func (p *proxy) authorize(ctx context.Context, c *call) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for _, check := range checks {
-		p.allowed[check.Action] = true
+		p.allowed[check.Action]++
 	}
 	return nil
 }
@@ -132,6 +151,15 @@ func (c *call) refuse(w http.ResponseWriter, status int, code, message string) {
 	default:
 		fmt.Fprintf(w, "<ErrorResponse>%s</ErrorResponse>", body)
 	}
+}
+
+// exceedQuota answers CreateFleet as EC2 does at the account's vCPU limit: with an error for an offering, and no instance.
+func (c *call) exceedQuota(w http.ResponseWriter) {
+	const offering = "LaunchTemplateConfigs.1.Overrides.1."
+	fmt.Fprintf(w, `<CreateFleetResponse><fleetId>fleet-refused</fleetId><errorSet><item><errorCode>VcpuLimitExceeded</errorCode>
+		<launchTemplateAndOverrides><overrides><instanceType>%s</instanceType><availabilityZone>%s</availabilityZone></overrides>
+		</launchTemplateAndOverrides></item></errorSet></CreateFleetResponse>`,
+		c.params.Get(offering+"InstanceType"), c.params.Get(offering+"AvailabilityZone"))
 }
 
 const publicParameters = "/aws/service/"

@@ -9,8 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
-	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/sqs"
 )
 
@@ -24,14 +24,26 @@ type properties struct {
 		PolicyName     string
 		PolicyDocument document
 	}
-	RoleName, PolicyName, InstanceProfileName, QueueName string
-	Roles                                                []string
-	Targets                                              []map[string]any
+	Name, RoleName, PolicyName, ManagedPolicyName, InstanceProfileName, QueueName string
+	Roles                                                                         []string
+	Targets                                                                       []map[string]any
 
 	ClusterName, Namespace, ServiceAccount, RoleArn, PrincipalArn, Type string
+	Selectors                                                           []fargateSelector
+
+	Threshold float64
+	Metrics   []struct{ MetricStat *metricStat }
 
 	Role, Handler string
 	Code          struct{ ZipFile string }
+}
+
+type metricStat struct {
+	Period int
+	Metric struct {
+		MetricName string
+		Dimensions []struct{ Value string }
+	}
 }
 
 // A document is JSON, which a template may hold as an object or as text.
@@ -47,125 +59,69 @@ func (d *document) UnmarshalJSON(data []byte) error {
 
 func (d document) text() *string { return (*string)(&d) }
 
-func (r *resource) read() (p properties, err error) {
+func (r *resource) read() (*properties, error) {
 	data, err := json.Marshal(r.properties)
 	if err != nil {
-		return p, err
+		return nil, err
 	}
-	return p, json.Unmarshal(data, &p)
+	var p properties
+	return &p, json.Unmarshal(data, &p)
 }
 
-// putAWS creates a resource in the mock, or changes one that is old.
+// putAWS creates a resource in the mock, or changes in place one that is old.
 func (s *stack) putAWS(ctx context.Context, r, old *resource) error {
 	p, err := r.read()
 	if err != nil {
 		return err
 	}
-	if old != nil && r.Type != "AWS::IAM::Policy" {
-		return fmt.Errorf("the rehearsal cannot change a resource of type %s", r.Type)
-	}
 	if strings.HasPrefix(r.Type, "AWS::EKS::") && p.ClusterName != clusterName {
 		return fmt.Errorf("there is no cluster named %q", p.ClusterName)
 	}
-	r.name = cmp.Or(p.RoleName, p.InstanceProfileName, p.QueueName, r.name)
+	var before *properties
+	if old != nil {
+		before, err = old.read()
+	} else {
+		err = s.takeKey(r)
+	}
+	if err != nil {
+		return err
+	}
+	r.name = cmp.Or(p.RoleName, p.ManagedPolicyName, p.InstanceProfileName, p.QueueName, p.Name, r.name)
 	r.ref = r.name
 
 	switch r.Type {
 	case "AWS::IAM::Role":
-		return s.account.createRole(ctx, r, p)
+		return s.account.putRole(ctx, r, p, before)
 	case "AWS::IAM::Policy":
-		return s.account.putPolicy(ctx, r, p)
+		return s.account.putPolicy(ctx, r, p, before)
 	case "AWS::IAM::ManagedPolicy":
-		return s.account.createManagedPolicy(ctx, r, p)
+		return s.account.putManagedPolicy(ctx, r, p, before)
 	case "AWS::IAM::InstanceProfile":
 		return s.account.createInstanceProfile(ctx, r, p)
 	case "AWS::SQS::Queue":
-		return s.account.createQueue(ctx, r)
+		return s.account.putQueue(ctx, r)
 	case "AWS::Events::Rule":
-		return s.account.createRule(ctx, r, p)
+		return s.account.putRule(ctx, r, p)
 	case "AWS::EKS::PodIdentityAssociation":
-		r.remove, err = remember(&s.proxy.roles, podAccessKey(p.Namespace, p.ServiceAccount), p.RoleArn)
+		return s.putAssociation(ctx, r, p)
 	case "AWS::EKS::AccessEntry":
-		r.remove, err = remember(&s.accessEntries, p.PrincipalArn, p.Type)
+		r.remove = remember(&s.accessEntries, p.PrincipalArn, p.Type)
+	case "AWS::EKS::FargateProfile":
+		r.remove = remember(&s.fargateProfiles, r.name, fargateProfile{p.Selectors, time.Now()})
 	case "AWS::Lambda::Function":
-		return s.createFunction(r, p)
-	case nestedStack: // The CDK's kubectl provider, which is all that the rehearsal's apps nest.
+		return s.putFunction(r, p)
+	case nestedStack: // The kubectl provider of awseks, which is all that the rehearsal's apps nest.
 		r.arn = kubectlProvider
-	case "AWS::SQS::QueuePolicy", "AWS::EKS::Addon": // Nothing here would heed them.
+	case "AWS::SQS::QueuePolicy", "AWS::EKS::Addon", "AWS::Lambda::LayerVersion", "AWS::CloudWatch::Alarm": // Nothing here would heed them.
 	default:
 		return fmt.Errorf("the rehearsal cannot create a resource of type %s", r.Type)
 	}
-	return err
+	return nil
 }
 
 func failure[T any](_ T, err error) error { return err }
 
-func (a *account) createRole(ctx context.Context, r *resource, p properties) error {
-	r.arn = iamARN("role/" + r.name)
-	err := failure(a.iam.CreateRole(ctx, &iam.CreateRoleInput{RoleName: &r.name, AssumeRolePolicyDocument: p.AssumeRolePolicyDocument.text()}))
-	for _, policy := range p.Policies {
-		err = errors.Join(err, a.putInline(ctx, r.name, policy.PolicyName, policy.PolicyDocument))
-	}
-	r.remove = func(ctx context.Context) (err error) {
-		for _, policy := range p.Policies {
-			err = errors.Join(err, a.deleteInline(ctx, r.name, policy.PolicyName))
-		}
-		return errors.Join(err, failure(a.iam.DeleteRole(ctx, &iam.DeleteRoleInput{RoleName: &r.name})))
-	}
-	return err
-}
-
-func (a *account) putInline(ctx context.Context, role, name string, policy document) error {
-	return failure(a.iam.PutRolePolicy(ctx, &iam.PutRolePolicyInput{RoleName: &role, PolicyName: &name, PolicyDocument: policy.text()}))
-}
-
-func (a *account) deleteInline(ctx context.Context, role, name string) error {
-	return failure(a.iam.DeleteRolePolicy(ctx, &iam.DeleteRolePolicyInput{RoleName: &role, PolicyName: &name}))
-}
-
-func (p properties) eachRole(do func(role string) error) (err error) {
-	for _, role := range p.Roles {
-		err = errors.Join(err, do(role))
-	}
-	return err
-}
-
-func (a *account) putPolicy(ctx context.Context, r *resource, p properties) error {
-	r.remove = func(ctx context.Context) error {
-		return p.eachRole(func(role string) error { return a.deleteInline(ctx, role, p.PolicyName) })
-	}
-	return p.eachRole(func(role string) error { return a.putInline(ctx, role, p.PolicyName, p.PolicyDocument) })
-}
-
-func (a *account) createManagedPolicy(ctx context.Context, r *resource, p properties) error {
-	r.ref = iamARN("policy/" + r.name)
-	r.remove = func(ctx context.Context) error {
-		err := p.eachRole(func(role string) error {
-			return failure(a.iam.DetachRolePolicy(ctx, &iam.DetachRolePolicyInput{RoleName: &role, PolicyArn: &r.ref}))
-		})
-		return errors.Join(err, failure(a.iam.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: &r.ref})))
-	}
-	err := failure(a.iam.CreatePolicy(ctx, &iam.CreatePolicyInput{PolicyName: &r.name, PolicyDocument: p.PolicyDocument.text()}))
-	return errors.Join(err, p.eachRole(func(role string) error {
-		return failure(a.iam.AttachRolePolicy(ctx, &iam.AttachRolePolicyInput{RoleName: &role, PolicyArn: &r.ref}))
-	}))
-}
-
-func (a *account) createInstanceProfile(ctx context.Context, r *resource, p properties) error {
-	r.arn = iamARN("instance-profile/" + r.name)
-	r.remove = func(ctx context.Context) error {
-		err := p.eachRole(func(role string) error {
-			return failure(a.iam.RemoveRoleFromInstanceProfile(ctx, &iam.RemoveRoleFromInstanceProfileInput{RoleName: &role, InstanceProfileName: &r.name}))
-		})
-		return errors.Join(err, failure(a.iam.DeleteInstanceProfile(ctx, &iam.DeleteInstanceProfileInput{InstanceProfileName: &r.name})))
-	}
-	err := failure(a.iam.CreateInstanceProfile(ctx, &iam.CreateInstanceProfileInput{InstanceProfileName: &r.name}))
-	return errors.Join(err, p.eachRole(func(role string) error {
-		return failure(a.iam.AddRoleToInstanceProfile(ctx, &iam.AddRoleToInstanceProfileInput{RoleName: &role, InstanceProfileName: &r.name}))
-	}))
-}
-
-func (a *account) createQueue(ctx context.Context, r *resource) error {
+func (a *account) putQueue(ctx context.Context, r *resource) error {
 	queue, err := a.sqs.CreateQueue(ctx, &sqs.CreateQueueInput{QueueName: &r.name})
 	if err != nil {
 		return err
@@ -177,7 +133,7 @@ func (a *account) createQueue(ctx context.Context, r *resource) error {
 	return nil
 }
 
-func (a *account) createRule(ctx context.Context, r *resource, p properties) error {
+func (a *account) putRule(ctx context.Context, r *resource, p *properties) error {
 	r.arn = arn("events", "rule/"+r.name)
 	r.remove = func(ctx context.Context) (err error) {
 		for _, target := range p.Targets {

@@ -24,6 +24,8 @@ type stack struct {
 	*world
 	template  *cfn.Template
 	resources map[string]*resource
+	exports   map[string]any
+	imports   map[string]bool
 }
 
 // A resource is one that exists.
@@ -32,47 +34,80 @@ type resource struct {
 	properties map[string]any // resolved
 	name       string         // for the service, where the template gives none
 	ref, arn   string
+	key        string // its natural key, if it has one
 	remove     func(context.Context) error
 }
 
 func (w *world) newStack() *stack {
-	return &stack{world: w, template: &cfn.Template{}, resources: map[string]*resource{}}
+	s := &stack{world: w, template: &cfn.Template{}, resources: map[string]*resource{}, imports: map[string]bool{}}
+	w.stacks = append(w.stacks, s)
+	return s
 }
 
-// deploy creates and changes first, and deletes what is left over last. On failure it deletes what it created.
+// deploy creates and changes first, and deletes what is left over last. On failure it rolls back.
 func (s *stack) deploy(ctx context.Context, template *cfn.Template) error {
 	before := maps.Clone(s.resources)
-	order := deleteOrder(template)
-	var replaced []*resource
-	for _, id := range slices.Backward(order) {
+	for _, id := range slices.Backward(deleteOrder(template)) {
 		if err := s.put(ctx, template, template.Resources[id]); err != nil {
-			created := slices.DeleteFunc(order, func(id string) bool { return before[id] != nil })
-			return errors.Join(fmt.Errorf("deploying %s: %w", id, err), s.delete(ctx, created))
-		}
-		if old := before[id]; old != nil && old.ref != s.resources[id].ref {
-			replaced = append(replaced, old)
+			return errors.Join(fmt.Errorf("deploying %s: %w", id, err), s.rollBack(ctx, template, before))
 		}
 	}
-	for _, old := range replaced {
-		if err := old.remove(ctx); err != nil {
-			return fmt.Errorf("deleting the replaced %s: %w", old.ID, err)
-		}
+	if err := s.removeReplaced(ctx, s.template, before); err != nil {
+		return err
 	}
 	leftOver := slices.DeleteFunc(deleteOrder(s.template), func(id string) bool { return template.Resources[id] != nil })
 	s.template = template
-	return s.delete(ctx, leftOver)
+	return errors.Join(s.export(), s.delete(ctx, leftOver))
+}
+
+// rollBack gives the resources that existed before their old properties, and then deletes those that are new.
+func (s *stack) rollBack(ctx context.Context, failed *cfn.Template, before map[string]*resource) error {
+	attempted := maps.Clone(s.resources)
+	for _, id := range slices.Backward(deleteOrder(s.template)) {
+		switch old := before[id]; {
+		case old == nil:
+		case old.ref != s.resources[id].ref:
+			s.resources[id] = old
+		default:
+			if err := s.put(ctx, s.template, old.Resource); err != nil {
+				return fmt.Errorf("rolling back %s: %w", id, err)
+			}
+		}
+	}
+	created := slices.DeleteFunc(deleteOrder(failed), func(id string) bool { return before[id] != nil })
+	return errors.Join(s.removeReplaced(ctx, failed, attempted), s.delete(ctx, created))
+}
+
+// removeReplaced removes those of a template's earlier resources whose place another has taken.
+func (s *stack) removeReplaced(ctx context.Context, template *cfn.Template, earlier map[string]*resource) error {
+	for _, id := range deleteOrder(template) {
+		if old := earlier[id]; old != nil && old.ref != s.resources[id].ref {
+			if err := s.remove(ctx, old); err != nil {
+				return fmt.Errorf("deleting the replaced %s: %w", id, err)
+			}
+		}
+	}
+	return nil
 }
 
 // destroy stops at the first failure, and can then be tried again.
-func (s *stack) destroy(ctx context.Context) error { return s.delete(ctx, deleteOrder(s.template)) }
+func (s *stack) destroy(ctx context.Context) error {
+	if err := s.checkExportsUnused(); err != nil {
+		return err
+	}
+	return s.delete(ctx, deleteOrder(s.template))
+}
 
 func (s *stack) put(ctx context.Context, template *cfn.Template, definition *cfn.Resource) error {
-	properties, err := cfn.Resolver{Template: template, Ref: s.ref, GetAtt: s.attribute}.Properties(definition)
+	properties, err := s.resolver(template).Properties(definition)
 	if err != nil {
 		return err
 	}
 	r := &resource{name: fmt.Sprintf("%.40s-%.12s", definition.ID, rand.Text())}
 	old := s.resources[definition.ID]
+	if old != nil && needsReplacement(old, properties) {
+		old = nil
+	}
 	if old != nil {
 		*r = *old
 	}
@@ -84,7 +119,11 @@ func (s *stack) put(ctx context.Context, template *cfn.Template, definition *cfn
 	default:
 		err = s.putAWS(ctx, r, old)
 	}
-	if err == nil {
+	if err != nil && old != nil {
+		r.ref = old.ref
+	}
+	// An update that has failed is rolled back too.
+	if err == nil || old != nil {
 		s.resources[r.ID] = r
 	}
 	return err
@@ -92,8 +131,8 @@ func (s *stack) put(ctx context.Context, template *cfn.Template, definition *cfn
 
 func (s *stack) delete(ctx context.Context, ids []string) error {
 	for _, id := range ids {
-		if r := s.resources[id]; r != nil && r.remove != nil && r.DeletionPolicy != "Retain" {
-			if err := r.remove(ctx); err != nil {
+		if r := s.resources[id]; r != nil && r.DeletionPolicy != "Retain" {
+			if err := s.remove(ctx, r); err != nil {
 				return fmt.Errorf("deleting %s: %w", id, err)
 			}
 		}
@@ -102,28 +141,14 @@ func (s *stack) delete(ctx context.Context, ids []string) error {
 	return nil
 }
 
-var pseudoParameters = map[string]string{
-	"AWS::AccountId": accountID, "AWS::Region": region, "AWS::Partition": "aws", "AWS::URLSuffix": "amazonaws.com",
-}
-
-func (s *stack) ref(name string) (any, error) {
-	if r := s.resources[name]; r != nil {
-		return r.ref, nil
+func (s *stack) remove(ctx context.Context, r *resource) error {
+	if r.remove != nil {
+		if err := r.remove(ctx); err != nil {
+			return err
+		}
 	}
-	if value, ok := pseudoParameters[name]; ok {
-		return value, nil
-	}
-	return nil, fmt.Errorf("%s has no value", name)
-}
-
-func (s *stack) attribute(id, name string) (any, error) {
-	switch r := s.resources[id]; {
-	case r != nil && (name == "Arn" || r.Type == nestedStack):
-		return r.arn, nil
-	case r != nil && name == "QueueName":
-		return r.name, nil
-	}
-	return nil, fmt.Errorf("%s.%s has no value", id, name)
+	delete(s.takenKeys, r.key)
+	return nil
 }
 
 // find returns the resource of a type whose logical id has the prefix.

@@ -45,6 +45,14 @@ func TestSubnetTags(t *testing.T) {
 		deploy(t, 1, 3, nil, nil)
 		expect(t, tags{theirs: "1"}, tags{ours: "1"}, tags{ours: "1"})
 	})
+	w.step("an update with a malformed id rolls back", func(t *testing.T) {
+		tagger := s.find(t, "Custom::KarpenterSubnetTags", "").Resource
+		spoiled := withChanged(s.template, tagger, tagger.ID, map[string]any{"SubnetIds": []any{w.account.subnets[0], "subnet-typo"}})
+		err := s.deploy(ctx, spoiled)
+		require.ErrorContains(t, err, "InvalidID")
+		assert.NotContains(t, err.Error(), "rolling back")
+		expect(t, tags{theirs: "1"}, tags{ours: "1"}, tags{ours: "1"})
+	})
 	w.step("change the list and the value", func(t *testing.T) {
 		deploy(t, 0, 2, nil, new("shared"))
 		expect(t, tags{theirs: "1", ours: "shared"}, tags{ours: "shared"}, tags{})

@@ -4,17 +4,17 @@ package rehearsal
 
 import (
 	"os"
+	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awslambda"
-	"github.com/aws/jsii-runtime-go"
 	"github.com/stretchr/testify/require"
 
 	"github.com/cdkkarpenter/cdkkarpenter"
+	"github.com/cdkkarpenter/cdkkarpenter/conformance/rehearsal/sample"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
 )
 
@@ -38,31 +38,44 @@ func withoutCharts(template *cfn.Template) *cfn.Template {
 	return template
 }
 
-// synth returns the app's template. The CDK's kubectl handler, one of its assets, becomes a function of the world.
+// synth returns the template of an app of one stack.
 func (w *world) synth(t *testing.T, build app) *cfn.Template {
+	return w.synthApp(t, sample.InOneStack(build))[sample.StackName]
+}
+
+// synthApp returns an app's templates by the name of their stack.
+func (w *world) synthApp(t *testing.T, build sample.App) map[string]*cfn.Template {
 	out := w.t.TempDir()
 	outcome := make(chan any)
 	cdkJobs <- func() {
 		defer func() { outcome <- recover() }()
-		root := awscdk.NewApp(&awscdk.AppProps{Outdir: &out})
-		stack := awscdk.NewStack(root, new("Stack"), &awscdk.StackProps{Env: &awscdk.Environment{Account: new(accountID), Region: new(region)}})
-		build(stack, awseks.Cluster_FromClusterAttributes(stack, new("Cluster"), &awseks.ClusterAttributes{
-			ClusterName:            new(clusterName),
-			ClusterSecurityGroupId: &w.account.clusterGroup,
-			KubectlRoleArn:         new(iamARN("role/kubectl")),
-			KubectlLayer:           awslambda.LayerVersion_FromLayerVersionArn(stack, new("Kubectl"), new(arn("lambda", "layer:kubectl:1"))),
-			Vpc: awsec2.Vpc_FromVpcAttributes(stack, new("Vpc"), &awsec2.VpcAttributes{
-				VpcId: &w.account.vpc, AvailabilityZones: jsii.Strings(zones...), PrivateSubnetIds: jsii.Strings(w.account.subnets...),
-			}),
-		}))
-		root.Synth(nil)
+		build.Synth(w.account.network(), out)
 	}
 	if failure := <-outcome; failure != nil {
 		t.Fatal(failure)
 	}
+	return w.readAssembly(t, out)
+}
 
-	handlers := must(filepath.Glob(filepath.Join(out, "asset.*", "helm")))(t)
-	require.Len(t, handlers, 1, "the assets should hold one kubectl handler")
-	w.functions[kubectlProvider] = function{folder: filepath.Dir(handlers[0]), handler: "index.handler", accessKey: "kubectl"}
-	return must(cfn.Parse(must(os.ReadFile(filepath.Join(out, "Stack.template.json")))(t)))(t)
+// synthBoth returns the templates that the released library and this one make of the same app of sample.Upgraded.
+func (w *world) synthBoth(t *testing.T, name string) (released, current *cfn.Template) {
+	out, network := w.t.TempDir(), w.account.network()
+	arguments := append([]string{name, out, network.VPC, network.ClusterGroup}, network.Subnets...)
+	output, err := exec.Command(filepath.Join(*tools, "released-synth"), arguments...).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+	return w.readAssembly(t, out)[sample.StackName], w.synthApp(t, sample.Upgraded[name])[sample.StackName]
+}
+
+// readAssembly also makes the CDK's kubectl handler, if that is among the assets, a function of the world.
+func (w *world) readAssembly(t *testing.T, folder string) map[string]*cfn.Template {
+	for _, helm := range must(filepath.Glob(filepath.Join(folder, "asset.*", "helm")))(t) {
+		w.functions[kubectlProvider] = function{folder: filepath.Dir(helm), handler: "index.handler", accessKey: "kubectl"}
+	}
+
+	const suffix = ".template.json"
+	templates := map[string]*cfn.Template{}
+	for _, file := range must(filepath.Glob(filepath.Join(folder, "*"+suffix)))(t) {
+		templates[strings.TrimSuffix(filepath.Base(file), suffix)] = must(cfn.Parse(must(os.ReadFile(file))(t)))(t)
+	}
+	return templates
 }

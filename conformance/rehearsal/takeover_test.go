@@ -4,7 +4,6 @@ package rehearsal
 
 import (
 	"fmt"
-	"path/filepath"
 	"testing"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -13,9 +12,11 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"k8s.io/apimachinery/pkg/util/yaml"
 
 	"github.com/cdkkarpenter/cdkkarpenter"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/change"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 )
 
@@ -47,11 +48,25 @@ const handToHelm = `[{"op": "replace", "path": "/metadata/managedFields", "value
 	"fieldsType": "FieldsV1", "fieldsV1": {"f:spec": {"f:versions": {}}}
 }]}]`
 
+// olderSchema is the description of the NodePool schema that applyOlderCRDs leaves.
+const olderSchema = "older"
+
+// applyOlderCRDs installs CRDs that belong to no release, and returns their folder. One differs from the chart's, as
+// an older one would.
+func (c *cluster) applyOlderCRDs(t *testing.T) string {
+	crds := releases(release.Default, "karpenter", "crds")
+	must(c.command("", "kubectl", "apply", "-f", crds))(t)
+	must(c.command("", "kubectl", "patch", "crd", "nodepools.karpenter.sh", "--type=json", "--patch",
+		`[{"op": "replace", "path": "/spec/versions/0/schema/openAPIV3Schema/description", "value": "`+olderSchema+`"}]`))(t)
+	return crds
+}
+
 func TestTakeover(t *testing.T) {
 	w := newWorld(t).startKubernetes()
 	ctx := t.Context()
 	instances := map[string]string{} // by pod
 	var takeover app
+	var live struct{ Items []map[string]any }
 
 	w.step("install with Helm and kubectl", func(t *testing.T) {
 		// The library's own AWS resources play those that a team already has.
@@ -62,12 +77,8 @@ func TestTakeover(t *testing.T) {
 		controllerRole, nodeRole := old.find(t, "AWS::IAM::Role", "KarpenterControllerRole"), old.find(t, "AWS::IAM::Role", "KarpenterNodeRole")
 		queue := old.find(t, "AWS::SQS::Queue", "KarpenterQueue")
 
-		// The CRDs belong to no release, and one differs from the chart's, as an older one would.
-		crds := filepath.Join(*upstream, "pkg", "apis", "crds")
-		must(w.cluster.command("", "kubectl", "apply", "-f", crds))(t)
-		must(w.cluster.command("", "kubectl", "patch", "crd", "nodepools.karpenter.sh", "--type=json", "--patch",
-			`[{"op": "replace", "path": "/spec/versions/0/schema/openAPIV3Schema/description", "value": "older"}]`))(t)
-		must(w.cluster.command("", "helm", "install", "karpenter", filepath.Join(*upstream, "charts", "karpenter"), "--namespace=kube-system",
+		crds := w.cluster.applyOlderCRDs(t)
+		must(w.cluster.command("", "helm", "install", "karpenter", releases(release.Default, "karpenter"), "--namespace=kube-system", "--skip-crds",
 			"--set=settings.clusterName="+clusterName, "--set=settings.interruptionQueue="+queue.name))(t)
 		require.NoError(t, w.syncController(ctx))
 		must(w.cluster.command(fmt.Sprintf(appliedByHand, nodeRole.name, w.account.subnets[0]), "kubectl", "apply", "-f", "-"))(t)
@@ -79,6 +90,7 @@ func TestTakeover(t *testing.T) {
 			"meta.helm.sh/release-name=karpenter-crd", "meta.helm.sh/release-namespace=kube-system"))(t)
 		must(w.cluster.command("", "kubectl", "patch", "-f", crds, "--type=json", "--patch", handToHelm))(t)
 		export := must(w.cluster.command("", "kubectl", "get", "nodepools,ec2nodeclasses", "--output=yaml"))(t)
+		require.NoError(t, yaml.Unmarshal([]byte(export), &live))
 		takeover = func(stack awscdk.Stack, cluster awseks.ICluster) {
 			nodes := awsiam.Role_FromRoleArn(stack, new("NodeRole"), &nodeRole.arn, nil)
 			cdkkarpenter.NewKarpenter(stack, new("Karpenter"), &cdkkarpenter.KarpenterProps{
@@ -106,7 +118,9 @@ func TestTakeover(t *testing.T) {
 	}
 
 	w.step("a rollback replaces nothing", func(t *testing.T) {
-		rollBack(t, w.synth(t, takeover))
+		template := w.synth(t, takeover)
+		assert.Equal(t, verdicts{"default": change.None}, predict(t, change.State{Documents: live.Items}, stateOf(template)))
+		rollBack(t, template)
 		stillLaunches(t, "after-rollback")
 	})
 

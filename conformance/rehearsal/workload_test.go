@@ -49,11 +49,17 @@ func (w *world) awaitReady(ctx context.Context, pools ...string) error {
 
 // runPod waits for the pool, makes a pod that needs a new node of it, and returns the instance on which the pod then runs.
 func (w *world) runPod(ctx context.Context, name, pool string) (instance string, err error) {
+	return w.runPodOn(ctx, name, map[string]string{karpv1.NodePoolLabelKey: pool})
+}
+
+// runPodOn is runPod with a node selector, which must name the pool.
+func (w *world) runPodOn(ctx context.Context, name string, selector map[string]string) (instance string, err error) {
+	pool := selector[karpv1.NodePoolLabelKey]
 	if err := w.awaitReady(ctx, pool); err != nil {
 		return "", err
 	}
 	pod := &corev1.Pod{ObjectMeta: named(name), Spec: corev1.PodSpec{
-		NodeSelector: map[string]string{karpv1.NodePoolLabelKey: pool},
+		NodeSelector: selector,
 		Containers: []corev1.Container{{
 			Name: "app", Image: "app",
 			Ports: []corev1.ContainerPort{{ContainerPort: 80, HostPort: 80}}, // No two pods share a node.
@@ -65,30 +71,36 @@ func (w *world) runPod(ctx context.Context, name, pool string) (instance string,
 		return "", err
 	}
 
-	var claim karpv1.NodeClaim
-	if err := w.await(func() error {
-		var claims karpv1.NodeClaimList
-		err := w.cluster.List(ctx, &claims, client.MatchingLabels(pod.Spec.NodeSelector))
-		for _, claim = range claims.Items {
-			if claim.Status.ProviderID != "" && claim.Status.NodeName == "" {
-				return nil
-			}
-		}
-		return errors.Join(fmt.Errorf("pod %s has got no instance", name), err)
-	}); err != nil {
-		return "", err
+	claim, err := w.joinNext(ctx, pool)
+	if err != nil {
+		return "", fmt.Errorf("pod %s: %w", name, err)
 	}
-	if err := w.join(ctx, &claim); err != nil {
-		return "", err
-	}
-	return instanceOf(&claim), w.await(func() error {
-		err := errors.Join(w.cluster.Get(ctx, client.ObjectKeyFromObject(pod), pod), w.cluster.Get(ctx, client.ObjectKeyFromObject(&claim), &claim))
+	return instanceOf(claim), w.await(func() error {
+		err := errors.Join(w.cluster.Get(ctx, client.ObjectKeyFromObject(pod), pod), w.cluster.Get(ctx, client.ObjectKeyFromObject(claim), claim))
 		tagged := claim.Annotations[awsv1.AnnotationInstanceTagged] == "true"
 		if err == nil && (pod.Status.Phase != corev1.PodRunning || !tagged || !claim.StatusConditions().Root().IsTrue()) {
 			return fmt.Errorf("pod %s is %s, and its claim %+v", name, pod.Status.Phase, claim.Status.Conditions)
 		}
 		return err
 	})
+}
+
+// joinNext waits for the pool to launch an instance, and registers its Node.
+func (w *world) joinNext(ctx context.Context, pool string) (*karpv1.NodeClaim, error) {
+	var claim karpv1.NodeClaim
+	if err := w.await(func() error {
+		var claims karpv1.NodeClaimList
+		err := w.cluster.List(ctx, &claims, client.MatchingLabels{karpv1.NodePoolLabelKey: pool})
+		for _, claim = range claims.Items {
+			if claim.Status.ProviderID != "" && claim.Status.NodeName == "" {
+				return nil
+			}
+		}
+		return errors.Join(fmt.Errorf("pool %s has launched no instance", pool), err)
+	}); err != nil {
+		return nil, err
+	}
+	return &claim, w.join(ctx, &claim)
 }
 
 // runProtectedPod is runPod, with a disruption budget of the same name that never lets the pod go.
@@ -125,7 +137,7 @@ func (w *world) undisturbed(ctx context.Context, instances map[string]string) er
 		if err := w.cluster.Get(ctx, client.ObjectKey{Name: claim.Labels[karpv1.NodePoolLabelKey]}, &pool); err != nil {
 			return err
 		}
-		if claim.DeletionTimestamp != nil || !slices.ContainsFunc(claim.OwnerReferences, func(o metav1.OwnerReference) bool { return o.UID == pool.UID }) {
+		if claim.DeletionTimestamp != nil || !isOwner(&pool, &claim) {
 			return fmt.Errorf("%s is being deleted, or has lost its pool", claim.Name)
 		}
 	}
@@ -134,6 +146,11 @@ func (w *world) undisturbed(ctx context.Context, instances map[string]string) er
 		return fmt.Errorf("running are %v, want %v", got, instances)
 	}
 	return err
+}
+
+// isOwner is false for a pool that was deleted and created again, whose old claims are then collected.
+func isOwner(pool *karpv1.NodePool, claim *karpv1.NodeClaim) bool {
+	return slices.ContainsFunc(claim.OwnerReferences, func(o metav1.OwnerReference) bool { return o.UID == pool.UID })
 }
 
 // leftovers lists the instances, launch templates and subnet tags in the account.

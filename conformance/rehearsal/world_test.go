@@ -5,7 +5,6 @@ package rehearsal
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"sync"
 	"testing"
 
@@ -21,13 +20,17 @@ type world struct {
 	cluster    *cluster    // nil until startKubernetes
 	controller *controller // nil unless its chart is installed
 
-	functions     map[string]function // by service token
-	accessEntries sync.Map            // from role ARN to type of entry
+	functions       map[string]function // by service token
+	takenKeys       map[string]bool     // the natural keys of the resources that exist
+	stacks          []*stack
+	accessEntries   sync.Map // from role ARN to type of entry
+	associations    sync.Map // from service account to role ARN
+	fargateProfiles sync.Map // from name to fargateProfile
 }
 
 func newWorld(t *testing.T) *world {
 	t.Parallel()
-	w := &world{t: t, account: startAccount(t), functions: map[string]function{}}
+	w := &world{t: t, account: startAccount(t), functions: map[string]function{}, takenKeys: map[string]bool{}}
 	w.proxy = startProxy(t, w.account)
 	return w
 }
@@ -55,13 +58,11 @@ func (w *world) step(name string, do func(t *testing.T)) {
 	}
 }
 
-// remember stores a value, and returns a function that deletes it. Like EKS, it refuses a key that is taken.
-func remember(m *sync.Map, key, value string) (forget func(context.Context) error, err error) {
-	if _, taken := m.LoadOrStore(key, value); taken {
-		return nil, fmt.Errorf("%s is already in use", key)
-	}
+// remember stores a value, and returns a function that deletes it.
+func remember[V any](m *sync.Map, key string, value V) (forget func(context.Context) error) {
+	m.Store(key, value)
 	return func(context.Context) error {
 		m.Delete(key)
 		return nil
-	}, nil
+	}
 }

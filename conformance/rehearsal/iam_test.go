@@ -1,0 +1,104 @@
+//go:build e2e
+
+package rehearsal
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/aws/aws-sdk-go-v2/service/iam"
+)
+
+// In this file, before is nil for a new resource, and otherwise holds the properties that it has had so far.
+
+func (a *account) putRole(ctx context.Context, r *resource, p, before *properties) (err error) {
+	r.arn = iamARN("role/" + r.name)
+	trust := p.AssumeRolePolicyDocument.text()
+	if before == nil {
+		err = failure(a.iam.CreateRole(ctx, &iam.CreateRoleInput{RoleName: &r.name, AssumeRolePolicyDocument: trust}))
+	} else {
+		err = failure(a.iam.UpdateAssumeRolePolicy(ctx, &iam.UpdateAssumeRolePolicyInput{RoleName: &r.name, PolicyDocument: trust}))
+		err = errors.Join(err, each(without(before.policyNames(), p.policyNames()), func(name string) error { return a.deleteInline(ctx, r.name, name) }))
+	}
+	for _, policy := range p.Policies {
+		err = errors.Join(err, a.putInline(ctx, r.name, policy.PolicyName, policy.PolicyDocument))
+	}
+	r.remove = func(ctx context.Context) error {
+		err := each(p.policyNames(), func(name string) error { return a.deleteInline(ctx, r.name, name) })
+		return errors.Join(err, failure(a.iam.DeleteRole(ctx, &iam.DeleteRoleInput{RoleName: &r.name})))
+	}
+	return err
+}
+
+func (p *properties) policyNames() (names []string) {
+	for _, policy := range p.Policies {
+		names = append(names, policy.PolicyName)
+	}
+	return names
+}
+
+func (a *account) putInline(ctx context.Context, role, name string, policy document) error {
+	return failure(a.iam.PutRolePolicy(ctx, &iam.PutRolePolicyInput{RoleName: &role, PolicyName: &name, PolicyDocument: policy.text()}))
+}
+
+func (a *account) deleteInline(ctx context.Context, role, name string) error {
+	return failure(a.iam.DeleteRolePolicy(ctx, &iam.DeleteRolePolicyInput{RoleName: &role, PolicyName: &name}))
+}
+
+func (a *account) putPolicy(ctx context.Context, r *resource, p, before *properties) error {
+	r.remove = func(ctx context.Context) error {
+		return each(p.Roles, func(role string) error { return a.deleteInline(ctx, role, p.PolicyName) })
+	}
+	err := each(p.Roles, func(role string) error { return a.putInline(ctx, role, p.PolicyName, p.PolicyDocument) })
+	if before == nil {
+		return err
+	}
+	return errors.Join(err, each(without(before.Roles, p.Roles), func(role string) error { return a.deleteInline(ctx, role, before.PolicyName) }))
+}
+
+func (a *account) putManagedPolicy(ctx context.Context, r *resource, p, before *properties) (err error) {
+	r.ref = iamARN("policy/" + r.name)
+	detach := func(ctx context.Context, roles []string) error {
+		return each(roles, func(role string) error {
+			return failure(a.iam.DetachRolePolicy(ctx, &iam.DetachRolePolicyInput{RoleName: &role, PolicyArn: &r.ref}))
+		})
+	}
+	r.remove = func(ctx context.Context) error {
+		return errors.Join(detach(ctx, p.Roles), failure(a.iam.DeletePolicy(ctx, &iam.DeletePolicyInput{PolicyArn: &r.ref})))
+	}
+	if before == nil {
+		err = failure(a.iam.CreatePolicy(ctx, &iam.CreatePolicyInput{PolicyName: &r.name, PolicyDocument: p.PolicyDocument.text()}))
+	} else {
+		version := &iam.CreatePolicyVersionInput{PolicyArn: &r.ref, PolicyDocument: p.PolicyDocument.text(), SetAsDefault: true}
+		err = errors.Join(failure(a.iam.CreatePolicyVersion(ctx, version)), detach(ctx, without(before.Roles, p.Roles)))
+	}
+	return errors.Join(err, each(p.Roles, func(role string) error {
+		return failure(a.iam.AttachRolePolicy(ctx, &iam.AttachRolePolicyInput{RoleName: &role, PolicyArn: &r.ref}))
+	}))
+}
+
+func (a *account) createInstanceProfile(ctx context.Context, r *resource, p *properties) error {
+	r.arn = iamARN("instance-profile/" + r.name)
+	r.remove = func(ctx context.Context) error {
+		err := each(p.Roles, func(role string) error {
+			return failure(a.iam.RemoveRoleFromInstanceProfile(ctx, &iam.RemoveRoleFromInstanceProfileInput{RoleName: &role, InstanceProfileName: &r.name}))
+		})
+		return errors.Join(err, failure(a.iam.DeleteInstanceProfile(ctx, &iam.DeleteInstanceProfileInput{InstanceProfileName: &r.name})))
+	}
+	err := failure(a.iam.CreateInstanceProfile(ctx, &iam.CreateInstanceProfileInput{InstanceProfileName: &r.name}))
+	return errors.Join(err, each(p.Roles, func(role string) error {
+		return failure(a.iam.AddRoleToInstanceProfile(ctx, &iam.AddRoleToInstanceProfileInput{RoleName: &role, InstanceProfileName: &r.name}))
+	}))
+}
+
+func each(names []string, do func(name string) error) (err error) {
+	for _, name := range names {
+		err = errors.Join(err, do(name))
+	}
+	return err
+}
+
+func without(names, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(unwanted, name) })
+}
