@@ -5,6 +5,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
@@ -23,7 +24,7 @@ type Cluster interface {
 // claimCluster leaves a mark below the cluster, since two controllers would fight over its nodes.
 func claimCluster(c *cluster.Cluster, problems *field.Problems) {
 	const mark = "cdkkarpenter"
-	if c.Node().TryFindChild(new(mark)) != nil {
+	if cdkx.Node(c.Construct).TryFindChild(new(mark)) != nil {
 		problems.Errorf(rule.Props, "Cluster", "%s already has a Karpenter, and a cluster can have only one; add pools to that one", c.Path)
 	} else if len(problems.Only(field.Error)) == 0 {
 		constructs.NewConstruct(c.Scope(), new(mark))

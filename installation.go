@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nodes"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/objects"
@@ -62,7 +63,7 @@ func pathOf(constructor string, scope constructs.Construct, id *string) string {
 	if scope == nil || id == nil {
 		report.Panic("%s: got a nil scope or id, want both", constructor)
 	}
-	return path.Join(*scope.Node().Path(), *id)
+	return path.Join(*cdkx.Node(scope).Path(), *id)
 }
 
 // settle finds the stacks of the construct that embeds the installation, and makes the parts that every kind has.

@@ -155,7 +155,7 @@ func (s *settings) checkFargateSubnets(problems *field.Problems) {
 	for i, subnet := range s.Network.Subnets {
 		if _, isPublic := subnet.(awsec2.PublicSubnet); isPublic || slices.Contains(public, s.Network.SubnetIDs[i]) {
 			problems.Errorf(rule.ControllerCapacity, "Subnets", "%s is public, and the controller's Fargate profile takes only private subnets; "+
-				"give private ones here, and the public ones to the classes that need them", *subnet.Node().Path())
+				"give private ones here, and the public ones to the classes that need them", *cdkx.Node(subnet).Path())
 			return
 		}
 	}

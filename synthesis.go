@@ -17,7 +17,7 @@ import (
 // awaitSynthesis has the work that needs the whole app done after the user's aspects, and synthesis fail with the errors.
 func (in *installation) awaitSynthesis() {
 	cdkx.AfterAspects(constructs.NewConstruct(in.layout.Scope, new("Finish")), in.layout.Home.Stage, in.synthesize)
-	in.layout.Scope.Node().AddValidation(&validation{&in.report})
+	cdkx.Node(in.layout.Scope).AddValidation(&validation{&in.report})
 }
 
 type validation struct{ report *report.Report }
@@ -26,7 +26,7 @@ func (v *validation) Validate() *[]*string { return jsii.Strings(v.report.Errors
 
 // synthesize has four phases. Each needs the ones before it, and gets from them only what they return.
 func (in *installation) synthesize() {
-	stage := *in.layout.Home.Stage.Node().FindAll(constructs.ConstructOrder_PREORDER)
+	stage := cdkx.Below(in.layout.Home.Stage)
 	namesakes, repeating := in.namesakes(stage)
 	app := order.TakeSurvey(in.parts(namesakes), stage)
 

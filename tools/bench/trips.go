@@ -31,7 +31,10 @@ func countTrips(app, name string) (int, error) {
 }
 
 // requestsIn reads the trace of JSII_DEBUG, where each request is a line that starts with "> ".
-func requestsIn(trace string) int { return strings.Count("\n"+trace, "\n> {") }
+// The request to exit is left out, because Node may end before it has printed that one.
+func requestsIn(trace string) int {
+	return strings.Count("\n"+trace, "\n> {") - strings.Count(trace, "\n> {\"exit\":")
+}
 
 // reportTrips prints the trips of each whole app. Where an earlier case has another number of the same kind, it also
 // prints what each further pool or provisioner adds.

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestEveryRequestIsCountedAndNoAnswer(t *testing.T) {
@@ -12,6 +15,7 @@ func TestEveryRequestIsCountedAndNoAnswer(t *testing.T) {
 [@jsii/kernel] load {
 < {"ok":{"text":"> {"}}
 > {"api":"create"}
+> {"exit":0}
 `))
 }
 
@@ -24,4 +28,18 @@ provisioners=2        120
 pools=10              220
 provisioners=6        170   12.50 for each further provisioner
 `, out.String())
+}
+
+func TestRoundTripsStayWithinTheirBudget(t *testing.T) {
+	app := filepath.Join(t.TempDir(), "app")
+	out, err := exec.Command("go", "build", "-o", app, "./app").CombinedOutput()
+	require.NoError(t, err, string(out))
+	count := func(name string) int {
+		trips, err := countTrips(app, name)
+		require.NoError(t, err)
+		return trips
+	}
+	three := count("provisioners=3")
+	assert.LessOrEqual(t, three, 200)
+	assert.LessOrEqual(t, count("provisioners=13")-three, 10*8, "a provisioner may add 8")
 }

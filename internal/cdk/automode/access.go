@@ -124,7 +124,7 @@ func describe(access cluster.RoleAccess) string {
 	if access.Entry == nil {
 		return "a node group"
 	}
-	return *access.Entry.Node().Path()
+	return *cdkx.Node(access.Entry).Path()
 }
 
 func (c *Controller) addEntry(role *nodeRole) awscdk.CfnResource {

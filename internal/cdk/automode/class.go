@@ -57,7 +57,7 @@ func (c *Controller) Equip(o *stacks.Object, given Identity, defaults set.AutoMo
 	}
 	if given.Role != nil && hasPath(given.Role) {
 		o.Problems.Warnf(rule.RoleName, "spec.role", "%s has a path, and Auto Mode's pools have stayed not ready on such roles; "+
-			"if this one's do, give the class a role without one", *given.Role.Node().Path())
+			"if this one's do, give the class a role without one", *cdkx.Node(given.Role).Path())
 	}
 	spec := o.AutoModeSpec()
 	c.classes = append(c.classes, class{o, given, spec.Role + spec.InstanceProfile})

@@ -43,7 +43,7 @@ func (o *once) Visit(constructs.IConstruct) {
 
 // lastBelow leaves out inner stages, which have run their own aspects already.
 func lastBelow(c constructs.IConstruct) constructs.IConstruct {
-	for _, child := range slices.Backward(*c.Node().Children()) {
+	for _, child := range slices.Backward(*Node(c).Children()) {
 		if _, inner := child.(awscdk.Stage); !inner {
 			return lastBelow(child)
 		}
@@ -53,7 +53,7 @@ func lastBelow(c constructs.IConstruct) constructs.IConstruct {
 
 // HasUsersAspect reports whether an aspect that the user wrote in Go visits a construct.
 func HasUsersAspect(c constructs.IConstruct) bool {
-	return slices.ContainsFunc(*c.Node().Scopes(), func(scope constructs.IConstruct) bool {
+	return slices.ContainsFunc(*Node(c).Scopes(), func(scope constructs.IConstruct) bool {
 		return slices.ContainsFunc(*awscdk.Aspects_Of(scope).All(), func(aspect awscdk.IAspect) bool {
 			_, isOurs := aspect.(*once)
 			// jsii gives an aspect that runs in JavaScript a proxy with such a name.

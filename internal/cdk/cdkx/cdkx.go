@@ -23,17 +23,6 @@ func Attempt(call func()) (err error) {
 	return nil
 }
 
-// ResourceOf follows default children down to a CloudFormation resource. It returns nil for an imported construct.
-func ResourceOf(c constructs.IConstruct) awscdk.CfnResource {
-	for c != nil {
-		if resource, ok := c.(awscdk.CfnResource); ok {
-			return resource
-		}
-		c = c.Node().DefaultChild()
-	}
-	return nil
-}
-
 // Referenced returns the resource or parameter whose attribute a deploy-time value is, or else nil.
 func Referenced(value string) constructs.IConstruct {
 	var found awscdk.IResolvable

@@ -29,5 +29,5 @@ const (
 
 // Child returns nil if the construct has no such child.
 func Child(c constructs.IConstruct, id ChildID) constructs.IConstruct {
-	return c.Node().TryFindChild(new(string(id)))
+	return Node(c).TryFindChild(new(string(id)))
 }

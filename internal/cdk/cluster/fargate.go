@@ -79,7 +79,7 @@ func (c *Cluster) FargateProfile(candidate constructs.IConstruct) (resource awsc
 
 // FargateSelectors are those of the profiles that are the cluster's own children so far.
 func (c *Cluster) FargateSelectors() (all Selectors) {
-	for _, child := range *c.Node().Children() {
+	for _, child := range *cdkx.Node(c.Construct).Children() {
 		_, selectors, _ := c.FargateProfile(child) // the survey reads it again, and reports one that it cannot read
 		all = append(all, selectors...)
 	}

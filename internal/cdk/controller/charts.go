@@ -58,20 +58,23 @@ type Charts struct {
 
 // addCharts installs the CRDs as a release of their own, because Helm never upgrades those that a chart bundles.
 func (c *Config) addCharts() (charts Charts) {
+	if c.Helm.Timeout == nil {
+		c.Helm.Timeout = awscdk.Duration_Seconds(new(float64(MaxHelmSeconds)))
+	}
 	if c.Helm.InstallCrds {
 		charts.CrdChart, _ = c.addChart(stacks.CrdChart, CrdChartName, awseks.HelmChartOptions{Release: &c.Helm.CrdRelease, Values: new(chart.CRDValues())})
 	}
 	// The values follow at synthesis, when the objects have asked for their feature gates.
 	charts.Chart, charts.chartResource = c.addChart(stacks.Chart, ChartName, awseks.HelmChartOptions{Release: &c.Helm.Release, SkipCrds: new(true)})
 	if charts.CrdChart != nil {
-		charts.Chart.Node().AddDependency(charts.CrdChart)
+		cdkx.Node(charts.Chart).AddDependency(charts.CrdChart)
 		if c.Cluster.IgnoresSkipCrds() {
 			c.protectCRDs(charts)
 		}
 	}
 	// By default, to depend on the installation would be to depend on all its children. That would miss charts that
 	// are children of the cluster, and make a cycle of its own pools.
-	constructs.Dependable_Implement(c.Scope, constructs.Dependable_Of(constructs.NewDependencyGroup(charts.Chart)))
+	constructs.Dependable_Implement(c.Scope, constructs.Dependable_Of(charts.Chart))
 	return charts
 }
 
@@ -82,16 +85,13 @@ func (c *Config) addChart(name stacks.Name, chartName string, options awseks.Hel
 	}
 	options.Chart, options.Repository, options.Version = &chartName, &repository, &c.Target.Karpenter.Chart
 	options.Namespace, options.Wait, options.Timeout = &c.Helm.Namespace, new(true), c.Helm.Timeout
-	if options.Timeout == nil {
-		options.Timeout = awscdk.Duration_Seconds(new(float64(MaxHelmSeconds)))
-	}
 
 	var scope constructs.Construct
 	if c.ClusterStack != c.Home {
 		scope = c.Scope
 	}
 	added := c.Cluster.AddChart(scope, chartName, options)
-	resource := c.Pin(added, name)
+	resource := c.Pin(cdkx.OnlyResourceOf(added), name)
 	c.Lifecycle.Apply(resource)
 	return added, resource
 }

@@ -2,10 +2,12 @@ package nodes
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
@@ -17,9 +19,8 @@ import (
 // access lets one role's nodes join the cluster. It is granted at synthesis, and once: a role can have a single
 // access entry, and a node group that is added later makes its own.
 type access struct {
-	role   awsiam.IRole
-	roleID string
-	name   stacks.Name
+	role awsiam.IRole
+	name stacks.Name
 	// isDefault is true for the installation's own node roles.
 	isDefault bool
 	windows   bool
@@ -40,7 +41,7 @@ func (n *Nodes) accessFor(role awsiam.IRole) *access {
 	if i := slices.IndexFunc(n.access, func(a *access) bool { return a.name == name }); i >= 0 {
 		return n.access[i]
 	}
-	n.access = append(n.access, &access{role: role, roleID: n.idOf(*role.RoleArn()), name: name})
+	n.access = append(n.access, &access{role: role, name: name})
 	return n.access[len(n.access)-1]
 }
 
@@ -72,7 +73,16 @@ func (n *Nodes) RoleOf(arn string) awsiam.IRole {
 	return nil
 }
 
-func (n *Nodes) isRoleOf(a *access, arn string) bool { return arn != "" && a.roleID == n.idOf(arn) }
+func (n *Nodes) isRoleOf(a *access, arn string) bool {
+	if arn == "" {
+		return false
+	}
+	// The only way to name such a role is to refer to it, which takes fewer round trips to find out than its id does.
+	if resource := n.roles.Unnamed(a.role); resource != nil {
+		return cdkx.Referenced(arn[strings.LastIndex(arn, "/")+1:]) == resource
+	}
+	return n.idOf(n.arnOf(a.role)) == n.idOf(arn)
+}
 
 // Granted is what nodes need in order to launch and join.
 type Granted struct {

@@ -55,7 +55,7 @@ func (n *Nodes) admit(class *stacks.Object, role awsiam.IRole, grantAccess *bool
 	if a.name == stacks.NodeRole {
 		return "" // the controller's own policy has it
 	}
-	return *role.RoleArn()
+	return n.arnOf(role)
 }
 
 // namedRoleArn is for a class whose YAML names a role or profile of which the app knows nothing more.
@@ -114,7 +114,7 @@ func (n *Nodes) checkEnvironment(class *stacks.Object, role awsiam.IRole) {
 		return
 	}
 	n.seenRoles[role] = true
-	if problems := class.Stack.CheckRole("spec.role", *role.RoleArn()).Located(class.Locate); problems != nil {
+	if problems := class.Stack.CheckRole("spec.role", n.arnOf(role)).Located(class.Locate); problems != nil {
 		report.PanicOnErrors(*class.Construct.Node().Path(), problems)
 		class.Problems = append(class.Problems, problems...)
 	}

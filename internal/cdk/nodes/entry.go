@@ -25,7 +25,7 @@ func (n *Nodes) addEntry(a *access, g *Granted) {
 	}
 	stack := n.entryStack(a)
 	entry := awseks.NewCfnAccessEntry(n.SharedScope(stack), new("Access-"+string(a.name)), &awseks.CfnAccessEntryProps{
-		ClusterName: &n.Cluster.Ref, PrincipalArn: a.role.RoleArn(), Type: new(cluster.EntryType(a.windows)),
+		ClusterName: &n.Cluster.Ref, PrincipalArn: new(n.arnOf(a.role)), Type: new(cluster.EntryType(a.windows)),
 	})
 	n.Pin(entry, stacks.Access(a.name))
 	if a.isDefault {

@@ -30,6 +30,7 @@ type Nodes struct {
 	// assumesEntries is true if nothing has yet told the user that the cluster is taken to have access entries.
 	assumesEntries bool
 
+	arns     map[awsiam.IRole]string
 	roleIDs  map[string]string // by ARN
 	access   []*access
 	profiles map[profileKey]awsiam.CfnInstanceProfile
@@ -46,8 +47,9 @@ type Nodes struct {
 // New creates nothing yet.
 func New(factory *roles.Factory) *Nodes {
 	return &Nodes{
-		Layout: factory.Layout, roles: factory, roleIDs: map[string]string{}, profiles: map[profileKey]awsiam.CfnInstanceProfile{},
-		grants: map[*stacks.Stack]*stackGrants{}, grantsOf: stacks.Needs{}, usedBy: stacks.Needs{}, seenRoles: map[awsiam.IRole]bool{},
+		Layout: factory.Layout, roles: factory, arns: map[awsiam.IRole]string{}, roleIDs: map[string]string{},
+		profiles: map[profileKey]awsiam.CfnInstanceProfile{},
+		grants:   map[*stacks.Stack]*stackGrants{}, grantsOf: stacks.Needs{}, usedBy: stacks.Needs{}, seenRoles: map[awsiam.IRole]bool{},
 	}
 }
 
@@ -119,14 +121,21 @@ func (n *Nodes) nameOf(role awsiam.IRole) stacks.Name {
 	if role == n.Role {
 		return stacks.NodeRole // the usual case, without a round trip
 	}
-	id := n.idOf(*role.RoleArn())
+	id := n.idOf(n.arnOf(role))
 	switch {
-	case id == n.idOf(*n.Role.RoleArn()):
+	case id == n.idOf(n.arnOf(n.Role)):
 		return stacks.NodeRole
-	case n.windowsRole != nil && id == n.idOf(*n.windowsRole.RoleArn()):
+	case n.windowsRole != nil && id == n.idOf(n.arnOf(n.windowsRole)):
 		return stacks.WindowsNodeRole
 	}
 	return stacks.UsersRole(id)
+}
+
+func (n *Nodes) arnOf(role awsiam.IRole) string {
+	if n.arns[role] == "" {
+		n.arns[role] = *role.RoleArn()
+	}
+	return n.arns[role]
 }
 
 func (n *Nodes) idOf(roleArn string) string {

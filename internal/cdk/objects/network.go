@@ -45,11 +45,11 @@ func (all *Objects) checkPublicSubnets(spec *manifest.EC2NodeClassSpec) (problem
 		case subnet == nil || (given != nil && *given):
 		case given != nil && (isPublic(subnet) || slices.Contains(all.publicSubnetIDs(), term.ID)):
 			problems.Warnf(rule.NodeNetwork, "spec.associatePublicIPAddress", "%s is a public subnet, where a node with no public address cannot "+
-				"reach the internet or the image registry; use private subnets, or set this to true", *subnet.Node().Path())
+				"reach the internet or the image registry; use private subnets, or set this to true", *cdkx.Node(subnet).Path())
 			return problems
 		case given == nil && isPublic(subnet) && all.givesNoPublicAddress(subnet):
 			problems.Warnf(rule.NodeNetwork, "spec.associatePublicIPAddress", "%s is a public subnet that gives no public address by default, so a "+
-				"node there cannot reach the internet or the image registry; use private subnets, or set this to true", *subnet.Node().Path())
+				"node there cannot reach the internet or the image registry; use private subnets, or set this to true", *cdkx.Node(subnet).Path())
 			return problems
 		}
 	}

@@ -79,7 +79,7 @@ type Place struct {
 func (all *Objects) Below(scope constructs.Construct, kind manifest.Kind, name string) Place {
 	id := strings.ToLower(string(kind)) + "-" + token.Hide(name)
 	unique := id
-	for n := 2; all.childIDs[unique] || (scope != all.Scope && scope.Node().TryFindChild(&unique) != nil); n++ {
+	for n := 2; all.childIDs[unique] || (scope != all.Scope && cdkx.Node(scope).TryFindChild(&unique) != nil); n++ {
 		unique = id + "#" + strconv.Itoa(n)
 	}
 	all.childIDs[unique] = true

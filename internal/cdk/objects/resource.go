@@ -45,7 +45,7 @@ func (all *Objects) patternFor(o *stacks.Object) cdkx.Pattern {
 	pattern, known := all.patterns[key]
 	if !known {
 		pattern = cdkx.PatternOf(cdkx.ResourceOf(all.Cluster.AddManifest(o.Construct, resourceID, map[string]any{}, key.overwrite)))
-		o.Construct.Node().TryRemoveChild(new(resourceID))
+		cdkx.Node(o.Construct).TryRemoveChild(new(resourceID))
 		all.patterns[key] = pattern
 	}
 	return pattern

@@ -46,6 +46,7 @@ type (
 // classify sorts constructs by their Go type, which costs no round trip, and reads only those that matter.
 func (s *Survey) classify(all []constructs.IConstruct) {
 	routeTables, vpcID := sync.OnceValue(s.routeTableIDs), sync.OnceValue(func() string { return *s.in.Network.Vpc.VpcId() })
+	inVpc := sync.OnceValue(s.partsOfVpc)
 	for _, c := range all {
 		var err error
 		switch c := c.(type) {
@@ -65,7 +66,7 @@ func (s *Survey) classify(all []constructs.IConstruct) {
 		case awseks.AwsAuth:
 			err = s.ifOurs(cdkx.Child(c, cdkx.AwsAuthManifest), func() { s.add(support{IConstruct: c}) })
 		case awseks.HelmChart:
-			if opt.Value(c.Chart()) == loadBalancerController {
+			if !slices.Contains(s.in.Charts, constructs.IConstruct(c)) && opt.Value(c.Chart()) == loadBalancerController {
 				err = s.ifOurs(c, func() { s.loadBalancerControllers = append(s.loadBalancerControllers, c) })
 			}
 		case awsec2.CfnVPCEndpoint:
@@ -73,14 +74,14 @@ func (s *Survey) classify(all []constructs.IConstruct) {
 				s.add(support{IConstruct: c})
 			}
 		case awsec2.CfnRoute:
-			if slices.Contains(routeTables(), opt.Value(c.RouteTableId())) {
+			if !inVpc()[c] && slices.Contains(routeTables(), opt.Value(c.RouteTableId())) {
 				s.add(support{IConstruct: c})
 			}
 		default:
 			err = s.addFargateProfile(c)
 		}
 		if err != nil {
-			s.Problems.Warnf(rule.UnreadableResource, field.Path(*c.Node().Path()), "this construct cannot be read with this version of "+
+			s.Problems.Warnf(rule.UnreadableResource, field.Path(*cdkx.Node(c).Path()), "this construct cannot be read with this version of "+
 				"the CDK, because %v. If Karpenter's controller needs it, a destroy may delete it too early; make Karpenter's Chart() depend on it", err)
 		}
 	}
@@ -95,6 +96,17 @@ func (s *Survey) ifOurs(c constructs.IConstruct, add func()) error {
 		add()
 	}
 	return err
+}
+
+// partsOfVpc need no closer look, since the charts wait for the whole VPC.
+func (s *Survey) partsOfVpc() map[constructs.IConstruct]bool {
+	parts := map[constructs.IConstruct]bool{}
+	if s.in.Network.Vpc != nil {
+		for _, part := range cdkx.Below(s.in.Network.Vpc) {
+			parts[part] = true
+		}
+	}
+	return parts
 }
 
 func (s *Survey) routeTableIDs() (ids []string) {
@@ -183,7 +195,7 @@ func (s *Survey) addAutoScalingGroup(group awsautoscaling.AutoScalingGroup) erro
 	_ = cdkx.Attempt(func() { script, roleArn = *group.UserData().Render(), *group.Role().RoleArn() }) // a launch template may lack them
 	ours := s.in.Cluster
 	named := strings.Contains(script, " "+ours.Ref+" ") || strings.Contains(script, `"`+ours.Ref+`"`)
-	if !named && !strings.HasPrefix(*group.Node().Path(), ours.Path+"/") {
+	if !named && !strings.HasPrefix(*cdkx.Node(group).Path(), ours.Path+"/") {
 		return nil
 	}
 	// The CDK gives such a group no access entry, only a mapping in aws-auth.

@@ -37,7 +37,7 @@ func (s *Survey) orderClasses(needs []constructs.IDependable) {
 	}
 	for _, o := range s.in.Objects {
 		if o.Resource != nil && s.in.ClassOf(o) == nil {
-			o.Resource.Node().AddDependency(needs...)
+			cdkx.Node(o.Resource).AddDependency(needs...)
 		}
 	}
 }
@@ -62,7 +62,7 @@ func (s *Survey) orderCharts(forController []constructs.IDependable) (problems f
 		}
 	}
 	for _, chart := range s.in.Charts {
-		chart.Node().AddDependency(needs...) // for the CRD chart too, which gives a new identity time to spread
+		cdkx.Node(chart).AddDependency(needs...) // for the CRD chart too, which gives a new identity time to spread
 	}
 	return problems
 }
@@ -113,7 +113,7 @@ func followBase(variant, base *stacks.Object) {
 	variant.Problems.Errorf(rule.DeleteOrder, "", "this class holds a pool's kubelet settings and copies class %q, but that one is in %s, "+
 		"which depends on this stack; put the pool there with YamlOptions.Scope, or in a later stack", base.Name(), base.Stack.Path)
 	// Its manifest may refer to that stack too, on which the CDK would fail before it shows the error.
-	variant.Construct.Node().TryRemoveChild(variant.Resource.Node().Id())
+	cdkx.Node(variant.Construct).TryRemoveChild(cdkx.Node(variant.Resource).Id())
 	variant.Resource = nil
 }
 
@@ -136,7 +136,7 @@ func (s *Survey) putBeforeClasses(found support) (problems field.Problems) {
 		switch {
 		case o.Kind() != manifest.KindEC2NodeClass || o.Resource == nil:
 		case stack.Encloses(o.Stack) && !home.Encloses(o.Stack), stack == o.Stack, o.Stack.Top != home.Top && stack.Objects == 0:
-			o.Resource.Node().AddDependency(found.IConstruct)
+			cdkx.Node(o.Resource).AddDependency(found.IConstruct)
 		default:
 			exposed = append(exposed, o.Name())
 		}
@@ -145,7 +145,7 @@ func (s *Survey) putBeforeClasses(found support) (problems field.Problems) {
 	spare := found.nodes != nil && (s.in.OnFargate || s.Nodes.General+s.Nodes.Critical > 0) && s.in.NodeRoleOf(found.roleArn) == nil
 	if len(exposed) > 0 && !spare {
 		problems.Warnf(rule.DeleteOrder, "", "the controller may need %s, but that stack depends on this one and is deleted first, "+
-			"which can strand the nodes of class %q; put Karpenter in a stack of its own, after that one", *found.Node().Path(), exposed[0])
+			"which can strand the nodes of class %q; put Karpenter in a stack of its own, after that one", *cdkx.Node(found).Path(), exposed[0])
 	}
 	return problems
 }
@@ -163,7 +163,7 @@ func (s *Survey) putAfterPools(chart constructs.IConstruct) (problems field.Prob
 	stack, waits := s.in.StackOf(chart), false
 	for _, o := range s.in.Objects {
 		if o.Kind() == manifest.KindNodePool && o.Stack == stack && o.Resource != nil {
-			chart.Node().AddDependency(o.Resource)
+			cdkx.Node(chart).AddDependency(o.Resource)
 			waits = true
 		}
 	}

@@ -86,11 +86,12 @@ func (in Installation) hasClassWithout(securityGroup string) bool {
 func (in Installation) inOurEnvironment(all []constructs.IConstruct) (kept []constructs.IConstruct) {
 	for i := 1; i < len(all); i++ {
 		_, foreign := all[i].(awscdk.Stage)
-		if stack, ok := all[i].(awscdk.Stack); ok && stack != in.Home.Stack {
-			foreign = *stack.Environment() != in.Environment() || (in.Rivals != nil && slices.Contains(in.Rivals, *stack.Node().Path()))
+		_, nested := all[i].(awscdk.NestedStack) // it has the environment of its parent
+		if stack, ok := all[i].(awscdk.Stack); ok && !nested && stack != in.Home.Stack {
+			foreign = *stack.Environment() != in.Environment() || (in.Rivals != nil && slices.Contains(in.Rivals, *cdkx.Node(stack).Path()))
 		}
 		if foreign {
-			i += len(*all[i].Node().FindAll(constructs.ConstructOrder_PREORDER)) - 1
+			i += len(cdkx.Below(all[i])) - 1
 		} else {
 			kept = append(kept, all[i])
 		}
@@ -102,6 +103,9 @@ func (in Installation) inOurEnvironment(all []constructs.IConstruct) (kept []con
 // directly or not. To wait for such a construct would be a cycle.
 func (in Installation) waitsForUs() func(constructs.IConstruct) bool {
 	known := map[constructs.IConstruct]bool{nil: false, in.Home.Stack: false}
+	if in.Cluster.Owned && in.Charts != nil {
+		known[in.Cluster.Construct] = false // the charts wait for it
+	}
 	for _, chart := range in.Charts {
 		known[chart] = true
 	}
@@ -112,7 +116,7 @@ func (in Installation) waitsForUs() func(constructs.IConstruct) bool {
 	waits = func(c constructs.IConstruct) bool {
 		if _, seen := known[c]; !seen {
 			known[c] = false // dependencies may lead back here
-			node := c.Node()
+			node := cdkx.Node(c)
 			known[c] = slices.ContainsFunc(*node.Dependencies(), waits) || waits(node.Scope())
 		}
 		return known[c]

@@ -32,7 +32,7 @@ type Installation struct {
 // Publish exports an installation from its stack.
 func Publish(in Installation, name string) (problems field.Problems) {
 	id := "Published-" + name
-	if problems = CheckName("Publish", name); problems != nil || in.Scope.Node().TryFindChild(&id) != nil {
+	if problems = CheckName("Publish", name); problems != nil || cdkx.Node(in.Scope).TryFindChild(&id) != nil {
 		return problems
 	}
 	scope := constructs.NewConstruct(in.Scope, &id)
@@ -71,7 +71,7 @@ func prefixOf(role awsiam.IRole) string {
 // The handler of awseksv2 assumes no role, and ignores the one that it is sent.
 func handlerOf(on *cluster.Cluster, scope constructs.Construct) (serviceToken, roleArn string, err error) {
 	const id = "Sample"
-	defer scope.Node().TryRemoveChild(new(id))
+	defer cdkx.Node(scope).TryRemoveChild(new(id))
 	p, err := cdkx.Properties[struct{ ServiceToken, RoleArn string }](on.AddManifest(scope, id, map[string]any{}, false), "ServiceToken")
 	return p.ServiceToken, cmp.Or(p.RoleArn, roles.Account().ARN("iam", "role/unused")), err
 }

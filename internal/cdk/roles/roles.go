@@ -32,7 +32,8 @@ type Naming struct {
 
 type namedRole struct {
 	awsiam.Role
-	name stacks.Name
+	name     stacks.Name
+	resource awsiam.CfnRole
 }
 
 // New creates a role below the installation or, where the cluster's stack must refer to the role, below the cluster.
@@ -50,7 +51,7 @@ func (f *Factory) New(scope constructs.Construct, name stacks.Name, props *awsia
 			"NodeRole and ControllerRole, and to Windows classes, and use neither ControllerCapacity nor TagSubnets on imported subnets", f.Layout.Path, id)
 	}
 	f.Layout.Pin(resource, name)
-	f.created = append(f.created, namedRole{role, name})
+	f.created = append(f.created, namedRole{role, name, resource})
 	return role, resource
 }
 
@@ -61,13 +62,23 @@ func (f *Factory) checkBoundaryReachesClusterStack(role string) {
 	}
 	if boundary := cdkx.Referenced(*f.Boundary.ManagedPolicyArn()); boundary != nil && !f.Layout.ClusterStackCanName(boundary) {
 		report.Panic("%s: PermissionsBoundary: the %s must be in the cluster's stack, which cannot refer to %s without a cycle; "+
-			"define the boundary in %s or an earlier stack, or import it by name", f.Layout.Path, role, *boundary.Node().Path(), f.Layout.ClusterStack.Path)
+			"define the boundary in %s or an earlier stack, or import it by name", f.Layout.Path, role, *cdkx.Node(boundary).Path(), f.Layout.ClusterStack.Path)
 	}
 }
 
 // Created reports whether a role is one of the factory's own.
 func (f *Factory) Created(role awsiam.IRole) bool {
 	return slices.ContainsFunc(f.created, func(ours namedRole) bool { return ours.Role == role })
+}
+
+// Unnamed returns the resource of a role of the factory's own that CloudFormation names, and nil for any other role.
+func (f *Factory) Unnamed(role awsiam.IRole) awsiam.CfnRole {
+	for _, ours := range f.created {
+		if ours.Role == role && f.Names[ours.name] == nil {
+			return ours.resource
+		}
+	}
+	return nil
 }
 
 // PinDefaultPolicies covers the policy that the CDK adds to one of our roles when a user grants it something.

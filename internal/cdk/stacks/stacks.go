@@ -88,7 +88,7 @@ func (l *Layout) StackOf(c constructs.IConstruct) *Stack {
 		return known
 	}
 	// A stack that the user's own struct embeds can reach us as two Go values.
-	path := *stack.Node().Path()
+	path := *cdkx.Node(stack).Path()
 	for _, known := range l.known {
 		if known.Path == path {
 			l.known[stack] = known
