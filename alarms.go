@@ -29,10 +29,10 @@ const (
 
 // AlarmsProps are the options of AddAlarms.
 type AlarmsProps struct {
-	// AlarmActions run when any of the alarms fires. There can be five.
+	// AlarmActions run when any of the alarms fires. You can give at most five.
 	// Default: none.
 	AlarmActions *[]awscloudwatch.IAlarmAction `field:"optional" json:"alarmActions" yaml:"alarmActions"`
-	// OkActions run when any of the alarms turns OK, as a new one also does. There can be five.
+	// OkActions run when any of the alarms turns OK, which a new alarm also does once. You can give at most five.
 	// Default: none.
 	OkActions *[]awscloudwatch.IAlarmAction `field:"optional" json:"okActions" yaml:"okActions"`
 	// Exclude lists the alarms to leave out.
@@ -47,7 +47,7 @@ type AlarmsProps struct {
 	// MaxUnschedulablePods is how many pods may stay without a node.
 	// Default: 0.
 	MaxUnschedulablePods *float64 `field:"optional" json:"maxUnschedulablePods" yaml:"maxUnschedulablePods"`
-	// PodsUnschedulableFor is how long more pods than that may be without a node: whole minutes, up to a day.
+	// PodsUnschedulableFor is how long MaxUnschedulablePods may be exceeded. It is whole minutes, up to a day.
 	// Default: 30 minutes.
 	PodsUnschedulableFor awscdk.Duration `field:"optional" json:"podsUnschedulableFor" yaml:"podsUnschedulableFor"`
 	// MaxVcpuQuotaPercent is how much of a vCPU quota the account may use, from 1 to 99.
@@ -59,17 +59,18 @@ type AlarmsProps struct {
 	AdditionalVcpuClasses *[]*string `field:"optional" json:"additionalVcpuClasses" yaml:"additionalVcpuClasses"`
 }
 
-// Alarms holds what AddAlarms made. An alarm is nil if it was excluded, or if the installation lacks its part.
+// Alarms holds what AddAlarms made. An alarm is nil if it was excluded, or if the installation does not have what
+// that alarm watches.
 type Alarms struct {
 	// All has every alarm that was made.
 	All []awscloudwatch.Alarm
 	// ControllerStopped, QueueUnread and InterruptionsWaiting need an interruption queue.
 	ControllerStopped, QueueUnread, InterruptionsWaiting awscloudwatch.Alarm
-	// EventsNotDelivered needs a queue that the installation made.
+	// EventsNotDelivered needs an interruption queue that this library created.
 	EventsNotDelivered awscloudwatch.Alarm
 	// PodsUnschedulable needs Kubernetes 1.28 or later.
 	PodsUnschedulable awscloudwatch.Alarm
-	// VcpuQuotas are by class, such as "Standard/Spot".
+	// VcpuQuotas has one alarm for each class of quota, such as "Standard/Spot".
 	VcpuQuotas map[string]awscloudwatch.Alarm
 }
 

@@ -18,14 +18,16 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
-// AutoMode holds the pools and classes of a cluster on which EKS runs Karpenter. It installs no controller.
-// To depend on it is to depend on the pools and classes that were added to it.
+// AutoMode holds the pools and classes of a cluster on which EKS runs Karpenter. It installs no controller. A
+// construct that depends on it waits for the pools and classes that were added to it.
 type AutoMode interface {
 	constructs.Construct
-	// Monitoring has the alarms on unschedulable pods and on vCPU quotas. The others watch a queue that Auto Mode lacks.
+	// Monitoring gives only the alarms on unschedulable pods and on vCPU quotas, since Auto Mode has no interruption
+	// queue.
 	Monitoring
 
-	// AddNodePool adds a pool to this construct's stack. Props may be nil. The keys of NodeLabel move to Auto Mode's domain.
+	// AddNodePool adds a pool to this construct's stack. Props may be nil. Label keys under karpenter.k8s.aws are
+	// translated to eks.amazonaws.com.
 	AddNodePool(id *string, props *NodePoolProps) NodePool
 	// AddNodeClass adds a class to this construct's stack. Props may be nil.
 	AddNodeClass(id *string, props *AutoModeNodeClassProps) AutoModeNodeClass
@@ -37,7 +39,7 @@ type AutoMode interface {
 	// UseInstanceTypesFile replaces the built-in table of instance types, as it does on Karpenter.
 	UseInstanceTypesFile(path *string)
 
-	// NodePools lists the pools that have been added so far, by any way in and to any stack.
+	// NodePools lists the pools that have been added so far, by any method and to any stack.
 	NodePools() *[]NodePool
 	// NodeClasses lists the classes in the same way.
 	NodeClasses() *[]AutoModeNodeClass
@@ -55,12 +57,13 @@ type AutoModeProps struct {
 	// ClusterRole is the role of an imported cluster. It gets the permissions for the tags and KMS keys of classes.
 	// Default: none, with a warning if a class has either.
 	ClusterRole awsiam.IRole
-	// BuiltInPools are those that are on in an imported cluster: "general-purpose", "system", both or none.
+	// BuiltInPools lists the built-in pools that are turned on in an imported cluster: "general-purpose", "system",
+	// both or none.
 	// Default: unknown, with a warning.
 	BuiltInPools *[]*string
-	// Subnets are where nodes launch, unless their class says otherwise.
-	// Default: the cluster's subnets, without the public ones if it has others; for an imported cluster, its VPC's
-	// private subnets, or else the isolated ones.
+	// Subnets are where nodes launch, unless their class says otherwise. Default: the cluster's subnets, leaving out
+	// the public ones if it has others. For an imported cluster, its VPC's private subnets, or the isolated ones if
+	// it has none.
 	Subnets *[]awsec2.ISubnet
 	// SecurityGroups go on nodes, unless their class says otherwise.
 	// Default: the cluster security group that EKS made.
@@ -73,8 +76,8 @@ type AutoModeProps struct {
 	GrantNodeAccess *bool
 	// PermissionsBoundary goes on the node role, if this construct creates one.
 	PermissionsBoundary awsiam.IManagedPolicy
-	// ClusterKey stands for the cluster in every logical id, as that of KarpenterProps does.
-	// Default: the cluster's name if that is literal; else its stack's name and its path in that stack.
+	// ClusterKey identifies the cluster in every logical ID. See KarpenterProps.ClusterKey. Default: the cluster's
+	// name if it is known at synthesis, and otherwise its stack's name and its path in that stack.
 	ClusterKey *string
 	// Standards are the company's defaults and rules.
 	// Default: none.

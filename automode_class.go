@@ -23,7 +23,8 @@ import (
 // AutoModeNodeClass holds the AWS settings of Auto Mode's nodes: role, network and storage.
 type AutoModeNodeClass interface {
 	Object
-	// NodeRole is the nodes' role. It is nil where YAML names a role or profile that YamlOptions.NodeRoles lacks.
+	// NodeRole is the nodes' role. It is nil if the class came from YAML, and its role or profile is not listed in
+	// YamlOptions.NodeRoles.
 	NodeRole() awsiam.IRole
 }
 

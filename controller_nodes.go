@@ -15,16 +15,17 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
-// ControllerNodesProps configures the node group of ControllerCapacity_NODEGROUP. A change of either version or of
-// the types replaces the group's nodes, and none of Karpenter's.
+// ControllerNodesProps configures the node group of ControllerCapacity_NODEGROUP. Changing a version or the instance
+// types replaces the group's nodes, but none of Karpenter's.
 type ControllerNodesProps struct {
-	// KubernetesVersion, such as "1.34", is that of the nodes. Raise it with the cluster's.
-	// Default: the nodes keep the version that the cluster had when they were made, and in time block its upgrades.
+	// KubernetesVersion, such as "1.34", is the nodes' Kubernetes version. Raise it after you upgrade the cluster.
+	// Default: the nodes keep the version that the cluster had when they were created, which in time blocks upgrades
+	// of the cluster.
 	KubernetesVersion *string
 	// ReleaseVersion, such as "1.34.1-20251016", is the release of the AL2023 image. Raise it to patch the nodes.
-	// Default: the latest one at the time when the group is made, or its KubernetesVersion changes.
+	// Default: the latest release at the time when the group is created or its KubernetesVersion changes.
 	ReleaseVersion *string
-	// InstanceTypes are all x86 or all Arm.
+	// InstanceTypes are the nodes' types. They must be all x86 or all Arm.
 	// Default: t3.medium.
 	InstanceTypes *[]awsec2.InstanceType
 	// Count is the number of nodes. Each replica of the controller needs one.

@@ -27,7 +27,8 @@ const (
 	ArchType_ARM64 ArchType = "arm64"
 )
 
-// CapacityType is a way to buy an instance. Of those allowed, Karpenter takes reserved, then Spot, then on-demand.
+// CapacityType is a way to buy an instance. Of those that a pool allows, Karpenter prefers reserved, then Spot, then
+// on-demand.
 type CapacityType string
 
 // The capacity types.
@@ -54,7 +55,8 @@ type ControllerCapacity string
 
 // The kinds of controller capacity.
 const (
-	// ControllerCapacity_NODEGROUP is a managed node group of two t3.medium nodes, tainted CriticalAddonsOnly.
+	// ControllerCapacity_NODEGROUP is a managed node group with the taint CriticalAddonsOnly. It has two t3.medium
+	// nodes, unless KarpenterProps.ControllerNodes says otherwise.
 	ControllerCapacity_NODEGROUP ControllerCapacity = "NODEGROUP"
 	// ControllerCapacity_FARGATE is a Fargate profile that selects the controller's pods.
 	ControllerCapacity_FARGATE ControllerCapacity = "FARGATE"

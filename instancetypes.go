@@ -12,9 +12,9 @@ import (
 // InstanceType is an EC2 instance type as one pool would launch it. Its amounts are allocatable: they are what the
 // node has left for pods, DaemonSets included.
 type InstanceType struct {
-	// Name is EC2's, such as "m7g.large".
+	// Name is the type's name in EC2, such as "m7g.large".
 	Name string
-	// Labels are those of a node, without the ones that are chosen at launch, such as its zone and capacity type.
+	// Labels are a node's labels, without the ones that are chosen at launch, such as its zone and capacity type.
 	Labels map[string]string
 	// CpuMillis counts thousandths of a vCPU.
 	CpuMillis int64

@@ -15,15 +15,16 @@ import (
 
 // Karpenter is one installation of Karpenter on one cluster, or a reference to one that another app has made.
 //
-// To depend on it is to depend on its running controller. Do not make it depend on the cluster. Its charts are
-// children of the cluster's construct, so that would be a cycle, and it already waits for all that it needs.
+// A construct that depends on it waits until the controller is running. Do not make it depend on the cluster. It
+// already waits for all that it needs, and its charts can be children of the cluster's construct, so that would be a
+// cycle.
 type Karpenter interface {
 	constructs.Construct
 	Monitoring
 	ControllerMonitoring
 
-	// AddProvisioner adds a pool and a class, both named id, and returns the pool. Specs may be nil.
-	// The id holds lower-case letters, digits, "-" and ".", and at most 63 of them.
+	// AddProvisioner adds a pool and a class, both named id, and returns the pool. Specs may be nil. By default the
+	// nodes are Spot instances that never expire. The id can have up to 63 lower-case letters, digits, "-" and ".".
 	AddProvisioner(id *string, specs *ProvisionerSpecs) NodePool
 	// AddNodePool adds a pool to this construct's stack.
 	AddNodePool(id *string, props *NodePoolProps) NodePool
@@ -36,35 +37,39 @@ type Karpenter interface {
 	AddYaml(text *string, options *YamlOptions) *YamlObjects
 	// AddYamlFile is AddYaml for a file, whose name then appears in messages.
 	AddYamlFile(path *string, options *YamlOptions) *YamlObjects
-	// AddNodegroupPool adds a pool and a class, both named id, that stand in for a managed node group.
-	// Each option is carried over or reported.
+	// AddNodegroupPool adds a pool and a class, both named id, to replace a managed node group. Synthesis reports
+	// each option that cannot be carried over.
 	AddNodegroupPool(id *string, options *awseks.NodegroupOptions) NodePool
 	// UseInstanceTypesFile replaces the built-in table of instance types, for the warnings and for
-	// NodePool.InstanceTypes. The file has what `aws ec2 describe-instance-types` prints in the cluster's region.
+	// NodePool.InstanceTypes. The file holds the output of `aws ec2 describe-instance-types` for the cluster's
+	// region.
 	UseInstanceTypesFile(path *string)
 
-	// NodePools lists the pools that have been added so far, by any way in and to any stack.
+	// NodePools lists the pools that have been added so far, by any method and to any stack.
 	NodePools() *[]NodePool
 	// EC2NodeClasses lists the classes in the same way.
 	EC2NodeClasses() *[]EC2NodeClass
 	// NodeOverlays lists the overlays in the same way.
 	NodeOverlays() *[]NodeOverlay
 
-	// Publish exports, under a name that is unique in the account and region, what Karpenter_FromPublished needs in
-	// another app. CloudFormation then refuses to delete this stack, or to replace its roles, while that app uses them.
+	// Publish creates the CloudFormation exports that Karpenter_FromPublished needs in another app. The name must be
+	// unique in the account and region. While that app uses the exports, CloudFormation refuses to delete this stack
+	// or to replace its roles.
 	Publish(name *string)
 
 	// ControllerRole is the role with which the controller calls AWS.
 	ControllerRole() awsiam.IRole
 	// NodeRole is the default role of Linux nodes.
 	NodeRole() awsiam.IRole
-	// InstanceProfile holds NodeRole.
+	// InstanceProfile is the instance profile of NodeRole.
 	InstanceProfile() awsiam.IInstanceProfile
-	// InterruptionQueue is nil where HandleInterruptions is off, and on a reference.
+	// InterruptionQueue is the queue of interruption events. It is nil if HandleInterruptions is false, and on a
+	// reference.
 	InterruptionQueue() awssqs.IQueue
-	// Chart is the controller's release: a HelmChart of the cluster's module. It is nil on a reference.
+	// Chart is the controller's Helm release. It is a HelmChart of awseks or awseksv2, whichever the cluster is from.
+	// It is nil on a reference.
 	Chart() constructs.Construct
-	// CrdChart is the release of the CRDs, or nil where InstallCrds is off, and on a reference.
+	// CrdChart is the Helm release of the CRDs. It is nil if InstallCrds is false, and on a reference.
 	CrdChart() constructs.Construct
 
 	core() *installation

@@ -16,10 +16,10 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
-// Monitoring is what every kind of installation offers for CloudWatch. It needs no agent.
-// The props of all its methods may be nil.
+// Monitoring has the CloudWatch alarms and metrics that every installation offers. They need no agent. The props of
+// all its methods may be nil.
 type Monitoring interface {
-	// AddAlarms adds the alarms for the parts that the installation has. Call it once.
+	// AddAlarms adds the alarms that apply to this installation. Alarms says what each one needs. Call it once.
 	AddAlarms(props *AlarmsProps) *Alarms
 	// AddDashboard adds a dashboard of the signals that the alarms watch. Call it once.
 	AddDashboard(props *DashboardProps) awscloudwatch.Dashboard
@@ -36,8 +36,9 @@ type Monitoring interface {
 // ControllerMonitoring watches the controller itself. A method panics if this app lacks the queue, EventBridge rule
 // or chart that it needs. The props of all its methods may be nil.
 type ControllerMonitoring interface {
-	// MetricQueuePolls is the controller's heartbeat: its empty polls of the interruption queue, and the messages that
-	// it received. Default: the sum over 5 minutes, which is about 15 for an idle controller.
+	// MetricQueuePolls shows that the controller is alive. It adds up the controller's empty polls of the
+	// interruption queue and the messages that it received.
+	// Default: the sum over 5 minutes, which is about 15 for an idle controller.
 	MetricQueuePolls(props *awscloudwatch.MathExpressionOptions) awscloudwatch.MathExpression
 	// MetricInterruptionAge is the age, in seconds, of the oldest message in the interruption queue.
 	// Default: the maximum over 5 minutes.
@@ -46,8 +47,8 @@ type ControllerMonitoring interface {
 	// Default: the sum over 5 minutes.
 	MetricFailedEventDeliveries(props *awscloudwatch.MetricOptions) awscloudwatch.Metric
 	// AddPrometheusRule adds the alert rules as a PrometheusRule, and turns on the chart's ServiceMonitor. The
-	// Prometheus Operator's CRDs must exist before the chart is installed. It returns a KubernetesManifest of the
-	// cluster's module. Call it once.
+	// Prometheus Operator's CRDs must exist before the chart is installed. It returns a KubernetesManifest of awseks
+	// or awseksv2, whichever the cluster is from. Call it once.
 	AddPrometheusRule(props *PrometheusRuleProps) constructs.Construct
 	// PrometheusRuleFile returns the alert rules for this version of Karpenter as a Prometheus rule file.
 	PrometheusRuleFile() *string
@@ -144,8 +145,8 @@ func (in *installation) PrometheusRuleFile() *string {
 
 // DashboardProps are the options of AddDashboard.
 type DashboardProps struct {
-	// DashboardName holds letters, digits, "-" and "_". All regions of an account share these names.
-	// Default: CloudFormation makes one up.
+	// DashboardName may contain letters, digits, "-" and "_". All regions of an account share these names. Default:
+	// CloudFormation generates a name.
 	DashboardName *string `field:"optional" json:"dashboardName" yaml:"dashboardName"`
 	// AdditionalVcpuClasses are the vCPU quotas to graph besides "Standard/OnDemand" and "Standard/Spot".
 	// Default: none.

@@ -17,13 +17,14 @@ import (
 // Its deletion waits until its nodes are gone.
 type EC2NodeClass interface {
 	Object
-	// Role is the nodes' role. It is nil where YAML names a role or profile that YamlOptions.NodeRoles lacks.
+	// Role is the nodes' role. It is nil if the class came from YAML, and its role or profile is not listed in
+	// YamlOptions.NodeRoles.
 	Role() awsiam.IRole
 }
 
 func (c *nodeClass) Role() awsiam.IRole { return c.role }
 
-// NewEC2NodeClass adds a class to any stack. Its props must name the installation.
+// NewEC2NodeClass adds a class to any stack. Its props must have Karpenter set.
 func NewEC2NodeClass(scope constructs.Construct, id *string, props *EC2NodeClassProps) EC2NodeClass {
 	in, at := placeOf("NewEC2NodeClass", scope, id, opt.Value(props).Karpenter)
 	return in.newNodeClass(at, in.draftNodeClass(*id, props))

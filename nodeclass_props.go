@@ -7,9 +7,9 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
 )
 
-// EC2NodeClassProps configures a class. Changing almost any field replaces the class's nodes, within their pools'
-// budgets; changing a selector replaces those that no longer match. In each list of selector terms, one term must
-// match, with all of its fields.
+// EC2NodeClassProps configures a class. Changing almost any field replaces all of the class's nodes, within their
+// pools' budgets. So does adding or removing a security group. Changing another selector replaces only the nodes that
+// no longer match it. A list of selector terms selects whatever matches all the fields of any one term.
 type EC2NodeClassProps struct {
 	// Karpenter is the installation. NewEC2NodeClass requires it; AddEC2NodeClass fills it in.
 	Karpenter Karpenter
@@ -17,31 +17,32 @@ type EC2NodeClassProps struct {
 	// Default: the id.
 	Name *string
 
-	// AmiFamily says how nodes boot. AmiSelectorTerms without an alias require it.
+	// AmiFamily says how nodes boot. It is required if you give AmiSelectorTerms without an alias.
 	// Default: AL2023.
 	AmiFamily AMIFamily
-	// AmiVersion pins the family's EKS-optimized image, as in "v20251103". It excludes AmiSelectorTerms.
+	// AmiVersion pins the family's EKS-optimized image, as in "v20251103". Do not set it together with
+	// AmiSelectorTerms.
 	// Default: "latest", which replaces all nodes whenever AWS publishes an image.
 	AmiVersion *string
 	// AmiSelectorTerms find images of your own.
 	// Default: the family's EKS-optimized images.
 	AmiSelectorTerms *[]*AmiSelectorTerm
 	// UserData is merged with what Karpenter generates: a script or MIME for Amazon Linux, TOML (UserData_Custom) for
-	// Bottlerocket, PowerShell for Windows. Commands that are added later count too.
+	// Bottlerocket, PowerShell for Windows. Commands that you or an aspect add later are included.
 	UserData awsec2.UserData
 
 	// Role is the nodes' role. It gets an instance profile and cluster access, and the controller may pass it.
 	// Default: the installation's NodeRole; Windows classes share a role of their own.
 	Role awsiam.IRole
-	// InstanceProfile is an existing profile. Unless it knows its role, Role must name that.
+	// InstanceProfile is an existing profile. If it was imported without its role, set Role too.
 	// Default: a profile in this stack.
 	InstanceProfile awsiam.IInstanceProfile
-	// ControllerManagedProfile renders spec.role, so that the controller makes the profile. Use it to adopt a class
-	// that has spec.role: switching to a profile would replace its nodes.
+	// ControllerManagedProfile sets spec.role in the manifest, so that the controller creates the instance profile.
+	// Use it to adopt a class that has spec.role, because switching to a profile would replace its nodes.
 	// Default: false.
 	ControllerManagedProfile *bool
 	// GrantNodeAccess lets Role join the cluster. Turn it off for a role that has access from outside this app.
-	// Default: true; but with Adopt, the role is taken to have its access entry.
+	// Default: true. With Adopt, the library instead assumes that the role has an access entry already.
 	GrantNodeAccess *bool
 
 	// Subnets are where nodes launch, besides any that SubnetSelectorTerms find.
@@ -65,8 +66,9 @@ type EC2NodeClassProps struct {
 	// ConnectionTracking sets the interfaces' idle timeouts. It needs Karpenter 1.13.
 	ConnectionTracking *ConnectionTracking
 
-	// BlockDevices replace the family's volumes entirely, their encryption and type included. Amazon Linux boots from
-	// /dev/xvda and Windows from /dev/sda1; Bottlerocket has its system on /dev/xvda and its data on /dev/xvdb.
+	// BlockDevices replace all of the image family's volumes, so set their encryption and type again. Amazon Linux
+	// boots from /dev/xvda and Windows from /dev/sda1; Bottlerocket has its system on /dev/xvda and its data on
+	// /dev/xvdb.
 	// Default: the family's encrypted gp3 volumes.
 	BlockDevices *[]*BlockDevice
 	// InstanceStorePolicy says how nodes use their local disks.
@@ -75,7 +77,7 @@ type EC2NodeClassProps struct {
 
 	// CapacityReservationSelectorTerms find the reservations for pools that allow CapacityType_RESERVED.
 	CapacityReservationSelectorTerms *[]*CapacityReservationSelectorTerm
-	// PlacementGroup holds the nodes. It needs Karpenter 1.11.
+	// PlacementGroup is the placement group that the nodes launch in. It needs Karpenter 1.11.
 	PlacementGroup awsec2.IPlacementGroup
 	// PlacementGroupId names that group by its id instead.
 	PlacementGroupId *string
@@ -83,7 +85,7 @@ type EC2NodeClassProps struct {
 	// Kubelet holds kubelet settings.
 	Kubelet *Kubelet
 	// MetadataOptions configures the instance metadata service.
-	// Default: tokens required and one hop, so pods off the host network cannot reach it.
+	// Default: tokens required and one hop, so only pods on the host network can reach it.
 	MetadataOptions *MetadataOptions
 	// DetailedMonitoring sends instance metrics to CloudWatch every minute.
 	// Default: false.
@@ -94,7 +96,7 @@ type EC2NodeClassProps struct {
 	Enclaves *bool
 	// Tags go on every instance and volume. The stack's tags do not, unless Standards.InheritTags is set.
 	Tags *map[string]*string
-	// Context is passed to EC2 Fleet, which reserves the field.
+	// Context is passed to EC2 Fleet as its Context field, which AWS documents as reserved.
 	Context *string
 
 	// Metadata goes on the EC2NodeClass object.
@@ -103,22 +105,23 @@ type EC2NodeClassProps struct {
 	// defaults: give them as they are now.
 	// Default: the installation's Adopt.
 	Adopt *bool
-	// RemovalPolicy says whether the class stays when it leaves the stack, with the profile and access entry of a Role of
-	// your own. Its grants do not stay, and nor do the installation's own roles.
+	// RemovalPolicy says whether the class stays in the cluster when it leaves the stack. If it stays, so do the
+	// instance profile and access entry of your own Role. Its IAM grants, and the roles that this library created,
+	// are still deleted.
 	// Default: DESTROY; RETAIN with Adopt.
 	RemovalPolicy awscdk.RemovalPolicy
 }
 
 // AmiSelectorTerm finds images.
 type AmiSelectorTerm struct {
-	// Alias is a family and version, as in "al2023@v20251103". It stands alone.
+	// Alias is a family and version, as in "al2023@v20251103". Do not set any other field with it.
 	Alias *string
-	// Id is an image id. It stands alone.
+	// Id is an image id. Do not set any other field with it.
 	Id *string
 	// Name is an image name, with * as a wildcard.
 	Name *string
-	// Owner is an account id, "self", "amazon" or "aws-marketplace".
-	// Default: "self" and "amazon" beside Name; anyone beside Tags alone.
+	// Owner is an account id, "self", "amazon" or "aws-marketplace". Default: "self" and "amazon" if Name is set. Any
+	// owner if only Tags is set.
 	Owner *string
 	// SsmParameter is the name or ARN of a parameter that holds an image id. The controller may read it.
 	SsmParameter *string
@@ -128,7 +131,7 @@ type AmiSelectorTerm struct {
 
 // SubnetSelectorTerm finds subnets.
 type SubnetSelectorTerm struct {
-	// Id is a subnet id. It stands alone.
+	// Id is a subnet id. Do not set any other field with it.
 	Id *string
 	// Tags must all be on the subnet. A value of "*" matches any.
 	Tags *map[string]*string
@@ -146,7 +149,7 @@ type SecurityGroupSelectorTerm struct {
 
 // CapacityReservationSelectorTerm finds capacity reservations and capacity blocks.
 type CapacityReservationSelectorTerm struct {
-	// Id is a reservation id. It stands alone.
+	// Id is a reservation id. Do not set any other field with it.
 	Id *string
 	// OwnerId is the account that owns the reservation.
 	OwnerId *string
@@ -189,15 +192,15 @@ type Kubelet struct {
 	ClusterDns *[]*string
 	// MaxPods caps the pods on a node.
 	MaxPods *float64
-	// PodsPerCore caps the pods for each vCPU. Bottlerocket does not have it.
+	// PodsPerCore caps the pods for each vCPU. Bottlerocket does not support it.
 	PodsPerCore *float64
 	// SystemReserved holds back "cpu", "memory", "ephemeral-storage" or "pid" for the system.
 	SystemReserved *map[string]*string
-	// KubeReserved holds the same back for Kubernetes.
+	// KubeReserved holds back the same resources for Kubernetes.
 	KubeReserved *map[string]*string
 	// EvictionHard maps signals such as "memory.available" to the quantity or share at which pods are evicted at once.
 	EvictionHard *map[string]*string
-	// EvictionSoft does so for eviction after a grace period.
+	// EvictionSoft maps the same signals to the level at which pods are evicted after a grace period.
 	EvictionSoft *map[string]*string
 	// EvictionSoftGracePeriod has an entry for each signal of EvictionSoft.
 	EvictionSoftGracePeriod *map[string]awscdk.Duration
@@ -205,7 +208,7 @@ type Kubelet struct {
 	EvictionMaxPodGracePeriod awscdk.Duration
 	// ImageGcHighThresholdPercent is the disk use at which images are removed.
 	ImageGcHighThresholdPercent *float64
-	// ImageGcLowThresholdPercent is the disk use at which that stops.
+	// ImageGcLowThresholdPercent is the disk use at which the removal of images stops.
 	ImageGcLowThresholdPercent *float64
 	// CpuCfsQuota enforces containers' CPU limits.
 	CpuCfsQuota *bool
@@ -216,10 +219,10 @@ type MetadataOptions struct {
 	// HttpEndpoint turns the service on.
 	// Default: true.
 	HttpEndpoint *bool
-	// HttpProtocolIpv6 also serves it over IPv6.
+	// HttpProtocolIpv6 also makes the service available over IPv6.
 	// Default: false.
 	HttpProtocolIpv6 *bool
-	// HttpPutResponseHopLimit must be 2 for pods off the host network to reach it.
+	// HttpPutResponseHopLimit must be 2 for pods that are not on the host network to reach the service.
 	// Default: 1.
 	HttpPutResponseHopLimit *float64
 	// RequireTokens allows only version 2 of the service.

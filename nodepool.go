@@ -21,15 +21,16 @@ import (
 // Deleting or renaming a pool terminates its nodes.
 type NodePool interface {
 	Object
-	// NodeClass is the pool's class. It is nil while this app has not defined that class, and on Auto Mode.
+	// NodeClass is the pool's class. It is nil on Auto Mode, and if this app has not defined that class yet.
 	NodeClass() EC2NodeClass
-	// InstanceTypes returns the types that the pool can launch in the stack's region, the cheapest first. It reads a
-	// dated table, and the class and overlays as they are when it is called. It panics if the answer depends on a
-	// deploy-time value, or on a class that the app lacks.
+	// InstanceTypes returns the types that the pool can launch in the stack's region, the cheapest first. It uses the
+	// built-in table of instance types, which lacks the newest ones, and the class and overlays as they are at the
+	// time of the call. It panics if the answer depends on a deploy-time value, or on a class that the app lacks.
 	InstanceTypes() []InstanceType
 }
 
-// NodePoolProps configures a pool. What is left out is not rendered, so Karpenter's own default applies.
+// NodePoolProps configures a pool. A field that you leave unset is left out of the manifest, so Karpenter's own
+// default applies.
 type NodePoolProps struct {
 	// Karpenter is the installation. NewNodePool requires it or AutoMode; AddNodePool fills it in.
 	Karpenter Karpenter
@@ -38,11 +39,12 @@ type NodePoolProps struct {
 	// Name is the pool's name in Kubernetes. It must be known at synthesis.
 	// Default: the id.
 	Name *string
-	// NodeClass holds the nodes' AWS settings. Pools can share one. It or ExternalNodeClass is required.
+	// NodeClass holds the nodes' AWS settings. Pools can share one. Except on Auto Mode, either this or
+	// ExternalNodeClass is required.
 	NodeClass EC2NodeClass
-	// AutoModeNodeClass takes the place of NodeClass on Auto Mode.
-	// Default: the built-in class; where that may be missing, or Standards give classes defaults or tags, a new one
-	// named "<pool>-class".
+	// AutoModeNodeClass takes the place of NodeClass on Auto Mode. Default: EKS's built-in class. If that is not
+	// known to exist, or Standards has class defaults or inherits tags, the pool gets a new class named
+	// "<pool>-class".
 	AutoModeNodeClass AutoModeNodeClass
 	// ExternalNodeClass names a class that is managed elsewhere. Deleting the stack then does not wait for the nodes.
 	ExternalNodeClass *string
@@ -57,16 +59,17 @@ type NodePoolProps struct {
 	Taints *[]*Taint
 	// StartupTaints go on every new node, for an agent to remove. Pods need not tolerate them.
 	StartupTaints *[]*Taint
-	// ExpireAfter is the age at which a node is replaced, whatever the budgets, or Never().
-	// Default: 30 days; 14 on Auto Mode, which allows 21 with the grace period.
+	// ExpireAfter is the age at which a node is replaced, regardless of the budgets. Never() turns expiry off.
+	// Default: 30 days, or 14 on Auto Mode. There, this and TerminationGracePeriod can total at most 21 days.
 	ExpireAfter awscdk.Duration
-	// TerminationGracePeriod is how long a node may drain before its remaining pods are deleted.
-	// Default: no limit, so a pod disruption budget can hold up a node, and the stack's deletion; 24 hours on Auto Mode.
+	// TerminationGracePeriod is how long a node may drain before its remaining pods are deleted. Default: 24 hours on
+	// Auto Mode. Otherwise no limit, so a pod disruption budget can block a drain and the stack's deletion.
 	TerminationGracePeriod awscdk.Duration
 	// ConsolidationPolicy says which nodes may be removed to save cost.
 	// Default: WHEN_EMPTY_OR_UNDERUTILIZED.
 	ConsolidationPolicy ConsolidationPolicy
-	// ConsolidateAfter is how long a node's pods must be unchanged before it is consolidated, or Never().
+	// ConsolidateAfter is how long a node's pods must be unchanged before it is consolidated. Never() turns
+	// consolidation off.
 	// Default: no wait.
 	ConsolidateAfter awscdk.Duration
 	// Budgets cap how many nodes are disrupted at once. Of those that are active, the smallest wins.
@@ -75,7 +78,7 @@ type NodePoolProps struct {
 	// Limits cap the pool's total size.
 	// Default: no limit.
 	Limits *NodePoolLimits
-	// Weight, from 1 to 100, puts this pool ahead of those with less.
+	// Weight, from 1 to 100, gives this pool priority over those with a lower weight.
 	// Default: the lowest priority.
 	Weight *float64
 	// Replicas makes a static pool of this many nodes, and turns its feature gate on. A deployed pool cannot change
@@ -100,16 +103,17 @@ type Taint struct {
 	Value *string
 	// Effect is required.
 	Effect TaintEffect
-	// TimeAdded is an RFC 3339 time. It is rarely of use.
+	// TimeAdded is when the taint was added, in RFC 3339 format. You rarely need it.
 	TimeAdded *string
 }
 
-// Budget caps how many nodes Karpenter disrupts at once. While no budget is active for a reason, nothing caps it.
+// Budget caps how many nodes Karpenter disrupts at once. While no budget is active for a reason, nothing limits
+// disruption for that reason.
 type Budget struct {
 	// Nodes is a count ("5") or a share of the pool ("20%"). "0" blocks voluntary disruption.
 	// Default: "10%".
 	Nodes *string
-	// Reasons are those that the budget caps.
+	// Reasons are the reasons for disruption that the budget applies to.
 	// Default: all.
 	Reasons *[]DisruptionReason
 	// Schedule is a cron line, in UTC, for when the budget starts. It needs Duration.
@@ -125,13 +129,13 @@ type NodePoolLimits struct {
 	Cpu *float64
 	// Memory is an amount of memory.
 	Memory awscdk.Size
-	// Nodes is a number of nodes. A pool that is not static honours it from Karpenter 1.11.
+	// Nodes is a number of nodes. On a pool that is not static, it needs Karpenter 1.11.
 	Nodes *float64
 	// Resources caps any other resource, such as "nvidia.com/gpu", by a Kubernetes quantity.
 	Resources *map[string]*string
 }
 
-// NewNodePool adds a pool to any stack. Its props must name the installation.
+// NewNodePool adds a pool to any stack. Its props must have Karpenter or AutoMode set.
 func NewNodePool(scope constructs.Construct, id *string, props *NodePoolProps) NodePool {
 	if props != nil && props.AutoMode != nil && scope != nil && id != nil {
 		return props.AutoMode.autoMode().addPool(objects.Place{Scope: scope, ID: *id}, *id, *props)

@@ -18,11 +18,13 @@ type Object interface {
 	constructs.Construct
 	// Name is the object's name in Kubernetes.
 	Name() *string
-	// MergeSpec is the escape hatch for fields newer than this library. It merges them, unchecked, into the
-	// rendered spec: maps merge key by key, lists replace, and nil removes a field.
+	// MergeSpec sets fields that the props lack, by merging them into the manifest's spec. Maps merge key by key, a
+	// list replaces the one that is there, and nil removes a field. The library's checks may warn about merged
+	// values, but do not refuse them.
 	MergeSpec(fields *map[string]interface{})
 	// Manifest returns a copy of the object as kubectl would get it now, with its defaults and all that MergeSpec was
-	// given. A deploy-time value in it is a token of the CDK. The tags of Standards.InheritTags come after all aspects.
+	// given. A deploy-time value in it is a token of the CDK. It does not yet have the tags of Standards.InheritTags,
+	// which are added after all aspects have run.
 	Manifest() *map[string]interface{}
 
 	state() *object

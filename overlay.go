@@ -27,13 +27,13 @@ type NodeOverlayProps struct {
 	// Requirements select the instance types.
 	// Default: all.
 	Requirements *[]*Requirement
-	// Price replaces the hourly price, as in "0.25". It excludes PriceAdjustment.
+	// Price replaces the hourly price, as in "0.25". Do not set it together with PriceAdjustment.
 	Price *string
-	// PriceAdjustment changes the price by an amount or a share, with its sign: "+0.10", "-20%".
+	// PriceAdjustment changes the price by an amount or a percentage, with its sign: "+0.10", "-20%".
 	PriceAdjustment *string
 	// Capacity adds extended resources, such as "smarter-devices/fuse", by Kubernetes quantities.
 	Capacity *map[string]*string
-	// Weight, from 1 to 10,000, lets this overlay win over those with less.
+	// Weight, from 1 to 10,000, gives this overlay priority over those with a lower weight.
 	// Default: the lowest priority.
 	Weight *float64
 	// Metadata goes on the NodeOverlay object.
@@ -48,7 +48,7 @@ type NodeOverlayProps struct {
 
 func (*nodeOverlay) isNodeOverlay() {}
 
-// NewNodeOverlay adds an overlay to any stack. Its props must name the installation.
+// NewNodeOverlay adds an overlay to any stack. Its props must have Karpenter set.
 func NewNodeOverlay(scope constructs.Construct, id *string, props *NodeOverlayProps) NodeOverlay {
 	in, at := placeOf("NewNodeOverlay", scope, id, opt.Value(props).Karpenter)
 	return in.newNodeOverlay(at, in.draftNodeOverlay(*id, props))

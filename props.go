@@ -11,13 +11,13 @@ import (
 
 // KarpenterProps configures an installation. Only Cluster is required.
 type KarpenterProps struct {
-	// Cluster is an awseks or awseksv2 cluster, owned or imported.
+	// Cluster is an awseks or awseksv2 cluster, defined in the app or imported.
 	Cluster Cluster
 	// Vpc is the cluster's network.
 	// Default: the cluster's own Vpc.
 	Vpc awsec2.IVpc
-	// Subnets are where nodes launch, unless their class says otherwise.
-	// Default: the VPC's private subnets; with IsolatedVpc and none of those, its isolated ones.
+	// Subnets are where nodes launch, unless their class says otherwise. Default: the VPC's private subnets. If it
+	// has none and IsolatedVpc is set, its isolated subnets.
 	Subnets *[]awsec2.ISubnet
 	// SecurityGroups go on nodes, unless their class says otherwise.
 	// Default: the cluster security group that EKS made.
@@ -36,7 +36,7 @@ type KarpenterProps struct {
 	// Default: "1.14.1". A later release of this library may raise it, so set it to upgrade on your own schedule.
 	Version *string
 	// Namespace holds the controller.
-	// Default: "kube-system", whose API calls Kubernetes gives priority.
+	// Default: "kube-system", because Kubernetes gives priority to API calls from that namespace.
 	Namespace *string
 	// ServiceAccountName names the controller's service account.
 	// Default: "karpenter".
@@ -47,11 +47,11 @@ type KarpenterProps struct {
 	// CrdReleaseName names the Helm release of the CRDs. Do not change it once deployed.
 	// Default: "karpenter-crd".
 	CrdReleaseName *string
-	// InstallCrds installs and upgrades the CRDs. Turn it off where something else does.
+	// InstallCrds installs and upgrades the CRDs. Turn it off if something else installs them.
 	// Default: true.
 	InstallCrds *bool
 	// ChartRepository holds the charts "karpenter" and "karpenter-crd": an oci:// path without the chart's name, or
-	// the https:// address of a Helm repository. One whose scheme is only known at deploy time is taken to be OCI.
+	// the https:// address of a Helm repository. If the scheme is only known at deploy time, the library assumes OCI.
 	// Default: "oci://public.ecr.aws/karpenter".
 	ChartRepository *string
 	// ImageRepository is a mirror of the controller's image. It must keep the image's digest.
@@ -62,7 +62,8 @@ type KarpenterProps struct {
 	// from 1.15. By default the controller requests 1 CPU and 1Gi of memory, and has the same limits. If you give a request
 	// or a limit for one of the two resources, both defaults for that resource are dropped.
 	HelmValues *map[string]interface{}
-	// HelmTimeout is how long Helm waits for the controller, at most 10 minutes: the CDK's handler dies after 15.
+	// HelmTimeout is how long Helm waits for the controller, at most 10 minutes, because the CDK's handler times out
+	// after 15.
 	// Default: 10 minutes.
 	HelmTimeout awscdk.Duration
 
@@ -73,19 +74,19 @@ type KarpenterProps struct {
 	// Default: true for a cluster that the app defines, false for an imported one.
 	InstallPodIdentityAgent *bool
 	// CreatePodIdentityAssociation ties the controller's service account to its role. It has no effect with IRSA.
-	// Default: true; but with Adopt, a ControllerRole of your own is taken to have its association.
+	// Default: true. With Adopt and your own ControllerRole, the library instead assumes that the association exists.
 	CreatePodIdentityAssociation *bool
 	// ControllerRole is an existing role for the controller, which gets the controller's policies. It must already
 	// trust the Identity in use.
 	// Default: a new role.
 	ControllerRole awsiam.IRole
-	// ControllerCapacity adds compute for the controller, for a cluster that has none.
-	// Default: none; a FargateCluster gets a profile if none of its own selects the controller.
+	// ControllerCapacity adds compute for the controller, for a cluster that has none. Default: none. A
+	// FargateCluster still gets a Fargate profile, unless one of its profiles selects the controller.
 	ControllerCapacity ControllerCapacity
-	// CoreDnsOnFargate adds a Fargate profile for CoreDNS, unless one selects it. With only Karpenter's nodes to run on,
-	// its disruption budget keeps a destroy from ending.
-	// Default: true if the app defines the cluster, gives it no nodes, the controller gets a profile from this library,
-	// and every class has the cluster's security group.
+	// CoreDnsOnFargate adds a Fargate profile for CoreDNS, unless a profile selects it already. If CoreDNS can run
+	// only on Karpenter's nodes, its disruption budget blocks the last node's drain, and a destroy hangs. Default:
+	// true if the app defines the cluster and gives it no nodes, this library creates the controller's Fargate
+	// profile, every class has the cluster's security group, and Adopt is off.
 	CoreDnsOnFargate *bool
 	// ControllerNodes sets the version, types and size of the node group that ControllerCapacity_NODEGROUP adds.
 	// Default: two t3.medium nodes that are never upgraded.
@@ -94,31 +95,33 @@ type KarpenterProps struct {
 	// Default: a new role with the managed policies that EKS nodes need.
 	NodeRole awsiam.IRole
 	// GrantNodeAccess lets NodeRole join the cluster, by an access entry or aws-auth. Turn it off for a role that has
-	// access from outside this app.
-	// Default: true; but with Adopt, a NodeRole of your own is taken to have its access entry.
+	// access from outside this app. Default: true. With Adopt and your own NodeRole, the library instead assumes that
+	// the role has an access entry.
 	GrantNodeAccess *bool
-	// KeepAwsAuth keeps the node roles as they are while an awseks cluster has the mode CONFIG_MAP: in the cluster's
-	// stack, and mapped in aws-auth. Set it before you change that mode, if Karpenter has a stack of its own, and leave it set.
+	// KeepAwsAuth keeps the node roles in the cluster's stack, and mapped in aws-auth, after an awseks cluster leaves
+	// the authentication mode CONFIG_MAP. If Karpenter has a stack of its own, set this before you change the mode,
+	// and leave it set. Otherwise the roles move to Karpenter's stack, and running nodes lose theirs.
 	// Default: false.
 	KeepAwsAuth *bool
 	// PermissionsBoundary goes on every role that this library creates, in whichever stack.
 	PermissionsBoundary awsiam.IManagedPolicy
-	// ControllerRoleName names the controller's new role. To change it replaces the role.
+	// ControllerRoleName names the controller's new role. Changing it replaces the role.
 	// Default: CloudFormation names it.
 	ControllerRoleName *string
-	// NodeRoleName names the new role of Linux nodes. To change it deletes the role that running nodes have.
+	// NodeRoleName names the new role of Linux nodes. Changing it deletes the role that running nodes have.
 	// Default: CloudFormation names it.
 	NodeRoleName *string
-	// InstanceProfileName names the profile that holds NodeRole. To change it replaces all nodes that have the profile.
+	// InstanceProfileName names the profile that holds NodeRole. Changing it replaces all nodes that have the
+	// profile.
 	// Default: CloudFormation names it.
 	InstanceProfileName *string
-	// IamPath, such as "/karpenter/", goes on every role, instance profile and managed policy that this library creates,
-	// except the roles of Fargate profiles, for which EKS allows no path.
-	// To change it replaces them all, which CloudFormation refuses for one that keeps its name.
+	// IamPath, such as "/karpenter/", goes on every role, instance profile and managed policy that this library
+	// creates, except the roles of Fargate profiles, for which EKS allows no path. Changing it replaces them all, and
+	// CloudFormation cannot replace one whose fixed name stays the same.
 	// Default: "/".
 	IamPath *string
-	// NodeCniPolicy gives the VPC CNI's permissions to the node roles that this library creates. Turn it off where
-	// the aws-node pods have a role of their own, or the cluster has another CNI: without either, no node becomes ready.
+	// NodeCniPolicy gives the VPC CNI's permissions to the node roles that this library creates. Turn it off only if
+	// the aws-node pods have a role of their own, or the cluster uses another CNI. Otherwise no node becomes ready.
 	// Default: true.
 	NodeCniPolicy *bool
 
@@ -128,15 +131,15 @@ type KarpenterProps struct {
 	// InterruptionQueue is an existing queue that already receives the interruption events.
 	// Default: a new queue and rule.
 	InterruptionQueue awssqs.IQueue
-	// InterruptionQueueKey is a customer managed key that encrypts the queue. The controller may decrypt with it, and
-	// for a new queue, a key that the app defines lets EventBridge use it.
+	// InterruptionQueueKey is a customer managed key that encrypts the queue. The controller is allowed to decrypt
+	// with it. If the library creates the queue and the app defines the key, EventBridge is allowed to use it too.
 	// Default: SQS encrypts a new queue with a key of its own.
 	InterruptionQueueKey awskms.IKey
 	// IsolatedVpc keeps the controller from calling services that have no VPC endpoint.
 	// Default: false.
 	IsolatedVpc *bool
-	// ZonalShift keeps launches out of a zone that traffic was shifted from. It needs Karpenter 1.12, and zonal
-	// shift enabled on the cluster: without that the controller does not start.
+	// ZonalShift keeps launches out of a zone that traffic was shifted from. It needs Karpenter 1.12. Zonal shift
+	// must be enabled on the cluster, or the controller does not start.
 	// Default: false.
 	ZonalShift *bool
 	// WindowsSupport prepares the cluster for Windows nodes. It turns on enable-windows-ipam, and attaches
@@ -144,26 +147,29 @@ type KarpenterProps struct {
 	// Default: nothing is set up, and a Windows class gets a warning.
 	WindowsSupport *bool
 
-	// KubernetesVersion, such as "1.34", turns on the version checks for an imported cluster.
-	// Default: that of a cluster which the app defines; else unknown.
+	// KubernetesVersion, such as "1.34", turns on the version checks for an imported cluster. Default: the cluster's
+	// version if the app defines the cluster, and otherwise unknown.
 	KubernetesVersion *string
-	// AuthenticationMode is that of an imported cluster. With CONFIG_MAP you map the node roles yourself.
-	// Default: that of a cluster which the app defines; else one that has access entries.
+	// AuthenticationMode is the mode of an imported cluster. With CONFIG_MAP, you must add the node roles to aws-auth
+	// yourself. Default: the cluster's mode if the app defines the cluster. An imported cluster is assumed to have
+	// access entries.
 	AuthenticationMode awseks.AuthenticationMode
-	// ClusterKey stands for the cluster in every logical id. Set it to what it has been so far before a change that
-	// would alter the default, such as moving the cluster's name to a parameter.
-	// Default: the cluster's name if that is literal; else its stack's name and its path in that stack, as in "Prod/Cluster".
+	// ClusterKey identifies the cluster in every logical ID. Before an edit that would change its default, such as
+	// moving the cluster's name to a parameter, set it to the old default so that the IDs stay the same. Default: the
+	// cluster's name if it is known at synthesis, and otherwise its stack's name and its path in that stack, as in
+	// "Prod/Cluster".
 	ClusterKey *string
 
 	// Standards are the company's defaults and rules for every pool and class.
 	// Default: none.
 	Standards *Standards
 
-	// Adopt takes over an installation that is already running: the releases are retained if the deploy rolls back,
-	// and it becomes the default of Adopt on typed and YAML objects.
+	// Adopt takes over a Karpenter that is already running. The Helm releases are then retained if the deploy rolls
+	// back. It is also the default for the Adopt prop of typed and YAML objects.
 	// Default: false.
 	Adopt *bool
 	// RemovalPolicy says whether the Helm releases stay when they leave the stack. The roles and the queue never do.
-	// Default: DESTROY, or a cluster's own RemovalPolicy in its stack; RETAIN with Adopt.
+	// Default: RETAIN with Adopt. Otherwise DESTROY, unless Karpenter is in the cluster's stack and the cluster has a
+	// RemovalPolicy, which then applies.
 	RemovalPolicy awscdk.RemovalPolicy
 }

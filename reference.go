@@ -18,10 +18,11 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
-// KarpenterAttributes describe an installation that another app, or another Stage, has made.
-// Cluster, Version, ControllerRole, NodeRole and InstanceProfile are enough.
+// KarpenterAttributes describe an installation that another app, or another Stage, has made. Give Cluster, Version,
+// ControllerRole, NodeRole and InstanceProfile. The rest are optional.
 type KarpenterAttributes struct {
-	// Cluster is the cluster that Karpenter runs on, imported with a way to run kubectl.
+	// Cluster is the cluster that Karpenter runs on. Import it with a kubectl provider, or with a kubectl role and
+	// layer.
 	Cluster Cluster
 	// Version is the Karpenter version that runs there. The checks follow it.
 	// Default: "1.14.1", with a warning.
@@ -31,34 +32,34 @@ type KarpenterAttributes struct {
 	ControllerRole awsiam.IRole
 	// NodeRole is the installation's role of Linux nodes, which has cluster access already.
 	NodeRole awsiam.IRole
-	// InstanceProfile holds NodeRole.
+	// InstanceProfile is the instance profile of NodeRole.
 	InstanceProfile awsiam.IInstanceProfile
 
 	// Vpc is the cluster's network.
 	// Default: the cluster's own Vpc.
 	Vpc awsec2.IVpc
-	// Subnets are where nodes launch, unless their class says otherwise.
-	// Default: the VPC's private subnets; with IsolatedVpc and none of those, its isolated ones.
+	// Subnets are where nodes launch, unless their class says otherwise. Default: the VPC's private subnets. If it
+	// has none and IsolatedVpc is set, its isolated subnets.
 	Subnets *[]awsec2.ISubnet
 	// SecurityGroups go on nodes, unless their class says otherwise.
 	// Default: the cluster security group that EKS made.
 	SecurityGroups *[]awsec2.ISecurityGroup
-	// IsolatedVpc is that of the installation.
+	// IsolatedVpc says whether the installation has KarpenterProps.IsolatedVpc set.
 	// Default: false.
 	IsolatedVpc *bool
 	// KubernetesVersion, such as "1.34", turns on the checks that depend on it.
 	// Default: unknown.
 	KubernetesVersion *string
-	// AuthenticationMode is that of the cluster. It matters only to a class with a role of its own.
-	// Default: one that has access entries, with a warning for such a class.
+	// AuthenticationMode is the cluster's mode. It matters only to a class with a role of its own. Default: the
+	// cluster is assumed to have access entries, and such a class gets a warning.
 	AuthenticationMode awseks.AuthenticationMode
-	// ClusterKey stands for the cluster in every logical id, as that of KarpenterProps does.
-	// Default: the cluster's name if that is literal; else its stack's name and its path in that stack.
+	// ClusterKey identifies the cluster in every logical ID. See KarpenterProps.ClusterKey. Default: the cluster's
+	// name if it is known at synthesis, and otherwise its stack's name and its path in that stack.
 	ClusterKey *string
-	// PermissionsBoundary goes on the one role that a reference may create, for Windows nodes.
+	// PermissionsBoundary goes on the role for Windows nodes, which is the only role that a reference can create.
 	PermissionsBoundary awsiam.IManagedPolicy
 	// Standards are the company's defaults and rules.
-	// Default: none. A reference does not get those of the installation.
+	// Default: none. A reference does not inherit the installation's Standards.
 	Standards *Standards
 }
 
@@ -72,23 +73,24 @@ type PublishedKarpenterProps struct {
 	// Subnets are where nodes launch, unless their class says otherwise.
 	// Default: those with the installation's discovery tag.
 	Subnets *[]awsec2.ISubnet
-	// SecurityGroups go on nodes, unless their class says otherwise.
-	// Default: the installation's first.
+	// SecurityGroups go on nodes, unless their class says otherwise. Default: the installation's first security
+	// group.
 	SecurityGroups *[]awsec2.ISecurityGroup
 	// KubernetesVersion, such as "1.34", turns on the checks that depend on it.
 	// Default: unknown.
 	KubernetesVersion *string
-	// PermissionsBoundary goes on the one role that a reference may create, for Windows nodes.
+	// PermissionsBoundary goes on the role for Windows nodes, which is the only role that a reference can create.
 	PermissionsBoundary awsiam.IManagedPolicy
 	// Standards are the company's defaults and rules.
-	// Default: none. A reference does not get those of the installation.
+	// Default: none. A reference does not inherit the installation's Standards.
 	Standards *Standards
 }
 
-// Karpenter_FromKarpenterAttributes refers to an installation that is made elsewhere, and installs nothing. Objects are
-// added to it as to the installation itself. It panics with an error that lists what is wrong with the attributes.
+// Karpenter_FromKarpenterAttributes refers to an installation that is made elsewhere, and installs nothing. You add
+// pools and classes to it in the usual way. It panics with an error that lists what is wrong with the attributes.
 //
-// Only Karpenter_FromPublished keeps the installation's stack from being deleted while this one uses it.
+// Nothing keeps the installation from being deleted while this stack uses it. Karpenter_FromPublished does prevent
+// that.
 func Karpenter_FromKarpenterAttributes(scope constructs.Construct, id *string, attrs *KarpenterAttributes) Karpenter {
 	path, a := pathOf("Karpenter_FromKarpenterAttributes", scope, id), opt.Value(attrs)
 	var problems field.Problems

@@ -18,7 +18,8 @@ type Requirement struct {
 	Operator Operator
 	// Values are what the label is compared with.
 	Values *[]*string
-	// MinValues is the fewest distinct values of the label that a launch must be able to choose from. Pools only.
+	// MinValues is the fewest distinct values of the label that a launch must be able to choose from. Overlays do not
+	// take it.
 	// Default: no minimum.
 	MinValues *float64
 }
@@ -30,7 +31,7 @@ func (r *Requirement) WithMinValues(n float64) *Requirement {
 	return &changed
 }
 
-// Requirement_CapacityTypes allows only these ways to buy.
+// Requirement_CapacityTypes allows only these capacity types.
 func Requirement_CapacityTypes(types ...CapacityType) *Requirement {
 	return NodeLabel_CAPACITY_TYPE.In(enumTexts(types)...)
 }
@@ -51,7 +52,8 @@ func Requirement_InstanceTypes(types ...awsec2.InstanceType) *Requirement {
 	return &Requirement{Key: new(string(NodeLabel_INSTANCE_TYPE)), Operator: Operator_IN, Values: &names}
 }
 
-// NodeLabel is the key of a node label. Convert any other key: NodeLabel("example.org/team").
+// NodeLabel is the key of a node label. For a key that has no constant, convert a string:
+// NodeLabel("example.org/team").
 type NodeLabel string
 
 // The labels that Karpenter knows for each instance type and offering.

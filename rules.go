@@ -16,7 +16,7 @@ import (
 // Rule is a check of your own. It is called once for each pool, class, overlay and buffer.
 type Rule func(object *RenderedObject)
 
-// RenderedObject is an object as the cluster will get it, for a Rule to judge. To change it has no effect.
+// RenderedObject is an object as the cluster will get it, for a Rule to check. Changing it has no effect.
 type RenderedObject struct {
 	// Kind is the kind in Kubernetes, such as "NodePool" or "EC2NodeClass".
 	Kind string
@@ -33,13 +33,13 @@ func (o *RenderedObject) Get(key string, more ...string) interface{} {
 	return values.Get(o.Manifest, append([]string{key}, more...)...)
 }
 
-// Errorf fails synthesis. The id names the rule. The path is one in the manifest, such as "spec.limits", or "" for the
-// whole object; the message shows it as the user spelled it.
+// Errorf fails synthesis. The id names the rule. The path is one in the manifest, such as "spec.limits", or "" for
+// the whole object; the message names the Go field or YAML line that it came from.
 func (o *RenderedObject) Errorf(id, path, format string, args ...interface{}) {
 	o.problems.Errorf(cmp.Or(field.Rule(id), rule.CompanyRule), field.Path(path), format, args...)
 }
 
-// Warnf is Errorf for what is only risky. Users acknowledge the warning as "cdkkarpenter:<id>".
+// Warnf is like Errorf, but gives a warning. Users acknowledge the warning as "cdkkarpenter:<id>".
 func (o *RenderedObject) Warnf(id, path, format string, args ...interface{}) {
 	o.problems.Warnf(cmp.Or(field.Rule(id), rule.CompanyRule), field.Path(path), format, args...)
 }
@@ -61,8 +61,8 @@ func (check Rule) apply(e *set.Entry, document map[string]any) field.Problems {
 // deploy-time version, a name with a wildcard, tags, or an SSM parameter that is not for one release.
 func Rule_PinnedImages() Rule { return readyMade(company.PinnedImages) }
 
-// Rule_RequiredLimits refuses a pool that lacks a limit on one of the resources, such as "cpu". With no resources, a
-// limit on cpu, memory or nodes will do. A static pool needs none.
+// Rule_RequiredLimits refuses a pool that lacks a limit on one of the resources, such as "cpu". If you name no
+// resource, a limit on cpu, memory or nodes is enough. A static pool needs none.
 func Rule_RequiredLimits(resources ...*string) Rule {
 	names := textsOf(resources)
 	return readyMade(func(document map[string]any) field.Problems { return company.RequiredLimits(document, names) })

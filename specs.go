@@ -7,17 +7,18 @@ import (
 
 // ProvisionerSpecs describes a pool and its class for AddProvisioner.
 //
-// Its defaults are those of the Provisioner API, not of Karpenter v1: nodes neither expire nor consolidate unless asked.
+// Its defaults are those of the Provisioner API, not of Karpenter v1: nodes are Spot instances, and they do not
+// expire or consolidate unless you ask for that.
 type ProvisionerSpecs struct {
 	// Requirements narrow the instances to choose from.
 	// Default: Spot amd64 Linux instances of categories c, m and r, newer than generation 2.
 	Requirements *ProvisionerReqs
-	// Consolidation lets Karpenter remove nodes, or swap them for cheaper ones, whenever their pods fit elsewhere.
-	// It excludes TtlSecondsAfterEmpty.
+	// Consolidation lets Karpenter remove nodes, or swap them for cheaper ones, whenever their pods fit elsewhere. Do
+	// not set it together with TtlSecondsAfterEmpty.
 	// Default: false.
 	Consolidation *bool
 	// Labels go on every node.
-	// Default: only "cluster-name", where the name is known at synthesis and fits a label.
+	// Default: only "cluster-name", if the cluster's name is known at synthesis and is a valid label value.
 	Labels *map[string]*string
 	// Limits cap the pool's total size.
 	// Default: no limit.
@@ -36,7 +37,7 @@ type ProvisionerSpecs struct {
 	// Default: never.
 	TtlSecondsUntilExpired awscdk.Duration
 	// TerminationGracePeriod is how long a node may drain before its remaining pods are deleted.
-	// Default: no limit, so a pod disruption budget can hold up a node, and the stack's deletion.
+	// Default: no limit, so a pod disruption budget can block a drain and the stack's deletion.
 	TerminationGracePeriod awscdk.Duration
 	// RemovalPolicy says whether the pool and its class, and so their nodes, stay when they leave the stack.
 	// Default: DESTROY.
@@ -48,7 +49,7 @@ type ProvisionerReqs struct {
 	// ArchTypes are the architectures allowed.
 	// Default: AMD64.
 	ArchTypes *[]ArchType
-	// CapacityTypes are the ways to buy that are allowed.
+	// CapacityTypes are the capacity types allowed.
 	// Default: SPOT.
 	CapacityTypes *[]CapacityType
 	// InstanceTypes are the only types allowed.
@@ -63,14 +64,14 @@ type ProviderProps struct {
 	// AmiFamily says how nodes boot. UBUNTU and CUSTOM need an AmiSelector.
 	// Default: AL2023.
 	AmiFamily AMIFamily
-	// AmiVersion pins the family's EKS-optimized image, as in "v20251103". It excludes AmiSelector.
+	// AmiVersion pins the family's EKS-optimized image, as in "v20251103". Do not set it together with AmiSelector.
 	// Default: "latest", which replaces all nodes whenever AWS publishes an image.
 	AmiVersion *string
 	// AmiSelector finds images by their tags, or by the keys "aws-ids", "aws::name" and "aws::owners".
 	// A value may list several choices, separated by commas.
 	// Default: the family's EKS-optimized images.
 	AmiSelector *map[string]*string
-	// BlockDeviceMappings replace the family's volumes entirely, their encryption included.
+	// BlockDeviceMappings replace all of the image family's volumes, so set their encryption again.
 	// Default: the family's encrypted gp3 volumes.
 	BlockDeviceMappings *[]*BlockDeviceMappingsProps
 	// Tags go on every instance and volume. Changing them replaces the nodes.
@@ -94,8 +95,8 @@ type EbsProps struct {
 	Encrypted *bool
 	// Iops is required for io1 and io2, and optional for gp3.
 	Iops *float64
-	// KmsKeyId is the ARN, id or alias of the volume's key, whose use the controller is granted.
-	// If it is wholly a deploy-time value from outside the app, an alias may have no second slash.
+	// KmsKeyId is the ARN, id or alias of the volume's key, which the controller is allowed to use. If the whole
+	// value is a parameter or an import that holds an alias, the alias must have no slash after "alias/".
 	KmsKeyId *string
 	// SnapshotId is the snapshot that the volume starts from.
 	SnapshotId *string

@@ -14,18 +14,21 @@ import (
 // Standards are a company's defaults and rules for every pool and class of an installation or a reference.
 // Keep them in a Go package that each team's app imports.
 type Standards struct {
-	// PoolDefaults fill what a pool leaves unset. Maps merge key by key, and a list is one value. Requirements merge by
-	// key, but a pool that chooses instance types in any way gets none about types or their architecture. A static pool
-	// gets no limits and no weight. The fields that say which pool it is, and Replicas, Adopt and RemovalPolicy, stay unset.
+	// PoolDefaults fill what a pool leaves unset. Maps merge key by key, but lists do not merge. Requirements merge
+	// by key, except that a pool that chooses instance types gets no default about types or their architecture. A
+	// static pool gets no default limits or weight. It is an error to give a default for the installation, Name, the
+	// class, Replicas, Adopt or RemovalPolicy.
 	PoolDefaults *NodePoolProps
-	// ClassDefaults fill what a class leaves unset, in the same way. Their images, UserData and BlockDevices reach only
-	// classes of the same AmiFamily, and those that name no image. A changed default replaces nodes, as the same change in
-	// a class would. The fields that name the class or its role, and Adopt and RemovalPolicy, stay unset.
+	// ClassDefaults fill what a class leaves unset, in the same way. A default image, UserData or BlockDevices
+	// applies only to classes of the same AmiFamily, and to those that name no image. Changing a default replaces
+	// nodes, as the same change in a class would. It is an error to give a default for the installation, Name, the
+	// role and its profile and access, Adopt or RemovalPolicy.
 	ClassDefaults *EC2NodeClassProps
-	// AutoModeClassDefaults fill the classes of Auto Mode in the same way. Of ClassDefaults, those get only Tags and Metadata.
+	// AutoModeClassDefaults fill the classes of Auto Mode in the same way. From ClassDefaults, those classes get only
+	// Tags and Metadata.
 	AutoModeClassDefaults *AutoModeNodeClassProps
-	// InheritTags puts on instances the tags that Tags_Of and StackProps give a class's scope. They outrank the tags of
-	// ClassDefaults, but not a class's own. A changed tag replaces the class's nodes.
+	// InheritTags gives instances the tags that their class gets from Tags_Of and StackProps. These override the tags
+	// of ClassDefaults, but not a class's own. Changing one replaces the class's nodes.
 	// Default: false.
 	InheritTags *bool
 	// Rules are called with each object at synthesis, after the defaults, MergeSpec and aspects.

@@ -31,22 +31,24 @@ type YamlOptions struct {
 	// CLUSTER_NAME is built in. An unknown name is an error, except in user data, where it is left for the shell.
 	Values *map[string]*string
 	// NodeRoles gives the role behind each role or instance profile name in the text. Those roles get cluster access,
-	// and the controller may pass them.
-	// Default: a named role may be passed but gets no access; a profile's role gets neither.
+	// and the controller may pass them. Default: a role that the YAML names may be passed, but gets no cluster
+	// access. The role inside a named instance profile gets neither.
 	NodeRoles *map[string]awsiam.IRole
-	// GrantNodeAccess lets the NodeRoles join the cluster. Turn it off for roles that have access from outside this app.
-	// Default: true; but with Adopt, they are taken to have their access entries.
+	// GrantNodeAccess lets the NodeRoles join the cluster. Turn it off for roles that have access from outside this
+	// app. Default: true. With Adopt, the library instead assumes that they have access entries already.
 	GrantNodeAccess *bool
-	// AmiVersions pins, for each family, the classes that would follow its latest image, as migrated ones do.
+	// AmiVersions gives an image version for each family. It pins the classes that would otherwise follow the latest
+	// image, as migrated classes do.
 	// Default: they follow "latest", which replaces all nodes whenever AWS publishes an image.
 	AmiVersions *map[AMIFamily]*string
 	// ExternalNodeClasses names classes that pools may use although this app does not define them.
 	ExternalNodeClasses *[]*string
-	// Scope holds the objects, and so decides their stack.
+	// Scope is the parent construct of the objects, and so decides their stack.
 	// Default: the Karpenter construct.
 	Scope constructs.Construct
-	// Adopt overwrites objects of these names that are already in the cluster, and keeps every role and selector as
-	// written instead of binding the getting-started guide's to this installation. Keep it set for good.
+	// Adopt overwrites objects of these names that are already in the cluster. It also keeps the role and selectors
+	// of Karpenter's getting-started guide as written, which would otherwise be replaced by the installation's own.
+	// Leave it set after the first deploy.
 	// Default: the installation's Adopt.
 	Adopt *bool
 	// RemovalPolicy says whether the objects stay when they leave the stack.
@@ -58,13 +60,15 @@ type YamlOptions struct {
 type YamlObjects struct {
 	// NodePools are the pools, those migrated from Provisioners included.
 	NodePools map[string]NodePool
-	// EC2NodeClasses are the classes. One that is derived from a class of a later call appears with that call.
+	// EC2NodeClasses are the classes. If a pool's kubelet settings need a copy of a class that a later call adds, the
+	// copy appears here only after that call.
 	EC2NodeClasses map[string]EC2NodeClass
 	// AutoModeNodeClasses are the classes of Auto Mode.
 	AutoModeNodeClasses map[string]AutoModeNodeClass
 	// NodeOverlays are the overlays.
 	NodeOverlays map[string]NodeOverlay
-	// CapacityBuffers are the buffers, by "namespace/name". Make one depend on the manifest of its namespace.
+	// CapacityBuffers are the buffers, by "namespace/name". If your app creates a buffer's namespace, make the buffer
+	// depend on that manifest.
 	CapacityBuffers map[string]Object
 }
 

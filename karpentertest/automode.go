@@ -12,7 +12,7 @@ func (k *Template) AutoModeNodeClass(name string) Object {
 	return pick(k.t, string(manifest.KindNodeClass), name, k.AutoModeNodeClasses())
 }
 
-// AutoModeNodeClasses returns every NodeClass of EKS Auto Mode, by name. The built-in one is in no template.
+// AutoModeNodeClasses returns every NodeClass of EKS Auto Mode, by name. EKS's built-in class is not among them.
 func (k *Template) AutoModeNodeClasses() map[string]Object {
 	k.t.Helper()
 	return maps.Clone(k.only().objects[manifest.KindNodeClass])

@@ -12,7 +12,7 @@ import (
 )
 
 // AssertKeepsNodes ends the test if deploying this template over a saved one may replace or delete nodes, or has a
-// hazard. It is the comparison of "cdkkarpenter diff", and covers every cluster, also after [Template.ForCluster].
+// hazard. It compares them as "cdkkarpenter diff" does, and covers every cluster, even after [Template.ForCluster].
 //
 // The saved path is a template, a cloud assembly, or what "aws cloudformation get-template" or "kubectl get -o yaml"
 // printed. To accept a change, save the new template there.

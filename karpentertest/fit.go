@@ -32,7 +32,7 @@ func (k *Template) AssertLandsOn(pool string, paths ...string) {
 }
 
 // WithInstanceTypesFile returns a template whose AssertFits and AssertLandsOn use your list of instance types instead
-// of the built-in one. The file has what "aws ec2 describe-instance-types" prints in the cluster's region.
+// of the built-in one. The file holds the output of "aws ec2 describe-instance-types" for the cluster's region.
 func (k *Template) WithInstanceTypesFile(path string) *Template {
 	k.t.Helper()
 	table, err := instance.ReadFile(path)

@@ -83,7 +83,8 @@ func (o Object) taints(name string) []Taint {
 	return taints
 }
 
-// Labels returns the labels that a NodePool puts on its nodes. The object's own are at Get("metadata", "labels").
+// Labels returns the labels that a NodePool puts on its nodes. The pool's own labels are at Get("metadata",
+// "labels").
 func (o Object) Labels() map[string]string {
 	entries, _ := o.Get("spec", "template", "metadata", "labels").(map[string]any)
 	return texts(entries)

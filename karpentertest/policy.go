@@ -2,9 +2,9 @@ package karpentertest
 
 import "slices"
 
-// Statement is one statement of an IAM policy. What IAM lets one write as a single string is a list here.
+// Statement is one statement of an IAM policy. Fields that IAM allows to be a string or a list are always lists here.
 type Statement struct {
-	// Sid is upstream's name for the statement, if it is one of upstream's.
+	// Sid is the statement's name. Statements from Karpenter's own policy have the names that Karpenter gives them.
 	Sid string
 	// Effect is "Allow" or "Deny".
 	Effect string
@@ -31,8 +31,8 @@ func (p Policy) Actions() []string {
 	return slices.Compact(actions)
 }
 
-// Resources returns, sorted, each resource of the Allow statements that list an action.
-// It compares text: it expands no wildcard, and weighs no condition or Deny.
+// Resources returns, sorted, each resource of the Allow statements that list an action. It only compares text, so it
+// does not expand wildcards, and ignores conditions and Deny statements.
 func (p Policy) Resources(action string) []string {
 	var resources []string
 	for _, s := range p {

@@ -30,8 +30,9 @@ type TB interface {
 	Fatalf(format string, args ...any)
 }
 
-// Template is what a stack, a stage or an app holds of Karpenter. A method that cannot find what it is asked for ends the test,
-// and says what there is. If the stack serves several clusters, choose one with [Template.ForCluster] first.
+// Template holds the Karpenter objects, Helm values and policy of a stack, a stage or an app. If a method cannot find
+// what it is asked for, it ends the test and lists what exists. If the stack serves several clusters, choose one with
+// [Template.ForCluster] first.
 type Template struct {
 	t        TB
 	clusters map[string]*installation
@@ -42,7 +43,7 @@ type Template struct {
 	instances *instance.Table
 }
 
-// FromStack synthesizes a stack and reads it. A nested stack has a template of its own.
+// FromStack synthesizes a stack and reads it. It does not read nested stacks; use [FromApp] for those.
 func FromStack(t TB, stack awscdk.Stack) *Template {
 	t.Helper()
 	if stack == nil {
@@ -82,8 +83,8 @@ func FromTemplate(t TB, template assertions.Template) *Template {
 	}}
 }
 
-// ForCluster narrows the template to one cluster. The name is the cluster's own if the template spells it out,
-// and otherwise its placeholder, such as "${Cluster9EE0221C}". Clusters of one name in several stages go by
+// ForCluster narrows the template to one cluster. Pass the cluster's name or, if that is only known at deploy time,
+// its placeholder, such as "${Cluster9EE0221C}". If several stages have a cluster of the same name, pass
 // "<stack>/<name>".
 func (k *Template) ForCluster(name string) *Template {
 	k.t.Helper()
@@ -138,8 +139,8 @@ func (k *Template) HelmValues() Object {
 	return values
 }
 
-// ControllerPolicy returns every statement that the stack's policies give the controller's role: upstream's policy,
-// the grants for this stack's classes, and what was added to the role.
+// ControllerPolicy returns every statement that the stack's policies give the controller's role: Karpenter's own
+// policy, the grants for this stack's classes, and what was added to the role.
 func (k *Template) ControllerPolicy() Policy {
 	k.t.Helper()
 	policy := k.only().policy
