@@ -68,7 +68,7 @@ func (a *autoMode) newClass(at objects.Place, d autoModeDraft) *autoModeClass {
 	orWhyNot := func(at field.Path, ids []string, whyNot field.Problems) func() []string {
 		return func() []string {
 			for _, p := range whyNot {
-				d.Problems.Errorf(p.Rule, at, "this has no default, given the Cluster: %s", p.Message)
+				d.Problems.Errorf(p.Rule, at, "no default can be taken from the Cluster: %s", p.Message)
 				d.Ignore(at)
 			}
 			return ids

@@ -43,7 +43,8 @@ func (c *converter) classRef(in *installation, props *NodePoolProps) manifest.No
 	switch {
 	case props.NodeClass != nil && in.isAutoMode():
 		origin = "NodeClass"
-		c.problems.Errorf(rule.AutoModeLacks, at, "EKS Auto Mode has no EC2NodeClass; set AutoModeNodeClass, as from AddNodeClass, or name no class")
+		c.problems.Errorf(rule.AutoModeLacks, at, "EKS Auto Mode has no EC2NodeClass; set AutoModeNodeClass to the result of "+
+			"AddNodeClass, or name no class")
 	case class == nil && props.ExternalNodeClass != nil:
 		origin = "ExternalNodeClass"
 	case class == nil:

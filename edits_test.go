@@ -129,7 +129,7 @@ func editsOfRoles() []riskyEdit {
 		steps:   []revision{{withManagedProfile, withRetiringClass("team", "")}, {withManagedProfile}}, replacesNodes: true,
 	}, {
 		name: "a new class without access shares a role", base: revision{team}, after: revision{sharing(new(false))},
-		hazards: []string{fmt.Sprintf(entryIsDeleted, "team")}, says: "Stack/team: GrantNodeAccess is false for one user of this role and not for another",
+		hazards: []string{fmt.Sprintf(entryIsDeleted, "team")}, says: "Stack/team: GrantNodeAccess is false in one place where this role is used and not in another",
 		steps: []revision{{sharing(nil)}},
 	}, {
 		name: "a class's role becomes NodeRole", before: revision{team}, after: revision{asNodeRole},
@@ -212,7 +212,7 @@ func editsOfTheApp(t *testing.T) []riskyEdit {
 	withAgent := func(d *draftApp) { d.props.InstallPodIdentityAgent = new(true) }
 	return []riskyEdit{{
 		name: "the app gains its own access entry", base: revision{withRole("team")}, after: revision{func(d *draftApp) { entry(d) }},
-		hazards: []string{"to Stack/Own.*Give the new resource the logical ID " + entryID}, says: "give yours its logical id, " + entryID,
+		hazards: []string{"to Stack/Own.*Give the new resource the logical ID " + entryID}, says: "give yours the old one's logical id, " + entryID,
 		steps: []revision{{underOurID(entryID, withRole("team"), entry)}},
 	}, {
 		name: "the app gains its own Pod Identity add-on", base: revision{withAgent}, after: revision{func(d *draftApp) { agent(d) }},

@@ -84,9 +84,9 @@ type jsiiProxy_Karpenter struct {
 	installed *controller.Controller
 }
 
-// NewKarpenter installs Karpenter on a cluster. Mistakes in the props fail synthesis, together with those in the pools.
-// It panics at once where no default can stand in: for a wrong Cluster, Vpc, Version, KubernetesVersion,
-// AuthenticationMode or InterruptionQueue, and for a role of a stack in another account or region.
+// NewKarpenter installs Karpenter on a cluster. Mistakes in the props fail synthesis, together with those in the
+// pools. It panics at once if it cannot go on with a default instead. That is so for a wrong Cluster, Vpc, Version,
+// KubernetesVersion, AuthenticationMode or InterruptionQueue, and for a role of a stack in another account or region.
 func NewKarpenter(scope constructs.Construct, id *string, props *KarpenterProps) Karpenter {
 	path := pathOf("NewKarpenter", scope, id)
 	s, problems := readUsableProps(path, props)

@@ -35,11 +35,12 @@ func (s *settings) readWhatIsKept(problems *field.Problems) {
 		if cdkx.ResourceOf(s.props.ControllerRole) != nil {
 			report = problems.Warnf
 		}
-		report(rule.RiskyEdit, "CreatePodIdentityAssociation", "with Adopt, the controller is taken to have its association from elsewhere. If an "+
-			"earlier deploy of this stack made it, this one deletes it and the controller loses its role; set this to true to keep it, and otherwise to false")
+		report(rule.RiskyEdit, "CreatePodIdentityAssociation", "with Adopt, this stack creates no Pod Identity association. If an "+
+			"earlier deploy of this stack created one, this deploy deletes it and the controller loses its role; set this to true to "+
+			"keep it, and otherwise to false")
 	}
 	if s.Lifecycle.Adopt && s.props.TagSubnets == nil {
 		problems.Notef(rule.RiskyEdit, "TagSubnets", "with Adopt, no subnet is tagged. If an earlier deploy of this stack tagged them, "+
-			"this one removes the tags; set this to true to keep them, and otherwise to false")
+			"this deploy removes the tags; set this to true to keep them, and otherwise to false")
 	}
 }

@@ -89,7 +89,7 @@ func TestCustomizedRolesNameTheWayOut(t *testing.T) {
 	stack := newStack()
 	awsiam.Role_CustomizeRoles(stack, nil)
 	cluster := importedCluster(stack)
-	assert.Contains(t, thrown(t, func() { NewKarpenter(stack, new("K"), &KarpenterProps{Cluster: cluster}) }), "pass roles of your own as NodeRole")
+	assert.Contains(t, thrown(t, func() { NewKarpenter(stack, new("K"), &KarpenterProps{Cluster: cluster}) }), "Pass your own roles as NodeRole")
 }
 
 func TestPropsAreReadOnce(t *testing.T) {

@@ -24,7 +24,7 @@ type networkProps struct {
 
 func (props networkProps) read(problems *field.Problems) (n cluster.Network) {
 	if n.Vpc = props.Vpc; n.Vpc == nil && cdkx.Attempt(func() { n.Vpc = props.Cluster.Vpc() }) != nil {
-		problems.Errorf(rule.Props, "Vpc", "got nil, and the cluster was imported without the attribute Vpc; set either")
+		problems.Errorf(rule.Props, "Vpc", "got nil, and the cluster was imported without the attribute Vpc; set one of the two")
 	}
 	var clusterVpc awsec2.IVpc
 	if props.Vpc != nil && cdkx.Attempt(func() { clusterVpc = props.Cluster.Vpc() }) == nil && areDifferent(*props.Vpc.VpcId(), *clusterVpc.VpcId()) {

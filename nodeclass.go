@@ -48,8 +48,8 @@ func (in *installation) newNodeClass(at objects.Place, d classDraft) *nodeClass 
 	class := &nodeClass{}
 	class.attach(in, class, at, d.draft)
 	if d.ClassSpec().Role != "" && in.isolatedVpc {
-		d.Problems.Warnf(rule.ManagedProfile, "spec.role", "the controller must call IAM to make this role's profile, and with "+
-			"IsolatedVpc never removes it; use an instance profile")
+		d.Problems.Warnf(rule.ManagedProfile, "spec.role", "the controller must call IAM to create this role's instance profile, and "+
+			"with IsolatedVpc it never deletes that profile; give the class an instance profile instead")
 	}
 	class.role = in.nodes.Equip(class.placed, d.Class, in.network, in.controller.Role())
 	in.objects.FollowUserData(class.placed, d.userData)

@@ -96,7 +96,7 @@ func (c *converter) images(spec *manifest.EC2NodeClassSpec, props *EC2NodeClassP
 		return
 	}
 	if props.AmiVersion != nil {
-		c.problems.Errorf(rule.Props, "AmiVersion", "it pins EKS-optimized images, and AmiSelectorTerms picks others; keep one")
+		c.problems.Errorf(rule.Props, "AmiVersion", "it pins an EKS-optimized image, but AmiSelectorTerms selects other images; keep one of the two")
 	}
 	spec.AMIFamily = string(props.AmiFamily)
 	spec.AMISelectorTerms = each(c, atImages, props.AmiSelectorTerms, func(at field.Path, t *AmiSelectorTerm) manifest.AMITerm {

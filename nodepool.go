@@ -223,7 +223,7 @@ func (c *converter) className(in *installation, props *NodePoolProps) string {
 	c.origins[at.Child("name")] = field.Position{Field: "NodeClass"}
 	switch {
 	case (props.NodeClass == nil) == (props.ExternalNodeClass == nil):
-		c.problems.Errorf(rule.Props, at, "want exactly one of NodeClass, as from AddEC2NodeClass, and ExternalNodeClass")
+		c.problems.Errorf(rule.Props, at, "want exactly one of NodeClass and ExternalNodeClass; AddEC2NodeClass makes a class")
 		return ""
 	case props.NodeClass == nil:
 		c.origins[at], c.origins[at.Child("name")] = field.Position{Field: "ExternalNodeClass"}, field.Position{Field: "ExternalNodeClass"}

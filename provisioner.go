@@ -146,7 +146,8 @@ func draftProvider(name string, s *ProvisionerSpecs) draft {
 			c.origins[atImages.Index(i)] = field.Position{Field: "Provider.AmiSelector"}
 		}
 		if provider.AmiVersion != nil {
-			c.problems.Errorf(rule.Props, "Provider.AmiVersion", "it pins EKS-optimized images, and AmiSelector picks others; keep one")
+			c.problems.Errorf(rule.Props, "Provider.AmiVersion", "it pins an EKS-optimized image, but AmiSelector selects other images; "+
+				"keep one of the two")
 		}
 	} else {
 		c.origins[atImages] = field.Position{Field: "Provider.AmiVersion"}

@@ -168,15 +168,16 @@ func (s *settings) checkAdoption(problems *field.Problems) {
 			"can replace nodes; give the version that runs now", release.Default)
 	}
 	if s.props.ControllerRole == nil {
-		problems.Warnf(rule.Adopt, "ControllerRole", "a rollback would delete the new role that the adopted controller was "+
-			"just given; pass the role that it has now")
+		problems.Warnf(rule.Adopt, "ControllerRole", "the adopted controller would get a new role, and a rollback would delete that role "+
+			"while it is in use; pass the role that it has now")
 	}
 	if s.props.Identity == "" && !s.OnFargate {
-		problems.Warnf(rule.Adopt, "Identity", "an adopted controller that uses IRSA would lose its role; say which it uses now")
+		problems.Warnf(rule.Adopt, "Identity", "an adopted controller that uses IRSA would lose its role; set this to IRSA or "+
+			"POD_IDENTITY, whichever it uses now")
 	}
 	if s.props.InterruptionQueue == nil && s.HandleInterruptions {
-		problems.Warnf(rule.Adopt, "InterruptionQueue", "a rollback would delete the new queue that the adopted controller "+
-			"was just given; pass the queue that it has now, or set HandleInterruptions to false")
+		problems.Warnf(rule.Adopt, "InterruptionQueue", "the adopted controller would get a new queue, and a rollback would delete that "+
+			"queue while it is in use; pass the queue that it has now, or set HandleInterruptions to false")
 	}
 }
 

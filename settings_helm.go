@@ -55,7 +55,7 @@ func (s *settings) readHelm(problems *field.Problems) {
 		var seconds float64
 		if cdkx.Attempt(func() { seconds = *timeout.ToSeconds(nil) }) != nil || seconds < 1 || seconds > controller.MaxHelmSeconds {
 			problems.Errorf(rule.Props, "HelmTimeout", "want whole seconds from 1 second to 10 minutes, known at synthesis: "+
-				"the CDK's handler dies after 15 minutes, which would leave the release stuck")
+				"the CDK's handler times out after 15 minutes, which would leave the release stuck")
 		}
 	}
 

@@ -78,7 +78,7 @@ func (in *installation) applyStandards(given *Standards) {
 func (in *installation) clearFields(at field.Path, props any, names ...string) {
 	for member, value := range reflect.ValueOf(props).Elem().Fields() {
 		if slices.Contains(names, member.Name) && !value.IsZero() {
-			in.problems.Errorf(rule.Props, at.Child(member.Name), "this can have no default; set it on each object")
+			in.problems.Errorf(rule.Props, at.Child(member.Name), "this field cannot have a default; set it on each object")
 			value.SetZero()
 		}
 	}

@@ -190,7 +190,7 @@ func TestAMistakeInTheDefaultsIsReportedThere(t *testing.T) {
 		PoolDefaults: &cdkkarpenter.NodePoolProps{Weight: new(0.5), Replicas: new(1.0)}, Rules: &[]cdkkarpenter.Rule{nil},
 	}))
 	k.AddProvisioner(new("a"), nil)
-	assertErrors(t, stack, `nodepool-a: Standards.PoolDefaults.Weight: got 0.5`, `Standards.PoolDefaults.Replicas: this can have no default`, `Standards.Rules\[0\]: got nil`)
+	assertErrors(t, stack, `nodepool-a: Standards.PoolDefaults.Weight: got 0.5`, `Standards.PoolDefaults.Replicas: this field cannot have a default`, `Standards.Rules\[0\]: got nil`)
 }
 
 func TestTheCdksTagsReachInstancesOnRequest(t *testing.T) {

@@ -210,7 +210,7 @@ func (y *yamlImport) reportUnusedRoles() {
 	var problems field.Problems
 	for _, name := range slices.Sorted(maps.Keys(y.roles)) {
 		if len(y.usedRoles) > 0 && !slices.Contains(y.usedRoles, name) {
-			problems.Notef(rule.NodeAccess, field.Path("NodeRoles").Key(name), "no class in this text has a role or profile of that name")
+			problems.Notef(rule.NodeAccess, field.Path("NodeRoles").Key(name), "no class in this YAML has a role or profile of that name")
 		}
 	}
 	y.in.report.Add(y.scope, report.Caller(), problems)

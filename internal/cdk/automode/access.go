@@ -59,8 +59,8 @@ func (c *Controller) admit(existing []cluster.RoleAccess) (problems field.Proble
 			role.useExisting(access)
 		case !role.wantsEntry():
 		case role.arn == "":
-			role.classes[0].Problems.Warnf(rule.NodeAccess, "spec.role", "the nodes of %q cannot join without %s, and only its name is known here; "+
-				"unless it has one, list it in YamlOptions.NodeRoles", role.classes[0].text("role")+role.classes[0].text("instanceProfile"), wantEntry)
+			role.classes[0].Problems.Warnf(rule.NodeAccess, "spec.role", "the nodes of %q cannot join without %s, and the library cannot "+
+				"create one from a name alone; unless the role has that entry, list it in YamlOptions.NodeRoles", role.classes[0].text("role")+role.classes[0].text("instanceProfile"), wantEntry)
 		default:
 			role.comesBefore(c.addEntry(role))
 		}
@@ -110,8 +110,8 @@ func (r *nodeRole) useExisting(access cluster.RoleAccess) {
 	entry, isEntry := access.Entry.(interface{ AccessPolicies() any })
 	switch {
 	case !isEntry || access.EntryType != entryType && !token.InString(access.EntryType):
-		problems.Errorf(rule.NodeAccess, "spec.role", "%s gives this role access of type %s, a role can have only one entry, and Auto Mode's nodes "+
-			"never join without %s; remove that access, or give the class another role", describe(access), access.EntryType, wantEntry)
+		problems.Errorf(rule.NodeAccess, "spec.role", "%s gives this role access of type %s, and a role can have only one entry. Auto "+
+			"Mode's nodes cannot join without %s; remove that access, or give the class another role", describe(access), access.EntryType, wantEntry)
 	case entry.AccessPolicies() == nil || !strings.Contains(fmt.Sprint(access.Entry.Stack().Resolve(entry.AccessPolicies())), nodePolicy):
 		problems.Errorf(rule.NodeAccess, "spec.role", "%s is this role's access entry, and lacks %s, without which its nodes cannot work; "+
 			"add the policy, or remove the entry and let this construct make it", describe(access), nodePolicy)
@@ -131,8 +131,8 @@ func (c *Controller) addEntry(role *nodeRole) awscdk.CfnResource {
 	layout := c.Roles.Layout
 	mayHaveOne := role.definition == nil && !layout.Cluster.Owned || slices.ContainsFunc(role.classes, func(c class) bool { return c.Lifecycle.Adopt })
 	if mayHaveOne && !slices.ContainsFunc(role.classes, func(c class) bool { return c.GrantAccess != nil }) {
-		role.classes[0].Problems.Warnf(rule.NodeAccess, "spec.role", "this role may have an access entry already, as that of the built-in pools does, "+
-			"and a second would fail the deploy; set GrantNodeAccess beside the role to say whether to make one")
+		role.classes[0].Problems.Warnf(rule.NodeAccess, "spec.role", "this role may have an access entry already, as the role of the "+
+			"built-in pools has, and a second would fail the deploy; set GrantNodeAccess to false if it has one, and otherwise to true")
 	}
 	name, stack := stacks.AutoModeNodeRole, layout.Home
 	if role.id != c.ownRoleID {

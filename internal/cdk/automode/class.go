@@ -56,8 +56,8 @@ func (c *Controller) Equip(o *stacks.Object, given Identity, defaults set.AutoMo
 		given.GrantAccess = c.Default.GrantAccess
 	}
 	if given.Role != nil && hasPath(given.Role) {
-		o.Problems.Warnf(rule.RoleName, "spec.role", "%s has a path, and Auto Mode's pools have stayed not ready on such roles; "+
-			"if this one's do, give the class a role without one", *cdkx.Node(given.Role).Path())
+		o.Problems.Warnf(rule.RoleName, "spec.role", "%s has a path, and Auto Mode's pools have been reported to stay not ready with "+
+			"such roles; if that happens, give the class a role without a path", *cdkx.Node(given.Role).Path())
 	}
 	spec := o.AutoModeSpec()
 	c.classes = append(c.classes, class{o, given, spec.Role + spec.InstanceProfile})

@@ -21,8 +21,8 @@ func (c *Controller) grant() (problems field.Problems) {
 			continue
 		}
 		if c.ClusterRole == nil {
-			problems.Warnf(rule.ClusterRole, "ClusterRole", "class %q has tags or a KMS key, with which Auto Mode launches no node until the "+
-				"cluster's role may use them; give that role here, unless it has those permissions", users[0].Name())
+			problems.Warnf(rule.ClusterRole, "ClusterRole", "class %q has tags or a KMS key, and Auto Mode launches no node until the "+
+				"cluster's role may use them; set ClusterRole so that the role gets those permissions, unless it has them already", users[0].Name())
 			continue
 		}
 		documents = append(documents, document)

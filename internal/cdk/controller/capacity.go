@@ -64,7 +64,7 @@ func (c *Controller) Check(app cluster.Contents) field.Problems {
 	replicas, known := chart.Replicas(c.values)
 	if c.Cluster.Owned && !c.OnFargate && !selected && known && nodes < float64(replicas) {
 		problems.Warnf(rule.ControllerCapacity, "Cluster", "the controller's %d replicas each need a node that Karpenter does not "+
-			"manage, and the app gives the cluster %g before it, so Helm would wait in vain; add nodes, set ControllerCapacity, "+
+			"manage, and the app gives the cluster %g before Karpenter is installed, so Helm would time out; add nodes, set ControllerCapacity, "+
 			`or lower "replicas" in HelmValues`, replicas, nodes)
 	}
 	return problems

@@ -27,8 +27,8 @@ func (c *Config) addCoreDNSProfile(app cluster.Contents) (_ needs, problems fiel
 		return needs{profile}, nil
 	}
 	if stranded && c.CoreDNSOnFargate == nil {
-		problems.Warnf(rule.CoreDNS, "CoreDnsOnFargate", "the app gives CoreDNS nowhere to run but Karpenter's nodes, where its "+
-			"disruption budget would hold the last one and a destroy would hang; set it to true if the cluster's security group "+
+		problems.Warnf(rule.CoreDNS, "CoreDnsOnFargate", "the app gives CoreDNS nowhere to run but Karpenter's nodes, so its disruption "+
+			"budget would block the last node's drain and a destroy would hang; set this to true if the cluster's security group "+
 			"admits DNS from all nodes, or to false if the cluster has other nodes or a Fargate profile for CoreDNS")
 	}
 	return nil, problems

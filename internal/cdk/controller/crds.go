@@ -28,8 +28,9 @@ func (c *Config) protectCRDs(charts Charts) {
 func (c *Config) checkBundledCRDs() (problems field.Problems) {
 	if c.Cluster.IgnoresSkipCrds() && !c.Helm.InstallCrds && !c.Lifecycle.Adopt {
 		problems.Warnf(rule.BundledCRDs, "InstallCrds", "awseksv2 cannot tell Helm to skip the CRDs that the controller's chart bundles, "+
-			"so with Helm 4 the first install applies those of %s over yours: it fails if kubectl applied another version, and takes "+
-			"them out of another Helm release; hand them over and leave InstallCrds on", c.Target.Karpenter.Chart)
+			"so with Helm 4 the first install applies those of %s over yours. That fails if kubectl applied another version, and it "+
+			"takes the CRDs out of any other Helm release; hand them to this library's CRD release, as docs/takeover.md shows, and "+
+			"leave InstallCrds on", c.Target.Karpenter.Chart)
 	}
 	return problems
 }

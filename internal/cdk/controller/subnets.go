@@ -50,8 +50,9 @@ func (c *Config) tagSubnets() (_ needs, problems field.Problems) {
 		return nil, problems
 	}
 	if isDeferred {
-		problems.Notef(rule.RiskyEdit, "SubnetTagKey", "the tag has a deploy-time value. Between that and the same literal it can move to another "+
-			"resource, whose clean-up removes it; first retain Custom::KarpenterSubnetTags, or tag your own subnets yourself")
+		problems.Notef(rule.RiskyEdit, "SubnetTagKey", "the tag has a deploy-time value. If you change it to or from the same literal "+
+			"value, another resource may set the tag, and deleting the old resource removes it again; first retain "+
+			"Custom::KarpenterSubnetTags, or tag your own subnets yourself")
 	}
 	return needs{c.addSubnetTagger(others, tag)}, problems
 }

@@ -57,8 +57,8 @@ func (a *access) addClass(class *stacks.Object, windows bool) {
 		a.windows = windows
 	}
 	if a.windows != windows {
-		class.Problems.Errorf(rule.NodeAccess, "spec.role", "%s would serve both Linux and Windows nodes, but its cluster access "+
-			"can be for only one; give Windows classes a role of their own, or none", a.path())
+		class.Problems.Errorf(rule.NodeAccess, "spec.role", "%s would serve both Linux and Windows nodes, but its cluster access can be "+
+			"for only one; give Windows classes a role of their own, or leave their Role unset", a.path())
 	}
 	a.classes = append(a.classes, class)
 }
@@ -105,9 +105,9 @@ func (n *Nodes) Complete(existing []cluster.RoleAccess) Granted {
 		switch {
 		case a.refused:
 			if a.wanted && other < 0 {
-				g.Problems.Warnf(rule.NodeAccess, a.path(), "GrantNodeAccess is false for one user of this role and not for another, so the stack "+
-					"gives it no access. If an earlier deploy gave it some, this one takes that away and cuts off the role's nodes; "+
-					"leave GrantNodeAccess unset on all of them, or set it to false on all")
+				g.Problems.Warnf(rule.NodeAccess, a.path(), "GrantNodeAccess is false in one place where this role is used and not in "+
+					"another, so the stack gives it no cluster access. If an earlier deploy gave it access, this deploy removes that and cuts "+
+					"off the role's nodes; leave GrantNodeAccess unset everywhere, or set it to false everywhere")
 			}
 		case other >= 0:
 			g.Problems = append(g.Problems, n.checkExistingAccess(a, existing[other])...)
@@ -135,15 +135,16 @@ func (n *Nodes) Complete(existing []cluster.RoleAccess) Granted {
 func (n *Nodes) checkExistingAccess(a *access, existing cluster.RoleAccess) (problems field.Problems) {
 	if existing.ByNodegroup && a.wanted && n.Cluster.HasAccessEntries() {
 		problems.Notef(rule.NodeAccess, a.path(), "a node group has this role, so the stack makes no access entry for it. "+
-			"If an earlier deploy made one, this one deletes it and cuts off the role's nodes; give a new group a role of its own")
+			"If an earlier deploy made one, this deploy deletes it and cuts off the role's nodes; if the node group is new, give it a "+
+			"role of its own")
 	}
 	if !existing.ByNodegroup && a.wanted && n.Cluster.HasAccessEntries() {
-		problems.Notef(rule.RiskyEdit, a.path(), "the app gives this role an access entry, so the stack makes none. If an earlier deploy made one, "+
-			"the two collide; give yours its logical id, %s, with OverrideLogicalId", n.LogicalID(stacks.Access(a.name)))
+		problems.Notef(rule.RiskyEdit, a.path(), "the app gives this role an access entry, so this library makes none. If an earlier "+
+			"deploy made one, the two collide; give yours the old one's logical id, %s, with OverrideLogicalId", n.LogicalID(stacks.Access(a.name)))
 	}
 	if got, want := existing.EntryType, cluster.EntryType(a.windows); got != want && got != cluster.EntryType(true) && !token.InString(got) {
-		problems.Errorf(rule.NodeAccess, a.path(), "the app gives this role access of type %s, a role can "+
-			"have only one, and its nodes cannot join without %s; remove that access, or give the nodes another role", got, want)
+		problems.Errorf(rule.NodeAccess, a.path(), "the app gives this role access of type %s, and a role can have only one access "+
+			"entry. Its nodes cannot join without %s; remove that access, or give the nodes another role", got, want)
 	}
 	return problems
 }

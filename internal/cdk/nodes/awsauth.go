@@ -26,8 +26,8 @@ func nodeGroups(windows bool) []string {
 
 func (n *Nodes) addMapping(a *access, g *Granted) {
 	if !n.ClusterStackCanName(a.role) {
-		g.Problems.Errorf(rule.NodeAccess, a.path(), "the cluster admits nodes only by aws-auth, which cannot "+
-			"name a role from a stack that depends on it; define the role in %s, or give the cluster the AuthenticationMode API_AND_CONFIG_MAP",
+		g.Problems.Errorf(rule.NodeAccess, a.path(), "the cluster admits nodes only by aws-auth, which cannot name a role from a stack "+
+			"that depends on the cluster's stack; define the role in %s, or give the cluster the AuthenticationMode API_AND_CONFIG_MAP",
 			n.ClusterStack.Path)
 		return
 	}
@@ -80,14 +80,14 @@ func (n *Nodes) keepsMappings() bool {
 func (n *Nodes) CheckChangeOfMode() (problems field.Problems) {
 	if n.Cluster.Owned && n.ClusterStack != n.Home && n.Cluster.KeepAwsAuth == nil &&
 		(n.Cluster.UsesAwsAuth() || n.Cluster.Authentication == awseks.AuthenticationMode_API_AND_CONFIG_MAP) {
-		problems.Notef(rule.RiskyEdit, "KeepAwsAuth", "when the cluster's mode changes from CONFIG_MAP, the node roles leave %s and its aws-auth, "+
-			"which cuts off running nodes; set this to true if Karpenter is deployed under that mode, and otherwise to false", n.ClusterStack.Path)
+		problems.Notef(rule.RiskyEdit, "KeepAwsAuth", "when the cluster's mode changes from CONFIG_MAP, the node roles are removed from "+
+			"the stack %s and from aws-auth, which cuts off running nodes; set this to true if Karpenter is or was deployed with CONFIG_MAP, and otherwise to false", n.ClusterStack.Path)
 	}
 	return problems
 }
 
 func askForMapping(a *access) (problems field.Problems) {
-	problems.Warnf(rule.NodeAccess, "AuthenticationMode", "an imported cluster's aws-auth is not ours to write; map %s there "+
+	problems.Warnf(rule.NodeAccess, "AuthenticationMode", "this library cannot change an imported cluster's aws-auth; map %s there "+
 		"with username %s and groups %s, then set GrantNodeAccess to false", a.path(), nodeUsername, strings.Join(nodeGroups(a.windows), ", "))
 	return problems
 }

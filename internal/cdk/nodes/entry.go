@@ -17,7 +17,8 @@ import (
 func (n *Nodes) addEntry(a *access, g *Granted) {
 	if a.adopted && !a.explicit {
 		g.Problems.Warnf(rule.NodeAccess, a.path(), "adopted nodes have this role, so it may have an access "+
-			"entry already, and a second would fail the deploy; set GrantNodeAccess where the role is used, to say whether to make one")
+			"entry already, and a second would fail the deploy; where the role is used, set GrantNodeAccess to false if it has one, and "+
+			"otherwise to true")
 	}
 	if n.assumesEntries {
 		n.assumesEntries = false
@@ -50,8 +51,8 @@ func (n *Nodes) checkAdoptedRole(a *access) (problems field.Problems) {
 	if cdkx.ResourceOf(a.role) != nil {
 		report = problems.Warnf
 	}
-	report(rule.RiskyEdit, a.path(), "with Adopt, this role is taken to have an access entry from elsewhere. If an earlier deploy of this stack made "+
-		"it, this one deletes it and cuts off the role's nodes; set GrantNodeAccess to true to keep it, and otherwise to false")
+	report(rule.RiskyEdit, a.path(), "with Adopt, this stack creates no access entry for this role. If an earlier deploy of this stack "+
+		"created one, this deploy deletes it and cuts off the role's nodes; set GrantNodeAccess to true to keep it, and otherwise to false")
 	return problems
 }
 

@@ -47,7 +47,7 @@ func checkUserDataSize(o *stacks.Object, document map[string]any, resolver *depl
 		return
 	}
 	if least := resolver.LeastLength(text); least > manifest.MaxUserData {
-		o.Problems.Warnf(rule.DeployTimeValue, "spec.userData", "once deployed it has at least %d bytes, and EC2 launches nothing with over %d; "+
-			"fetch the bulk at boot, or put it in the image", least, manifest.MaxUserData)
+		o.Problems.Warnf(rule.DeployTimeValue, "spec.userData", "once deployed it has at least %d bytes, and EC2 refuses user data of "+
+			"more than %d; download the large parts at boot, or put them in the image", least, manifest.MaxUserData)
 	}
 }

@@ -111,7 +111,7 @@ func followBase(variant, base *stacks.Object) {
 		return
 	}
 	variant.Problems.Errorf(rule.DeleteOrder, "", "this class holds a pool's kubelet settings and copies class %q, but that one is in %s, "+
-		"which depends on this stack; put the pool there with YamlOptions.Scope, or in a later stack", base.Name(), base.Stack.Path)
+		"which depends on this stack; use YamlOptions.Scope to put the pool there, or in a later stack", base.Name(), base.Stack.Path)
 	// Its manifest may refer to that stack too, on which the CDK would fail before it shows the error.
 	cdkx.Node(variant.Construct).TryRemoveChild(cdkx.Node(variant.Resource).Id())
 	variant.Resource = nil
@@ -123,8 +123,8 @@ func followClass(pool, class *stacks.Object) {
 		pool.Problems.Errorf(rule.DeleteOrder, at, "the class is in %s, which depends on this pool's stack; put the pool there, or in a later stack", class.Stack.Path)
 	}
 	if pool.Lifecycle.Retains() && !class.FinalLifecycle().Retains() {
-		pool.Problems.Warnf(rule.DeleteOrder, at, "the pool is retained and class %q is not, so deleting the class, as a rollback may, "+
-			"would wait for ever on the pool's nodes; retain or adopt the class too", class.Name())
+		pool.Problems.Warnf(rule.DeleteOrder, at, "the pool is retained and class %q is not, so a rollback or a destroy would try to "+
+			"delete the class, and would wait for ever on the pool's nodes; retain or adopt the class too", class.Name())
 	}
 }
 
@@ -144,8 +144,8 @@ func (s *Survey) putBeforeClasses(found support) (problems field.Problems) {
 	// The controller survives the loss of some nodes if it has others, unless they take a role's access with them.
 	spare := found.nodes != nil && (s.in.OnFargate || s.Nodes.General+s.Nodes.Critical > 0) && s.in.NodeRoleOf(found.roleArn) == nil
 	if len(exposed) > 0 && !spare {
-		problems.Warnf(rule.DeleteOrder, "", "the controller may need %s, but that stack depends on this one and is deleted first, "+
-			"which can strand the nodes of class %q; put Karpenter in a stack of its own, after that one", *cdkx.Node(found).Path(), exposed[0])
+		problems.Warnf(rule.DeleteOrder, "", "the controller may need %s, but its stack depends on this one and is deleted first, which "+
+			"can leave the instances of class %q running; put Karpenter in a stack of its own, after that one", *cdkx.Node(found).Path(), exposed[0])
 	}
 	return problems
 }
@@ -168,8 +168,8 @@ func (s *Survey) putAfterPools(chart constructs.IConstruct) (problems field.Prob
 		}
 	}
 	if !waits {
-		problems.Warnf(rule.ControllerCapacity, "ControllerCapacity", "the load balancer controller has no node to run on, so its "+
-			"chart would wait in vain; add a pool to its stack, %s, or give the cluster untainted nodes", stack.Path)
+		problems.Warnf(rule.ControllerCapacity, "ControllerCapacity", "the load balancer controller has no node to run on, so its Helm "+
+			"install would time out; add a pool to its stack, %s, or give the cluster untainted nodes", stack.Path)
 	}
 	return problems
 }

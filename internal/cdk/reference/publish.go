@@ -78,12 +78,12 @@ func handlerOf(on *cluster.Cluster, scope constructs.Construct) (serviceToken, r
 
 func (in Installation) checkGaps() (problems field.Problems) {
 	if len(in.SubnetTag) == 0 {
-		problems.Warnf(rule.Reference, "TagSubnets", "other apps find the subnets by their discovery tag, and it is off; "+
-			"set it to true, or have each of them give Subnets to Karpenter_FromPublished")
+		problems.Warnf(rule.Reference, "TagSubnets", "other apps find the subnets by their discovery tag, and the subnets are not "+
+			"tagged; set this to true, or have each app give Subnets to Karpenter_FromPublished")
 	}
 	if len(in.SecurityGroupIDs) > 1 {
-		problems.Warnf(rule.Reference, "SecurityGroups", "only the first group is published; have other apps give all "+
-			"that their nodes need to Karpenter_FromPublished")
+		problems.Warnf(rule.Reference, "SecurityGroups", "only the first group is published; have other apps pass every group that their "+
+			"nodes need to Karpenter_FromPublished")
 	}
 	if !in.Cluster.HasAccessEntries() {
 		problems.Warnf(rule.Reference, "Cluster", "it admits nodes only by aws-auth, which other apps cannot write, so their "+

@@ -36,7 +36,7 @@ func (Controller) Check(cluster.Contents) field.Problems { return nil }
 func (Controller) Render(gates []string) (problems field.Problems) {
 	for _, gate := range slices.Compact(slices.Sorted(slices.Values(gates))) {
 		if gate != chart.GateReservedCapacity {
-			problems.Warnf(rule.FeatureGate, "", "Karpenter ignores an object here until its feature gate is on, and a reference cannot "+
+			problems.Warnf(rule.FeatureGate, "", "Karpenter ignores one of these objects until its feature gate is on, and a reference cannot "+
 				"turn it on. The app that calls NewKarpenter must set settings.featureGates.%s to true in HelmValues", gate)
 		}
 	}

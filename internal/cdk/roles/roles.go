@@ -47,8 +47,8 @@ func (f *Factory) New(scope constructs.Construct, name stacks.Name, props *awsia
 	role := awsiam.NewRole(scope, &id, props)
 	resource, created := cdkx.ResourceOf(role).(awsiam.CfnRole)
 	if !created {
-		report.Panic("%s: Role_CustomizeRoles keeps it from creating its %s; pass roles of your own as "+
-			"NodeRole and ControllerRole, and to Windows classes, and use neither ControllerCapacity nor TagSubnets on imported subnets", f.Layout.Path, id)
+		report.Panic("%s: Role_CustomizeRoles keeps it from creating its %s. Pass your own roles as NodeRole, as ControllerRole and to "+
+			"Windows classes. Do not set ControllerCapacity, and set TagSubnets to false if the subnets are imported", f.Layout.Path, id)
 	}
 	f.Layout.Pin(resource, name)
 	f.created = append(f.created, namedRole{role, name, resource})

@@ -22,8 +22,8 @@ func (l *Layout) CheckOnlyInstallation(namesakes []*Layout) (problems field.Prob
 // CheckClusterKey is for an imported cluster, which stays the same cluster when its key changes.
 func (l *Layout) CheckClusterKey() (problems field.Problems) {
 	if !l.Cluster.Owned && l.Cluster.Key == "" && l.Cluster.LiteralName == "" {
-		problems.Notef(rule.RiskyEdit, "ClusterKey", "the cluster's name is only known at deploy time, so every logical id follows its path. "+
-			"If this stack was deployed with a literal name, set this to that name, or the deploy fails and its rollback uninstalls Karpenter; "+
+		problems.Notef(rule.RiskyEdit, "ClusterKey", "the cluster's name is only known at deploy time, so every logical id depends on "+
+			"the cluster's construct path. If this stack was deployed with a literal name, set this to that name, or the deploy fails and its rollback uninstalls Karpenter; "+
 			"otherwise set it to %q", l.clusterKey())
 	}
 	return problems
