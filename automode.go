@@ -61,9 +61,9 @@ type AutoModeProps struct {
 	// both or none.
 	// Default: unknown, with a warning.
 	BuiltInPools *[]*string
-	// Subnets are where nodes launch, unless their class says otherwise. Default: the cluster's subnets, leaving out
-	// the public ones if it has others. For an imported cluster, its VPC's private subnets, or the isolated ones if
-	// it has none.
+	// Subnets are where nodes launch, unless their class says otherwise.
+	// Default: the cluster's subnets, leaving out the public ones if it has others. For an imported cluster, its VPC's
+	// private subnets, or the isolated ones if it has none.
 	Subnets *[]awsec2.ISubnet
 	// SecurityGroups go on nodes, unless their class says otherwise.
 	// Default: the cluster security group that EKS made.
@@ -76,8 +76,9 @@ type AutoModeProps struct {
 	GrantNodeAccess *bool
 	// PermissionsBoundary goes on the node role, if this construct creates one.
 	PermissionsBoundary awsiam.IManagedPolicy
-	// ClusterKey identifies the cluster in every logical ID. See KarpenterProps.ClusterKey. Default: the cluster's
-	// name if it is known at synthesis, and otherwise its stack's name and its path in that stack.
+	// ClusterKey identifies the cluster in every logical ID. See KarpenterProps.ClusterKey.
+	// Default: the cluster's name if it is known at synthesis, and otherwise its stack's name and its path in that
+	// stack.
 	ClusterKey *string
 	// Standards are the company's defaults and rules.
 	// Default: none.

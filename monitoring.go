@@ -145,8 +145,8 @@ func (in *installation) PrometheusRuleFile() *string {
 
 // DashboardProps are the options of AddDashboard.
 type DashboardProps struct {
-	// DashboardName may contain letters, digits, "-" and "_". All regions of an account share these names. Default:
-	// CloudFormation generates a name.
+	// DashboardName may contain letters, digits, "-" and "_". All regions of an account share these names.
+	// Default: CloudFormation generates a name.
 	DashboardName *string `field:"optional" json:"dashboardName" yaml:"dashboardName"`
 	// AdditionalVcpuClasses are the vCPU quotas to graph besides "Standard/OnDemand" and "Standard/Spot".
 	// Default: none.

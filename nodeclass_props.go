@@ -120,8 +120,8 @@ type AmiSelectorTerm struct {
 	Id *string
 	// Name is an image name, with * as a wildcard.
 	Name *string
-	// Owner is an account id, "self", "amazon" or "aws-marketplace". Default: "self" and "amazon" if Name is set. Any
-	// owner if only Tags is set.
+	// Owner is an account id, "self", "amazon" or "aws-marketplace".
+	// Default: "self" and "amazon" if Name is set. Any owner if only Tags is set.
 	Owner *string
 	// SsmParameter is the name or ARN of a parameter that holds an image id. The controller may read it.
 	SsmParameter *string

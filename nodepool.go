@@ -42,9 +42,9 @@ type NodePoolProps struct {
 	// NodeClass holds the nodes' AWS settings. Pools can share one. Except on Auto Mode, either this or
 	// ExternalNodeClass is required.
 	NodeClass EC2NodeClass
-	// AutoModeNodeClass takes the place of NodeClass on Auto Mode. Default: EKS's built-in class. If that is not
-	// known to exist, or Standards has class defaults or inherits tags, the pool gets a new class named
-	// "<pool>-class".
+	// AutoModeNodeClass takes the place of NodeClass on Auto Mode.
+	// Default: EKS's built-in class. If that is not known to exist, or Standards has class defaults or inherits tags,
+	// the pool gets a new class named "<pool>-class".
 	AutoModeNodeClass AutoModeNodeClass
 	// ExternalNodeClass names a class that is managed elsewhere. Deleting the stack then does not wait for the nodes.
 	ExternalNodeClass *string
@@ -62,8 +62,9 @@ type NodePoolProps struct {
 	// ExpireAfter is the age at which a node is replaced, regardless of the budgets. Never() turns expiry off.
 	// Default: 30 days, or 14 on Auto Mode. There, this and TerminationGracePeriod can total at most 21 days.
 	ExpireAfter awscdk.Duration
-	// TerminationGracePeriod is how long a node may drain before its remaining pods are deleted. Default: 24 hours on
-	// Auto Mode. Otherwise no limit, so a pod disruption budget can block a drain and the stack's deletion.
+	// TerminationGracePeriod is how long a node may drain before its remaining pods are deleted.
+	// Default: 24 hours on Auto Mode. Otherwise no limit, so a pod disruption budget can block a drain and the stack's
+	// deletion.
 	TerminationGracePeriod awscdk.Duration
 	// ConsolidationPolicy says which nodes may be removed to save cost.
 	// Default: WHEN_EMPTY_OR_UNDERUTILIZED.

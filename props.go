@@ -16,8 +16,8 @@ type KarpenterProps struct {
 	// Vpc is the cluster's network.
 	// Default: the cluster's own Vpc.
 	Vpc awsec2.IVpc
-	// Subnets are where nodes launch, unless their class says otherwise. Default: the VPC's private subnets. If it
-	// has none and IsolatedVpc is set, its isolated subnets.
+	// Subnets are where nodes launch, unless their class says otherwise.
+	// Default: the VPC's private subnets. If it has none and IsolatedVpc is set, its isolated subnets.
 	Subnets *[]awsec2.ISubnet
 	// SecurityGroups go on nodes, unless their class says otherwise.
 	// Default: the cluster security group that EKS made.
@@ -80,12 +80,12 @@ type KarpenterProps struct {
 	// trust the Identity in use.
 	// Default: a new role.
 	ControllerRole awsiam.IRole
-	// ControllerCapacity adds compute for the controller, for a cluster that has none. Default: none. A
-	// FargateCluster still gets a Fargate profile, unless one of its profiles selects the controller.
+	// ControllerCapacity adds compute for the controller, for a cluster that has none.
+	// Default: none. A FargateCluster still gets a Fargate profile, unless one of its profiles selects the controller.
 	ControllerCapacity ControllerCapacity
-	// CoreDnsOnFargate adds a Fargate profile for CoreDNS, unless a profile selects it already. If CoreDNS can run
-	// only on Karpenter's nodes, its disruption budget blocks the last node's drain, and a destroy hangs. Default:
-	// true if the app defines the cluster and gives it no nodes, this library creates the controller's Fargate
+	// CoreDnsOnFargate adds a Fargate profile for CoreDNS, unless a profile selects it already. If CoreDNS can run only
+	// on Karpenter's nodes, its disruption budget blocks the last node's drain, and a destroy hangs.
+	// Default: true if the app defines the cluster and gives it no nodes, this library creates the controller's Fargate
 	// profile, every class has the cluster's security group, and Adopt is off.
 	CoreDnsOnFargate *bool
 	// ControllerNodes sets the version, types and size of the node group that ControllerCapacity_NODEGROUP adds.
@@ -95,8 +95,8 @@ type KarpenterProps struct {
 	// Default: a new role with the managed policies that EKS nodes need.
 	NodeRole awsiam.IRole
 	// GrantNodeAccess lets NodeRole join the cluster, by an access entry or aws-auth. Turn it off for a role that has
-	// access from outside this app. Default: true. With Adopt and your own NodeRole, the library instead assumes that
-	// the role has an access entry.
+	// access from outside this app.
+	// Default: true. With Adopt and your own NodeRole, the library instead assumes that the role has an access entry.
 	GrantNodeAccess *bool
 	// KeepAwsAuth keeps the node roles in the cluster's stack, and mapped in aws-auth, after an awseks cluster leaves
 	// the authentication mode CONFIG_MAP. If Karpenter has a stack of its own, set this before you change the mode,
@@ -147,17 +147,18 @@ type KarpenterProps struct {
 	// Default: nothing is set up, and a Windows class gets a warning.
 	WindowsSupport *bool
 
-	// KubernetesVersion, such as "1.34", turns on the version checks for an imported cluster. Default: the cluster's
-	// version if the app defines the cluster, and otherwise unknown.
+	// KubernetesVersion, such as "1.34", turns on the version checks for an imported cluster.
+	// Default: the cluster's version if the app defines the cluster, and otherwise unknown.
 	KubernetesVersion *string
 	// AuthenticationMode is the mode of an imported cluster. With CONFIG_MAP, you must add the node roles to aws-auth
-	// yourself. Default: the cluster's mode if the app defines the cluster. An imported cluster is assumed to have
-	// access entries.
+	// yourself.
+	// Default: the cluster's mode if the app defines the cluster. An imported cluster is assumed to have access
+	// entries.
 	AuthenticationMode awseks.AuthenticationMode
 	// ClusterKey identifies the cluster in every logical ID. Before an edit that would change its default, such as
-	// moving the cluster's name to a parameter, set it to the old default so that the IDs stay the same. Default: the
-	// cluster's name if it is known at synthesis, and otherwise its stack's name and its path in that stack, as in
-	// "Prod/Cluster".
+	// moving the cluster's name to a parameter, set it to the old default so that the IDs stay the same.
+	// Default: the cluster's name if it is known at synthesis, and otherwise its stack's name and its path in that
+	// stack, as in "Prod/Cluster".
 	ClusterKey *string
 
 	// Standards are the company's defaults and rules for every pool and class.

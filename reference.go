@@ -38,8 +38,8 @@ type KarpenterAttributes struct {
 	// Vpc is the cluster's network.
 	// Default: the cluster's own Vpc.
 	Vpc awsec2.IVpc
-	// Subnets are where nodes launch, unless their class says otherwise. Default: the VPC's private subnets. If it
-	// has none and IsolatedVpc is set, its isolated subnets.
+	// Subnets are where nodes launch, unless their class says otherwise.
+	// Default: the VPC's private subnets. If it has none and IsolatedVpc is set, its isolated subnets.
 	Subnets *[]awsec2.ISubnet
 	// SecurityGroups go on nodes, unless their class says otherwise.
 	// Default: the cluster security group that EKS made.
@@ -50,11 +50,12 @@ type KarpenterAttributes struct {
 	// KubernetesVersion, such as "1.34", turns on the checks that depend on it.
 	// Default: unknown.
 	KubernetesVersion *string
-	// AuthenticationMode is the cluster's mode. It matters only to a class with a role of its own. Default: the
-	// cluster is assumed to have access entries, and such a class gets a warning.
+	// AuthenticationMode is the cluster's mode. It matters only to a class with a role of its own.
+	// Default: the cluster is assumed to have access entries, and such a class gets a warning.
 	AuthenticationMode awseks.AuthenticationMode
-	// ClusterKey identifies the cluster in every logical ID. See KarpenterProps.ClusterKey. Default: the cluster's
-	// name if it is known at synthesis, and otherwise its stack's name and its path in that stack.
+	// ClusterKey identifies the cluster in every logical ID. See KarpenterProps.ClusterKey.
+	// Default: the cluster's name if it is known at synthesis, and otherwise its stack's name and its path in that
+	// stack.
 	ClusterKey *string
 	// PermissionsBoundary goes on the role for Windows nodes, which is the only role that a reference can create.
 	PermissionsBoundary awsiam.IManagedPolicy
@@ -73,8 +74,8 @@ type PublishedKarpenterProps struct {
 	// Subnets are where nodes launch, unless their class says otherwise.
 	// Default: those with the installation's discovery tag.
 	Subnets *[]awsec2.ISubnet
-	// SecurityGroups go on nodes, unless their class says otherwise. Default: the installation's first security
-	// group.
+	// SecurityGroups go on nodes, unless their class says otherwise.
+	// Default: the installation's first security group.
 	SecurityGroups *[]awsec2.ISecurityGroup
 	// KubernetesVersion, such as "1.34", turns on the checks that depend on it.
 	// Default: unknown.

@@ -31,11 +31,13 @@ type YamlOptions struct {
 	// CLUSTER_NAME is built in. An unknown name is an error, except in user data, where it is left for the shell.
 	Values *map[string]*string
 	// NodeRoles gives the role behind each role or instance profile name in the text. Those roles get cluster access,
-	// and the controller may pass them. Default: a role that the YAML names may be passed, but gets no cluster
-	// access. The role inside a named instance profile gets neither.
+	// and the controller may pass them.
+	// Default: a role that the YAML names may be passed, but gets no cluster access. The role inside a named instance
+	// profile gets neither.
 	NodeRoles *map[string]awsiam.IRole
 	// GrantNodeAccess lets the NodeRoles join the cluster. Turn it off for roles that have access from outside this
-	// app. Default: true. With Adopt, the library instead assumes that they have access entries already.
+	// app.
+	// Default: true. With Adopt, the library instead assumes that they have access entries already.
 	GrantNodeAccess *bool
 	// AmiVersions gives an image version for each family. It pins the classes that would otherwise follow the latest
 	// image, as migrated classes do.
