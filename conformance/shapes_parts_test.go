@@ -45,7 +45,10 @@ type (
 )
 
 func newBuilder(t *testing.T, s shape, id string) builder {
-	context := map[string]any{"aws:cdk:enable-asset-metadata": true, "aws:cdk:enable-path-metadata": true, "aws:cdk:disable-asset-staging": true}
+	context := map[string]any{
+		"aws:cdk:enable-asset-metadata": true, "aws:cdk:enable-path-metadata": true, "aws:cdk:disable-asset-staging": true,
+		"@aws-cdk/aws-eks:defaultToAL2023": true,
+	}
 	maps.Copy(context, s.context)
 	return builder{id: id, region: s.region, app: awscdk.NewApp(&awscdk.AppProps{
 		Outdir: new(t.TempDir()), Context: &context, TreeMetadata: new(false), BuiltinCloudFormationValidation: &s.validate,
@@ -151,10 +154,19 @@ func twoInstances(scope constructs.Construct, vpc awsec2.IVpc) awsautoscaling.Au
 }
 
 func teamRole(scope constructs.Construct) awsiam.IRole {
-	return awsiam.NewRole(scope, new("TeamRole"), &awsiam.RoleProps{AssumedBy: awsiam.NewServicePrincipal(new("ec2.amazonaws.com"), nil)})
+	return awsiam.NewRole(scope, new("TeamRole"), &awsiam.RoleProps{
+		AssumedBy: awsiam.NewServicePrincipal(new("ec2.amazonaws.com"), nil),
+		ManagedPolicies: &[]awsiam.IManagedPolicy{
+			awsiam.ManagedPolicy_FromAwsManagedPolicyName(new("AmazonEKSWorkerNodePolicy")),
+			awsiam.ManagedPolicy_FromAwsManagedPolicyName(new("AmazonEC2ContainerRegistryPullOnly")),
+		},
+	})
 }
 
+// karpenter sets Windows up where the app defines the cluster.
 func (b builder) karpenter(scope constructs.Construct, p props) cdkkarpenter.Karpenter {
+	_, isOwned := p.Cluster.(interface{ Role() awsiam.IRole })
+	p.WindowsSupport = &isOwned
 	return cdkkarpenter.NewKarpenter(scope, &b.id, &p)
 }
 

@@ -98,7 +98,7 @@ func compareIdentities(released, current []byte) (differences []string, err erro
 		maps.Copy(properties, was.Properties)
 		maps.Copy(properties, is.Properties)
 		for _, property := range slices.Sorted(maps.Keys(properties)) {
-			if identifies(property) {
+			if identifies(property) && !onlyGainsMappings(before, after, id, property) {
 				report(id+" "+property, was.Properties[property], is.Properties[property])
 			}
 		}

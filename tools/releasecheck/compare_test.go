@@ -14,6 +14,7 @@ const (
 		"Role": {"Type": "AWS::IAM::Role", "Properties": {"Description": "old"}},
 		"Grants": {"Type": "AWS::IAM::Policy", "Properties": {"PolicyName": "grants"}},
 		"Chart": {"Type": "Custom::Chart", "Properties": {"Release": "karpenter", "Namespace": "kube-system"}},
+		"Auth": {"Type": "Custom::Object", "Properties": {"Manifest": "[{\"metadata\": {\"name\": \"aws-auth\"}, \"data\": {\"mapRoles\": \"[101,102]\"}}]"}},
 		"Pool": {"Type": "Custom::Object", "Properties": {"Manifest": {"Fn::Join": ["", ["name: pool", "weight: 1"]]}}}
 	}, "Outputs": {"Arn": {"Value": "arn", "Export": {"Name": "exported"}}}}`
 	sampleTree = `{"tree": {"path": "", "children": {"Stack": {"path": "Stack", "children": {"Role": {"path": "Stack/Role"}}}}}}`
@@ -38,6 +39,8 @@ func TestWhatEachComparisonFinds(t *testing.T) {
 		"release":        {`"karpenter"`, `"other"`, "Chart Release changed", "Chart Release changed"},
 		"namespace":      {"kube-system", "other", "Chart Namespace changed", "Chart Namespace changed"},
 		"manifest":       {"weight: 1", "weight: 2", "Pool Manifest changed", "Pool Manifest changed"},
+		"new mapping":    {"101,", "101,103,", "", "the text changed"},
+		"lost mapping":   {"101,", "103,", "Auth Manifest changed", "Auth Manifest changed"},
 		"export":         {"exported", "other", "the export of Arn changed", "the export of Arn changed"},
 		"stack":          {"Main", "Other", "Main.template.json: the file is gone", "Other.template.json: the file is new"},
 		"new resource":   {`"Resources": {`, `"Resources": {"Queue": {"Type": "AWS::SQS::Queue"},`, "", "the text changed"},
