@@ -15,6 +15,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssns"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
+	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -128,9 +129,12 @@ func TestDefaultAlarms(t *testing.T) {
 
 // cdkWarnings are the CDK's as well as ours, on the installation and below it. The CDK warns of metric math that names an unknown id.
 func cdkWarnings(stack awscdk.Stack) (found []any) {
-	for _, message := range *awscdk.Stage_Of(stack).Synth(nil).GetStackArtifact(stack.ArtifactId()).Messages() {
-		if message.Level == "WARNING" && strings.HasPrefix(*message.Id, "/Stack/Karpenter") {
-			found = append(found, message.Entry.Data)
+	awscdk.Stage_Of(stack).Synth(nil)
+	for _, c := range *stack.Node().FindChild(new("Karpenter")).Node().FindAll(constructs.ConstructOrder_PREORDER) {
+		for _, entry := range *c.Node().Metadata() {
+			if *entry.Type == "aws:cdk:warning" {
+				found = append(found, entry.Data)
+			}
 		}
 	}
 	return found

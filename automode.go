@@ -101,15 +101,7 @@ type jsiiProxy_AutoMode struct {
 func NewAutoMode(scope constructs.Construct, id *string, props *AutoModeProps) AutoMode {
 	path, p := pathOf("NewAutoMode", scope, id), opt.Value(props)
 	var c converter
-	var on *cluster.Cluster
-	if p.Cluster == nil {
-		c.problems.Invalid(rule.Props, "Cluster", "nil", "an EKS cluster with Auto Mode on")
-	} else {
-		on = cluster.Read(p.Cluster, &c.problems)
-	}
-	if on == nil {
-		report.PanicOnErrors(path, c.problems)
-	}
+	on := readCluster(path, p.Cluster, &c.problems)
 	readClusterKey(on, p.ClusterKey, &c.problems)
 	facts, reading := automode.Read(on, p.ClusterRole, c.texts("BuiltInPools", p.BuiltInPools))
 	a := &autoMode{installation: installation{target: release.Target{Karpenter: release.Newest(), Controller: release.AutoMode}}}

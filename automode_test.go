@@ -201,8 +201,8 @@ func TestEachConstructorPointsToTheOther(t *testing.T) {
 	assert.Contains(t, thrown(t, func() { cdkkarpenter.NewAutoMode(stack, new("Nil"), nil) }), "Cluster: got nil")
 	assert.Contains(t, thrown(t, func() { cdkkarpenter.NewAutoModeNodeClass(stack, new("Nil"), nil) }), "AutoMode: got nil")
 	assert.Contains(t, thrown(t, func() {
-		importedAutoMode(func(p *cdkkarpenter.AutoModeProps) { p.BuiltInPools = jsii.Strings("sytem") })
-	}), `BuiltInPools[0]: got "sytem"`)
+		importedAutoMode(func(p *cdkkarpenter.AutoModeProps) { p.BuiltInPools = jsii.Strings("systems") })
+	}), `BuiltInPools[0]: got "systems"`)
 }
 
 func TestOnlyAClassThatNeedsADefaultNeedsTheImportedClustersNetwork(t *testing.T) {

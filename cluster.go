@@ -7,6 +7,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
@@ -19,6 +20,19 @@ type Cluster interface {
 	ClusterSecurityGroupId() *string
 	OpenIdConnectProvider() awsiam.IOpenIdConnectProvider
 	Vpc() awsec2.IVpc
+}
+
+// readCluster panics, with all the problems so far, if there is no cluster to build on.
+func readCluster(path string, given Cluster, problems *field.Problems) (on *cluster.Cluster) {
+	if given == nil {
+		problems.Invalid(rule.Props, "Cluster", "nil", "an EKS cluster")
+	} else {
+		on = cluster.Read(given, problems)
+	}
+	if on == nil {
+		report.PanicOnErrors(path, *problems)
+	}
+	return on
 }
 
 // claimCluster leaves a mark below the cluster, since two controllers would fight over its nodes.

@@ -104,17 +104,13 @@ func Karpenter_FromKarpenterAttributes(scope constructs.Construct, id *string, a
 				"import it by name here, or use Publish and Karpenter_FromPublished", *cdkx.Node(given).Path())
 		}
 	}
-	need("Cluster", a.Cluster)
+	if a.Cluster != nil {
+		need("Cluster", a.Cluster)
+	}
 	need("ControllerRole", a.ControllerRole)
 	need("NodeRole", a.NodeRole)
 	need("InstanceProfile", a.InstanceProfile)
-	var on *cluster.Cluster
-	if a.Cluster != nil {
-		on = cluster.Read(a.Cluster, &problems)
-	}
-	if on == nil {
-		report.PanicOnErrors(path, problems)
-	}
+	on := readCluster(path, a.Cluster, &problems)
 
 	r := &referenceTo{}
 	r.network = networkProps{a.Cluster, a.Vpc, a.Subnets, a.SecurityGroups, opt.Value(a.IsolatedVpc)}.read(&problems)

@@ -90,6 +90,6 @@ func needsEscapes(text string) bool {
 
 type escapedText string
 
-func (t escapedText) MarshalYAML() (any, error) {
+func (t escapedText) MarshalYAML() (any, error) { //nolint:unparam // yaml.Marshaler has the error
 	return &yaml.Node{Kind: yaml.ScalarNode, Style: yaml.DoubleQuotedStyle, Value: string(t)}, nil
 }

@@ -62,10 +62,10 @@ func onlyPool(t *testing.T, report change.Report) change.Pool {
 }
 
 // applying is a resource that applies a document, in whose text ${X} refers to X.
-func applying(t *testing.T, document object, more ...string) string {
+func applying(t *testing.T, document object) string {
 	t.Helper()
-	return fmt.Sprintf(`{Type: %s, %s Properties: {ClusterName: demo, ServiceToken: handler, Manifest: %s}}`,
-		assembly.ManifestType, strings.Join(more, ""), substituted(t, []any{document}))
+	return fmt.Sprintf(`{Type: %s, Properties: {ClusterName: demo, ServiceToken: handler, Manifest: %s}}`,
+		assembly.ManifestType, substituted(t, []any{document}))
 }
 
 func chart(t *testing.T, name, helmValues string) string {

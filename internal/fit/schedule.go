@@ -181,7 +181,7 @@ func (s *scheduler) ignored(first attempt) string {
 		return ""
 	case first.matchesFields:
 		return "its node affinity has matchFields"
-	case first.claimsDevices && !s.settings.claimsDevices:
+	case first.claimsDevices && !s.claimsDevices:
 		return "it has resourceClaims, and dynamic resource allocation is off"
 	case slices.ContainsFunc(wanted, func(r manifest.Requirement) bool {
 		return r.Key == requirement.LabelNodePool && r.Operator == manifest.DoesNotExist

@@ -81,7 +81,7 @@ func (p *pool) admit(a attempt) verdict {
 			return verdict{refusal: fmt.Sprintf("needs %s, which no node can have", spell(key, a.requirements))}
 		case p.contradicted[key] && !own[key].AllowsAbsence():
 			return verdict{refusal: fmt.Sprintf("needs %s, and the pool's requirements on that label contradict each other", spell(key, a.requirements))}
-		case v.choices[key].IsEmpty() && !(own[key].AllowsAbsence() && p.choices[key].AllowsAbsence()):
+		case v.choices[key].IsEmpty() && (!own[key].AllowsAbsence() || !p.choices[key].AllowsAbsence()):
 			return verdict{refusal: fmt.Sprintf("needs %s, and the pool has %s", spell(key, a.requirements), spell(key, shared))}
 		case p.uncertain[key] || p.uncertain[""]:
 			v.doubt = atDeployTime("the pool's " + key)

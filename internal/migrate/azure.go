@@ -157,7 +157,7 @@ func gpuCount(r *manifest.Requirement) error {
 	case only("0") && op == manifest.NotIn:
 		r.Operator = manifest.Gt
 	case hasZero && op != manifest.Gt, op == manifest.Lt, op == manifest.Lte, op == manifest.Exists:
-		return errors.New("Azure gives nodes without a GPU the count 0, but on AWS they lack the label, so no single requirement means the same")
+		return errors.New("on Azure, nodes without a GPU have the count 0, but on AWS they lack the label, so no single requirement means the same")
 	}
 	return nil
 }

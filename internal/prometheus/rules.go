@@ -13,8 +13,8 @@ func RuleFile(v release.Version) string {
 	return string(text)
 }
 
-// PrometheusRule returns the rules for v as the Prometheus Operator's object. Labels may be nil.
-func PrometheusRule(v release.Version, name, namespace string, labels map[string]string) map[string]any {
+// Manifest returns the rules for v as the Prometheus Operator's PrometheusRule. Labels may be nil.
+func Manifest(v release.Version, name, namespace string, labels map[string]string) map[string]any {
 	metadata := map[string]any{"name": name, "namespace": namespace}
 	if len(labels) > 0 {
 		metadata["labels"] = labels

@@ -70,5 +70,5 @@ func TestPrometheusRuleHoldsTheRuleFile(t *testing.T) {
 	assert.Equal(t, map[string]any{
 		"apiVersion": "monitoring.coreos.com/v1", "kind": "PrometheusRule", "spec": file,
 		"metadata": map[string]any{"name": "rules", "namespace": "kube-system", "labels": map[string]string{"release": "main"}},
-	}, PrometheusRule(v, "rules", "kube-system", map[string]string{"release": "main"}))
+	}, Manifest(v, "rules", "kube-system", map[string]string{"release": "main"}))
 }

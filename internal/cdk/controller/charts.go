@@ -17,14 +17,15 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
+// The names of upstream's charts, and where they are.
 const (
-	// ChartName and CrdChartName are the names of upstream's charts, and PublicCharts is where they are.
 	ChartName    = "karpenter"
 	CrdChartName = "karpenter-crd"
 	PublicCharts = "oci://public.ecr.aws/karpenter"
-	// MaxHelmSeconds leaves time to spare before the CDK's handler dies, after 15 minutes.
-	MaxHelmSeconds = 600
 )
+
+// MaxHelmSeconds leaves time to spare before the CDK's handler dies, after 15 minutes.
+const MaxHelmSeconds = 600
 
 // Helm says how to install the charts.
 type Helm struct {

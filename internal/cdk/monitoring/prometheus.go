@@ -19,7 +19,7 @@ func (in Installation) AddPrometheusRule(v release.Version, namespace string, la
 		first, _ := in.Scope.Node().FindChild(new(id)).(constructs.Construct)
 		return first, problems
 	}
-	added := in.Cluster.AddManifest(in.Scope, id, prometheus.PrometheusRule(v, ruleName, namespace, labels), false)
+	added := in.Cluster.AddManifest(in.Scope, id, prometheus.Manifest(v, ruleName, namespace, labels), false)
 	added.Node().AddDependency(in.Controller)
 	// Under the same logical id, a change of namespace would leave the old object behind.
 	in.Pin(added, stacks.PrometheusRule.For(namespace))
