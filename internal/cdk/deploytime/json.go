@@ -65,3 +65,16 @@ func escapedToken(placeholder string) string {
 func (e *escaper) Produce(context awscdk.IResolveContext) any {
 	return cfn.Escape(context.Resolve(e.placeholder, nil))
 }
+
+// ownJSON stands for a value that the CDK's encoder would spoil. It is a number, because the CDK writes what a
+// deploy-time number resolves to as it is, without quotes.
+func ownJSON(encoded any) float64 {
+	return *awscdk.Token_AsNumber(awscdk.Lazy_UncachedAny(&encoder{encoded}, nil))
+}
+
+type encoder struct{ encoded any }
+
+// Produce implements awscdk.IAnyProducer.
+func (e *encoder) Produce(context awscdk.IResolveContext) any {
+	return cfn.JSONText(context.Resolve(e.encoded, nil))
+}

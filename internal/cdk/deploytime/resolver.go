@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
@@ -18,10 +19,14 @@ import (
 type Resolver struct {
 	stack awscdk.Stack
 	known map[any]*meaning
+	// defaults are those of the stack's parameters, by logical id. They are read on first use.
+	defaults map[string]string
 }
 
 // NewResolver costs no round trip.
-func NewResolver(stack awscdk.Stack) *Resolver { return &Resolver{stack, map[any]*meaning{}} }
+func NewResolver(stack awscdk.Stack) *Resolver {
+	return &Resolver{stack: stack, known: map[any]*meaning{}}
+}
 
 // meaning is what one token stands for.
 type meaning struct {
@@ -54,15 +59,41 @@ func (r *Resolver) lookUp(encoded any) *meaning {
 	m := &meaning{}
 	m.err = cdkx.Attempt(func() { m.value = r.stack.Resolve(encoded) })
 	if call, _ := m.value.(map[string]any); call["Ref"] != nil && !strings.HasPrefix(fmt.Sprint(call["Ref"]), "AWS::") {
-		m.parameterDefault = defaultOf(encoded)
+		placeholder, _ := encoded.(string)
+		m.parameterDefault = defaultOf(cdkx.Referenced(placeholder))
 	}
 	r.known[encoded] = m
 	return m
 }
 
-func defaultOf(encoded any) *string {
-	placeholder, _ := encoded.(string)
-	parameter, ok := cdkx.Referenced(placeholder).(awscdk.CfnParameter)
+// defaultsIn returns the defaults of the parameters whose text becomes part of a value.
+func (r *Resolver) defaultsIn(m *meaning) (defaults []string) {
+	if m.parameterDefault != nil {
+		return []string{*m.parameterDefault}
+	}
+	for _, name := range cfn.SplicedRefs(m.value) {
+		if !strings.HasPrefix(name, "AWS::") {
+			defaults = append(defaults, r.stacksDefaults()[name])
+		}
+	}
+	return defaults
+}
+
+func (r *Resolver) stacksDefaults() map[string]string {
+	if r.defaults == nil {
+		r.defaults = map[string]string{}
+		for _, c := range cdkx.Below(r.stack) {
+			if given := defaultOf(c); given != nil {
+				r.defaults[fmt.Sprint(r.stack.Resolve(c.(awscdk.CfnParameter).LogicalId()))] = *given
+			}
+		}
+	}
+	return r.defaults
+}
+
+// defaultOf is nil for all but a parameter that has a default.
+func defaultOf(c constructs.IConstruct) *string {
+	parameter, ok := c.(awscdk.CfnParameter)
 	// The default of a parameter from Parameter Store is its name there, and not its value.
 	if !ok || strings.HasPrefix(*parameter.Type(), "AWS::SSM::Parameter::Value") {
 		return nil

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -49,8 +50,35 @@ func (s *settling) value(at field.Path, v any) any {
 		return s.entries(at, v)
 	case []any:
 		return s.list(at, v)
+	case nil, bool:
+		return v
+	}
+	return s.object(at, v)
+}
+
+// onlyText matches the paths below which Kubernetes and EC2 take nothing but strings.
+var onlyText = regexp.MustCompile(`(?i)(labels|annotations|tags|nodeSelector)"\]|\["values?"\]`)
+
+// object takes an IResolvable. It stays one value, so that it replaces what it is laid over and does not merge with it.
+func (s *settling) object(at field.Path, v any) any {
+	m := s.lookUp(v)
+	if m.err != nil {
+		s.problems.Errorf(rule.DeployTimeValue, at, "the CDK cannot resolve this value: %v", m.err)
+		return nil
+	}
+	s.checkDefaults(at, m)
+	if !cfn.SurvivesEscaping(m.value) || cfn.HasTypedChoice(m.value) && !onlyText.MatchString(string(at)) {
+		return ownJSON(v)
 	}
 	return v
+}
+
+// checkDefaults looks at the parameters that a value is made of.
+func (s *settling) checkDefaults(at field.Path, m *meaning) {
+	if slices.ContainsFunc(s.defaultsIn(m), func(given string) bool { return cfn.EscapeText(given) != given }) {
+		s.problems.Warnf(rule.DeployTimeValue, at, "this parameter's default has a quote, a backslash or a line break. CloudFormation "+
+			"puts the value into JSON text as it is, which breaks or changes it; give the text in the app instead")
+	}
 }
 
 func (s *settling) entries(at field.Path, entries map[string]any) map[string]any {
@@ -67,8 +95,9 @@ func (s *settling) entries(at field.Path, entries map[string]any) map[string]any
 
 func (s *settling) list(at field.Path, items []any) any {
 	if len(items) == 1 {
-		if only, _ := items[0].(string); token.IsList(only) && cdkx.Attempt(func() { s.stack.Resolve(items) }) == nil {
-			return items // a whole deploy-time list, which the CDK encodes itself
+		var resolved any
+		if only, _ := items[0].(string); token.IsList(only) && cdkx.Attempt(func() { resolved = s.stack.Resolve(items) }) == nil {
+			return s.wholeList(at, items, resolved)
 		}
 	}
 	settled := make([]any, len(items))
@@ -76,6 +105,18 @@ func (s *settling) list(at field.Path, items []any) any {
 		settled[i] = s.value(at.Index(i), item)
 	}
 	return settled
+}
+
+// wholeList takes a deploy-time list, and what it resolves to.
+func (s *settling) wholeList(at field.Path, encoded []any, resolved any) any {
+	items, hasKnownLength := resolved.([]any)
+	switch {
+	case hasKnownLength && !slices.ContainsFunc(items, func(item any) bool { return !(&meaning{value: item}).isLiteral() }):
+		return s.list(at, items)
+	case hasKnownLength && !cfn.SurvivesEscaping(items):
+		return ownJSON(encoded)
+	}
+	return encoded
 }
 
 func (s *settling) text(at field.Path, text string) string {
@@ -93,9 +134,8 @@ func (s *settling) text(at field.Path, text string) string {
 			return "" // so that the CDK does not fail before the error is shown
 		case m.isLiteral():
 			return literalText(m.value)
-		case m.parameterDefault != nil && cfn.EscapeText(*m.parameterDefault) != *m.parameterDefault:
-			s.problems.Warnf(rule.DeployTimeValue, at, "this parameter's default has a quote, a backslash or a line break. CloudFormation "+
-				"puts the value into JSON text as it is, which breaks or changes it; give the text in the app instead")
+		default:
+			s.checkDefaults(at, m)
 		}
 		return placeholder
 	})
