@@ -50,7 +50,9 @@ func (p *markdownPage) block(text string) {
 }
 
 var (
-	plainWord  = regexp.MustCompile(`^\(?([\pL\pN]+([-'][\pL\pN]+)*|\d+\.\d+)%?\)?[,.;:]?$`)
+	plainWord = regexp.MustCompile(`^\(?([\pL\pN]+([-'][\pL\pN]+)*|\d+\.\d+)%?\)?[,.;:]?$`)
+	// issueLink is the one plain word of which GitHub makes a link.
+	issueLink  = regexp.MustCompile(`(?i)\bgh-\d`)
 	listMarker = regexp.MustCompile(`^\d+[.)]$`)
 )
 
@@ -64,7 +66,7 @@ func asMarkdown(text string) string {
 		}
 	}
 	for i, word := range strings.Fields(printable(text)) {
-		if plainWord.MatchString(word) && (i > 0 || !listMarker.MatchString(word)) {
+		if plainWord.MatchString(word) && !issueLink.MatchString(word) && (i > 0 || !listMarker.MatchString(word)) {
 			endCode()
 			parts = append(parts, word)
 		} else {

@@ -71,3 +71,7 @@ func TestUsersTextStaysTextInMarkdown(t *testing.T) {
 		require.GreaterOrEqual(t, strings.Count(shown, strings.Join(strings.Fields(printable(text)), " ")), 4, "%q", text)
 	}
 }
+
+func TestANameIsNoLinkToAnIssue(t *testing.T) {
+	assert.Equal(t, "NodePool `gh-12` is high-1", asMarkdown("NodePool gh-12 is high-1"))
+}
