@@ -104,3 +104,24 @@ func TestClustersStayApart(t *testing.T) {
 		{"cluster": "prod", "name": "shop", "reason": "web: needs 3 of cpu, and the largest type has 1930m"}]}`,
 		invoke("fit", app, workloadsFile, "-o", "json").out)
 }
+
+func TestStagesThatEachInstallKarpenterAreDifferentClusters(t *testing.T) {
+	const chart = `{"Resources": {"Chart": {"Type": "Custom::AWSCDK-EKS-HelmChart", "Properties": {"ClusterName": "main", "Chart": "karpenter", "Version": "1.14.1"}}}}`
+	const noChart = `{"Resources": {}}`
+	app := func(environment, devChart, prodPools string) string {
+		files := []string{"manifest.json", assemblyManifest(`"Dev": {"type": "cdk:cloud-assembly", "properties": {"directoryName": "Dev"}},
+			"Prod": {"type": "cdk:cloud-assembly", "properties": {"directoryName": "Prod"}}`)}
+		for stage, texts := range map[string][2]string{"Dev": {devChart, edited(t, poolsFile)}, "Prod": {chart, prodPools}} {
+			stacks := strings.ReplaceAll(stackArtifact(stage+"Pools")+","+stackArtifact(stage+"Chart"), "111122223333/eu-west-1", environment)
+			files = append(files, stage+"/manifest.json", assemblyManifest(stacks),
+				stage+"/"+stage+"Chart.json", texts[0], stage+"/"+stage+"Pools.json", templateOf(t, "main", texts[1]))
+		}
+		return folder(t, files...)
+	}
+	const anywhere = "unknown-account/unknown-region"
+	pools := edited(t, poolsFile)
+	assert.NotContains(t, invoke("check", app(anywhere, chart, pools)).out, "duplicate-name")
+	assert.Contains(t, invoke("check", app(anywhere, noChart, pools)).out, "duplicate-name", "a team's stage uses the platform's cluster")
+	assert.Contains(t, invoke("check", app("111122223333/eu-west-1", chart, pools)).out, "duplicate-name")
+	assert.Contains(t, invoke("diff", app(anywhere, chart, pools), app(anywhere, chart, edited(t, poolsFile, "team: café", "team: bar"))).out, "1 of 2 pools")
+}

@@ -46,8 +46,10 @@ type Stack struct {
 
 	// deployedAs is the name that CloudFormation knows.
 	deployedAs string
-	app        *App
-	nested     map[string]*Stack
+	// stage is the folder of the cloud assembly that lists a top-level stack.
+	stage  string
+	app    *App
+	nested map[string]*Stack
 	// twin is the stack that Align found a loose template to be a version of.
 	twin *Stack
 }

@@ -95,7 +95,7 @@ func (l *loader) assembly(dir string) error {
 		var err error
 		switch artifact := m.Artifacts[id]; artifact.Type {
 		case "aws:cloudformation:stack":
-			s := &Stack{deployedAs: cmp.Or(artifact.Properties.StackName, id)}
+			s := &Stack{deployedAs: cmp.Or(artifact.Properties.StackName, id), stage: dir}
 			if s.Name = s.deployedAs; l.names[s.Name] {
 				s.Name = id
 			}

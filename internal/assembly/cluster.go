@@ -54,7 +54,27 @@ func (c *Cluster) is(name string, owner Resource, usedIn *Stack) bool {
 	if owner.Resource != nil && c.Resource.Resource != nil {
 		return owner == c.Resource
 	}
-	return c.Name == name && usedIn.isIn(c.Account, c.Region)
+	return c.Name == name && usedIn.isIn(c.Account, c.Region) && !usedIn.isInRivalStage(c.home, name)
+}
+
+// isInRivalStage reports whether two stacks are in stages that each install Karpenter on a cluster of that name. Unless
+// both say where they are deployed, such stages are taken for different environments.
+func (s *Stack) isInRivalStage(other *Stack, name string) bool {
+	isPlaced := func(s *Stack) bool { return s.Account != "" && s.Region != "" }
+	return s.Top().stage != other.Top().stage && (!isPlaced(s) || !isPlaced(other)) && s.stageInstallsOn(name) && other.stageInstallsOn(name)
+}
+
+func (s *Stack) stageInstallsOn(name string) bool {
+	found, _ := s.once("installation on "+name, func() (any, error) {
+		return slices.ContainsFunc(s.app.Resources(ChartType), func(r Resource) bool {
+			if r.Stack.Top().stage != s.Top().stage || chartName(r) != ControllerChart {
+				return false
+			}
+			on, _, _ := r.cluster()
+			return on == name
+		}), nil
+	})
+	return found == true
 }
 
 // Chart is a Helm release of one of Karpenter's charts.
@@ -127,10 +147,12 @@ func (l *clusterList) read(r Resource) error {
 	return nil
 }
 
+// chartName allows for a chart that is named by its address, and for one from an asset, which has only its release to go by.
+func chartName(r Resource) string { return path.Base(cmp.Or(r.Text("Chart"), r.Text("Release"))) }
+
 // readChart returns nothing for a chart that is not Karpenter's.
 func readChart(r Resource) ([]Chart, error) {
-	// A chart may be named by its address, and one from an asset has only its release to go by.
-	name := path.Base(cmp.Or(r.Text("Chart"), r.Text("Release")))
+	name := chartName(r)
 	if name != ControllerChart && name != CRDChart {
 		return nil, nil
 	}
