@@ -115,6 +115,7 @@ func TestAnEntryOfTheAppForTheBuiltInPoolsRoleIsRefused(t *testing.T) {
 func TestARoleGetsOneEntryHoweverItIsNamed(t *testing.T) {
 	stack, auto := importedAutoMode()
 	role := ownRole(stack, new("edge-nodes"))
+	role.AddManagedPolicy(awsiam.ManagedPolicy_FromManagedPolicyName(stack, new("Policy"), new("nodes")))
 	auto.AddYaml(autoModeClassYaml("literal", "role: edge-nodes"), nil)
 	auto.AddYaml(autoModeClassYaml("value", "role: '${ROLE}'"), &cdkkarpenter.YamlOptions{Values: &map[string]*string{"ROLE": role.RoleName()}})
 	auto.AddYaml(autoModeClassYaml("listed", "instanceProfile: eks-edge"), &cdkkarpenter.YamlOptions{NodeRoles: &map[string]awsiam.IRole{"eks-edge": role}})

@@ -5,6 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
+
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/deploytime"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
@@ -51,17 +54,17 @@ func checkTexts(props *KarpenterProps, problems *field.Problems) {
 }
 
 // checkEnvironments holds the roles and the queue that the user gave to the installation's account and region.
-func (k *karpenter) checkEnvironments(props *KarpenterProps) (problems field.Problems) {
-	home := k.layout.Home
-	if props.NodeRole != nil {
-		problems = append(problems, home.CheckRole("NodeRole", *props.NodeRole.RoleArn())...)
+func (in *installation) checkEnvironments(nodeRole, controllerRole awsiam.IRole, queue awssqs.IQueue) (problems field.Problems) {
+	home := in.layout.Home
+	if nodeRole != nil {
+		problems = append(problems, home.CheckRole("NodeRole", *nodeRole.RoleArn())...)
 	}
-	if props.ControllerRole != nil {
-		problems = append(problems, home.CheckRole("ControllerRole", *props.ControllerRole.RoleArn())...)
+	if controllerRole != nil {
+		problems = append(problems, home.CheckRole("ControllerRole", *controllerRole.RoleArn())...)
 	}
-	if props.InterruptionQueue != nil {
-		problems = append(problems, home.CheckQueue("InterruptionQueue", *props.InterruptionQueue.QueueArn())...)
+	if queue != nil {
+		problems = append(problems, home.CheckQueue("InterruptionQueue", *queue.QueueArn())...)
 	}
-	report.PanicOnErrors(k.layout.Path, problems)
+	report.PanicOnErrors(in.layout.Path, problems)
 	return problems
 }

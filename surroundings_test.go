@@ -118,6 +118,17 @@ func TestARoleThatTheAppDefinesIsHeldToItsJob(t *testing.T) {
 			role.AddManagedPolicy(awsiam.ManagedPolicy_FromManagedPolicyName(s, new("Policy"), new("nodes")))
 			return role
 		}, ""},
+		"policies that name the role": {func(s awscdk.Stack, _ cdkkarpenter.Karpenter) awsiam.IRole {
+			role := roleFor(s, "Role", ec2)
+			role.AttachInlinePolicy(awsiam.NewPolicy(s, new("Worker"), &awsiam.PolicyProps{Statements: allowing("ec2:DescribeInstances")}))
+			awsiam.NewManagedPolicy(siblingOf(s, "Other"), new("Pull"), &awsiam.ManagedPolicyProps{Statements: allowing("ecr:*"), Roles: &[]awsiam.IRole{role}})
+			return role
+		}, ""},
+		"a policy that names another role": {func(s awscdk.Stack, _ cdkkarpenter.Karpenter) awsiam.IRole {
+			roleFor(s, "Builder", ec2).AttachInlinePolicy(awsiam.NewPolicy(s, new("Pull"), &awsiam.PolicyProps{Statements: allowing("ecr:*")}))
+			awsiam.NewManagedPolicy(s, new("Unused"), &awsiam.ManagedPolicyProps{Statements: allowing("ecr:*")})
+			return roleFor(s, "Role", ec2, worker)
+		}, "without AmazonEC2ContainerRegistryPullOnly its nodes"},
 		"a registry by grant": {func(s awscdk.Stack, _ cdkkarpenter.Karpenter) awsiam.IRole {
 			role := roleFor(s, "Role", ec2, worker)
 			role.AddToPolicy(awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{Actions: jsii.Strings("ecr:BatchGetImage"), Resources: jsii.Strings("*")}))
@@ -130,6 +141,10 @@ func TestARoleThatTheAppDefinesIsHeldToItsJob(t *testing.T) {
 			assertWarns(t, stack, tc.want)
 		})
 	}
+}
+
+func allowing(action string) *[]awsiam.PolicyStatement {
+	return &[]awsiam.PolicyStatement{awsiam.NewPolicyStatement(&awsiam.PolicyStatementProps{Actions: jsii.Strings(action), Resources: jsii.Strings("*")})}
 }
 
 // assertWarns checks that the library gives exactly one warning, which has the text, or none for "".
@@ -348,4 +363,62 @@ func TestWrongPropsAreReportedWithThePoolsMistakesAndTheirLines(t *testing.T) {
 	k.AddProvisioner(new("pool"), &cdkkarpenter.ProvisionerSpecs{Limits: &cdkkarpenter.Limits{Cpu: new("lots")}})
 	at := func(below int) string { return fmt.Sprintf(`.* \(surroundings_test.go:%d\)$`, line+below) }
 	assertErrors(t, stack, "Karpenter: Namespace: "+at(1), "Karpenter: HelmTimeout: "+at(1), "pool: Limits.Cpu: "+at(2))
+}
+
+func TestAReferenceNamesARoleOfAnotherAccount(t *testing.T) {
+	stack := platformStack()
+	cdkkarpenter.Karpenter_FromKarpenterAttributes(stack, new("Karpenter"), &cdkkarpenter.KarpenterAttributes{
+		Cluster: importedCluster(stack), Version: new("1.14.1"), NodeRole: namedRole(stack, "nodes"),
+		ControllerRole:  awsiam.Role_FromRoleArn(stack, new("Controller"), new("arn:aws:iam::444455556666:role/controller"), nil),
+		InstanceProfile: awsiam.InstanceProfile_FromInstanceProfileName(stack, new("Profile"), new("nodes")),
+	})
+	assertWarns(t, stack, "ControllerRole: it is in account 444455556666")
+}
+
+func TestASubnetOrAGroupOfAnotherRegionIsNamed(t *testing.T) {
+	stack := platformStack()
+	k := installWithEntries(stack, importedCluster(stack), func(*cdkkarpenter.KarpenterProps) {})
+	far := awsec2.NewVpc(stackIn(awscdk.Stage_Of(stack), "Far", "111122223333", "eu-west-1"), new("Vpc"), nil)
+	k.AddEC2NodeClass(new("subnets"), classWith(func(p *cdkkarpenter.EC2NodeClassProps) { p.Subnets = far.PrivateSubnets() }))
+	k.AddEC2NodeClass(new("groups"), classWith(func(p *cdkkarpenter.EC2NodeClassProps) {
+		p.SecurityGroups = &[]awsec2.ISecurityGroup{awsec2.NewSecurityGroup(far, new("Group"), &awsec2.SecurityGroupProps{Vpc: far})}
+	}))
+	k.AddEC2NodeClass(new("near"), classWith(func(p *cdkkarpenter.EC2NodeClassProps) {
+		p.Subnets = awsec2.NewVpc(stack, new("Near"), nil).PrivateSubnets()
+	}))
+	assert.Len(t, annotations(stack, "warning"), 2)
+	assert.Contains(t, warnings(stack), "Subnets[0]: it is defined in eu-west-1 and the cluster is in us-east-1")
+	assert.Contains(t, warnings(stack), "SecurityGroups[0]: it is defined in eu-west-1")
+}
+
+func TestAnAutoModeClassIsHeldToItsSurroundings(t *testing.T) {
+	type props = cdkkarpenter.AutoModeNodeClassProps
+	const ec2, worker, pull = "ec2.amazonaws.com", "AmazonEKSWorkerNodeMinimalPolicy", "AmazonEC2ContainerRegistryPullOnly"
+	onAutoMode := func(stack awscdk.Stack) cdkkarpenter.AutoMode {
+		return cdkkarpenter.NewAutoMode(stack, new("Auto"), &cdkkarpenter.AutoModeProps{Cluster: importedCluster(stack), BuiltInPools: jsii.Strings("system")})
+	}
+	for want, class := range map[string]func(awscdk.Stack) *props{
+		"":                     func(s awscdk.Stack) *props { return &props{Role: roleFor(s, "Role", ec2, worker, pull)} },
+		"need " + worker + ";": func(s awscdk.Stack) *props { return &props{Role: roleFor(s, "Role", ec2, pull)} },
+		"does not trust ec2.amazonaws": func(s awscdk.Stack) *props {
+			return &props{Role: roleFor(s, "Role", "lambda.amazonaws.com", worker, pull)}
+		},
+		"Role: it is in account 444455556666": func(s awscdk.Stack) *props {
+			return &props{Role: awsiam.Role_FromRoleArn(s, new("Role"), new("arn:aws:iam::444455556666:role/nodes"), nil), GrantNodeAccess: new(true)}
+		},
+		"AssociatePublicIpAddress: Platform/Own/PublicSubnet1 is a public subnet": func(s awscdk.Stack) *props {
+			return &props{Subnets: awsec2.NewVpc(s, new("Own"), nil).PublicSubnets(), AssociatePublicIpAddress: new(false)}
+		},
+	} {
+		t.Run(want, func(t *testing.T) {
+			stack := platformStack()
+			onAutoMode(stack).AddNodeClass(new("nodes"), class(stack))
+			assertWarns(t, stack, want)
+		})
+	}
+	stack := platformStack()
+	auto := onAutoMode(stack)
+	assert.Contains(t, thrown(t, func() {
+		cdkkarpenter.NewAutoModeNodeClass(siblingOf(stack, "Team"), new("nodes"), &props{AutoMode: auto})
+	}), "give both stacks the same Env")
 }

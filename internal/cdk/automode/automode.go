@@ -104,8 +104,17 @@ func (c *Controller) Complete(app cluster.Contents) (needs []constructs.IDependa
 // Render grants what the rendered classes refer to. EKS has its own feature gates.
 func (c *Controller) Render([]string) field.Problems { return c.grant() }
 
-// Check finds nothing, since the controller does not run in the cluster.
-func (*Controller) Check(cluster.Contents) field.Problems { return nil }
+// Check reports the user's roles with which no node can work.
+func (c *Controller) Check(cluster.Contents) field.Problems {
+	seen := map[awsiam.IRole]bool{nil: true}
+	for _, class := range c.classes {
+		if !seen[class.Role] && !c.Roles.Created(class.Role) {
+			class.checkRole()
+		}
+		seen[class.Role] = true
+	}
+	return nil
+}
 
 // waitFor has a class deleted before a resource that its nodes need.
 func waitFor(class *stacks.Object, needed awscdk.CfnResource) {

@@ -1,12 +1,14 @@
 package automode
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nag"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
@@ -45,11 +47,17 @@ func (c *Controller) NodeRole() awsiam.IRole {
 
 // Equip completes a NodeClass with the defaults, and notes its role. It returns that role, or nil if it is unknown.
 func (c *Controller) Equip(o *stacks.Object, given Identity, defaults set.AutoModeDefaults) awsiam.IRole {
+	c.checkEnvironment(o, given.Role)
 	defaults.Role = func() string {
 		if given.Role == nil {
 			given.Role = c.NodeRole()
+			c.checkEnvironment(o, given.Role)
 		}
-		return *given.Role.RoleName()
+		name := *given.Role.RoleName()
+		if problems := c.Roles.Layout.CheckReach(o.Stack, name); problems != nil {
+			report.PanicOnErrors(*cdkx.Node(o.Construct).Path(), problems)
+		}
+		return name
 	}
 	o.CompleteAutoModeClass(defaults)
 	if given.Role != nil && given.Role == c.Default.Role && given.GrantAccess == nil {
@@ -62,6 +70,29 @@ func (c *Controller) Equip(o *stacks.Object, given Identity, defaults set.AutoMo
 	spec := o.AutoModeSpec()
 	c.classes = append(c.classes, class{o, given, spec.Role + spec.InstanceProfile})
 	return given.Role
+}
+
+// checkEnvironment looks at each role once. It panics if the class's stack cannot refer to the role.
+func (c *Controller) checkEnvironment(o *stacks.Object, role awsiam.IRole) {
+	if role == nil || c.Roles.Created(role) || slices.ContainsFunc(c.classes, func(earlier class) bool { return earlier.Role == role }) {
+		return
+	}
+	if problems := o.Stack.CheckRole("spec.role", *role.RoleArn()).Located(o.Locate); problems != nil {
+		report.PanicOnErrors(*cdkx.Node(o.Construct).Path(), problems)
+		o.Problems = append(o.Problems, problems...)
+	}
+}
+
+func (c class) checkRole() {
+	definition := roles.Read(c.Role)
+	if definition == nil {
+		return
+	}
+	c.Problems = append(c.Problems, definition.CheckNodeTrust("spec.role")...)
+	if missing := definition.Lacks(roles.MinimalWorkerPolicy, roles.RegistryPolicy); missing != "" {
+		c.Problems.Warnf(rule.RolePolicies, "spec.role", "this library adds no policy to a node role of your own, and Auto Mode's "+
+			"nodes need %s; attach what is missing", missing)
+	}
 }
 
 func hasPath(role awsiam.IRole) bool {

@@ -1,9 +1,6 @@
 package nodes
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
@@ -40,23 +37,10 @@ func (n *Nodes) checkRole(a *access, controllerRole awsiam.IRole) (problems fiel
 	if definition == nil {
 		return nil
 	}
-	if !definition.Trusts("ec2.") {
-		problems.Warnf(rule.RolePolicies, a.path(), "this node role does not trust ec2.amazonaws.com, so its instances get no "+
-			"credentials and cannot join; give it that principal in AssumedBy")
-	}
-	missing := slices.DeleteFunc([]neededPolicy{
-		{"AmazonEKSWorkerNodePolicy", "AmazonEKSWorkerNode", "ec2"}, {"AmazonEC2ContainerRegistryPullOnly", "AmazonEC2ContainerRegistry", "ecr"},
-	}, func(p neededPolicy) bool { return definition.MayHave(p.family, p.service) })
-	var names []string
-	for _, p := range missing {
-		names = append(names, p.name)
-	}
-	if names != nil {
+	problems = definition.CheckNodeTrust(a.path())
+	if missing := definition.Lacks(roles.WorkerPolicy, roles.RegistryPolicy); missing != "" {
 		problems.Warnf(rule.RolePolicies, a.path(), "this library adds no policy to a node role of your own, and without %s its nodes "+
-			"never become ready; attach what is missing, and AmazonEKS_CNI_Policy unless the aws-node pods have a role", strings.Join(names, " and "))
+			"never become ready; attach what is missing, and AmazonEKS_CNI_Policy unless the aws-node pods have a role", missing)
 	}
 	return problems
 }
-
-// neededPolicy is a managed policy of AWS. Those whose names start with its family do as well.
-type neededPolicy struct{ name, family, service string }

@@ -4,25 +4,71 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 // CheckNetwork holds a class to the cluster, and to the subnets and security groups that the app defines.
 func (all *Objects) CheckNetwork(o *stacks.Object) field.Problems {
-	if o.Kind() != manifest.KindEC2NodeClass || o.Base != nil {
+	if !o.Kind().IsClass() || o.Base != nil {
 		return nil
 	}
-	class, ok := o.FinalModel().(*manifest.EC2NodeClass)
-	if !ok {
-		return nil
+	var problems field.Problems
+	switch class := o.FinalModel().(type) {
+	case *manifest.EC2NodeClass:
+		spec := &class.Spec
+		problems = slices.Concat(
+			all.checkWindows(spec), all.checkPublicSubnets("spec.associatePublicIPAddress", spec.AssociatePublicIPAddress, spec.SubnetSelectorTerms),
+			all.checkSecurityGroups(spec), all.checkRegions(spec.SubnetSelectorTerms, spec.SecurityGroupSelectorTerms),
+		)
+	case *manifest.NodeClass:
+		spec := &class.Spec
+		problems = slices.Concat(
+			all.checkPublicSubnets("spec.advancedNetworking.associatePublicIPAddress", opt.Value(spec.AdvancedNetworking).AssociatePublicIPAddress, spec.SubnetSelectorTerms),
+			all.checkRegions(spec.SubnetSelectorTerms, spec.SecurityGroupSelectorTerms),
+		)
 	}
-	return slices.Concat(all.checkWindows(&class.Spec), all.checkPublicSubnets(&class.Spec), all.checkSecurityGroups(&class.Spec)).Located(o.Locate)
+	return problems.Located(o.Locate)
+}
+
+// checkRegions finds a class's own subnets and groups that the app defines in another region. The CDK passes their ids on.
+func (all *Objects) checkRegions(subnets []manifest.SubnetTerm, groups []manifest.SecurityGroupTerm) (problems field.Problems) {
+	check := func(at field.Path, id string) {
+		if region := all.regionOf(id); region != "" && region != all.Region && problems == nil {
+			problems.Warnf(rule.Environment, at, "it is defined in %s and the cluster is in %s, where Karpenter will not find it; "+
+				"use one of the cluster's VPC", region, all.Region)
+		}
+	}
+	for i, term := range subnets {
+		check(field.Path("spec.subnetSelectorTerms").Index(i), term.ID)
+	}
+	for i, term := range groups {
+		check(field.Path("spec.securityGroupSelectorTerms").Index(i), term.ID)
+	}
+	return problems
+}
+
+// regionOf is "" where either region is unknown, and for the installation's own subnets and groups.
+func (all *Objects) regionOf(id string) string {
+	region, known := all.regions[id]
+	if known || token.InString(all.Region) || slices.Contains(all.network.SubnetIDs, id) || slices.Contains(all.network.SecurityGroupIDs, id) {
+		return region
+	}
+	if defined, ok := cdkx.Referenced(id).(awscdk.CfnResource); ok {
+		if region = *defined.Stack().Region(); token.InString(region) {
+			region = ""
+		}
+	}
+	all.regions[id] = region
+	return region
 }
 
 func (all *Objects) checkWindows(spec *manifest.EC2NodeClassSpec) (problems field.Problems) {
@@ -37,18 +83,17 @@ func (all *Objects) checkWindows(spec *manifest.EC2NodeClassSpec) (problems fiel
 	return problems
 }
 
-func (all *Objects) checkPublicSubnets(spec *manifest.EC2NodeClassSpec) (problems field.Problems) {
-	given := spec.AssociatePublicIPAddress
-	for _, term := range spec.SubnetSelectorTerms {
+func (all *Objects) checkPublicSubnets(at field.Path, given *bool, terms []manifest.SubnetTerm) (problems field.Problems) {
+	for _, term := range terms {
 		subnet := all.zones.subnets[term.ID]
 		switch {
 		case subnet == nil || (given != nil && *given):
 		case given != nil && (isPublic(subnet) || slices.Contains(all.publicSubnetIDs(), term.ID)):
-			problems.Warnf(rule.NodeNetwork, "spec.associatePublicIPAddress", "%s is a public subnet, where a node with no public address cannot "+
+			problems.Warnf(rule.NodeNetwork, at, "%s is a public subnet, where a node with no public address cannot "+
 				"reach the internet or the image registry; use private subnets, or set this to true", *cdkx.Node(subnet).Path())
 			return problems
 		case given == nil && isPublic(subnet) && all.givesNoPublicAddress(subnet):
-			problems.Warnf(rule.NodeNetwork, "spec.associatePublicIPAddress", "%s is a public subnet that gives no public address by default, so a "+
+			problems.Warnf(rule.NodeNetwork, at, "%s is a public subnet that gives no public address by default, so a "+
 				"node there cannot reach the internet or the image registry; use private subnets, or set this to true", *cdkx.Node(subnet).Path())
 			return problems
 		}

@@ -4,11 +4,15 @@ import (
 	"encoding/json"
 	"slices"
 	"strings"
+	"sync"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
 // Definition is what the app says of a role that it defines.
@@ -17,6 +21,8 @@ type Definition struct {
 	trust, inline string
 	// managed are the ARNs of its managed policies, without their deploy-time parts.
 	managed []string
+	// attached returns, as JSON, the policies that name the role. To find them takes a walk through the stage.
+	attached func() string
 }
 
 // Read returns nil for an imported role, and for one whose policies cannot be resolved yet. Call it during synthesis.
@@ -34,7 +40,7 @@ func Read(role awsiam.IRole) *Definition {
 	}
 	trust, _ := json.Marshal(parts["trust"])
 	inline, _ := json.Marshal([]any{parts["inline"], parts["added"]})
-	d := &Definition{trust: string(trust), inline: string(inline)}
+	d := &Definition{trust: string(trust), inline: string(inline), attached: sync.OnceValue(func() string { return attachedTo(resource) })}
 	arns, isList := parts["managed"].([]any)
 	if !isList && parts["managed"] != nil {
 		arns = []any{parts["managed"]}
@@ -45,15 +51,77 @@ func Read(role awsiam.IRole) *Definition {
 	return d
 }
 
+func attachedTo(role awsiam.CfnRole) string {
+	asJSON := func(in awscdk.CfnResource, value any) string {
+		var text []byte
+		_ = cdkx.Attempt(func() { text, _ = json.Marshal(in.Stack().Resolve(value)) }) // the CDK reports what it cannot resolve
+		return string(text)
+	}
+	names := []string{asJSON(role, role.Ref())}
+	if name := asJSON(role, role.RoleName()); name != "null" {
+		names = append(names, name)
+	}
+	var documents strings.Builder
+	add := func(policy awscdk.CfnResource, roles, document any) {
+		named := asJSON(policy, roles)
+		if slices.ContainsFunc(names, func(name string) bool { return strings.Contains(named, name) }) {
+			documents.WriteString(asJSON(policy, document))
+		}
+	}
+	for _, c := range cdkx.Below(awscdk.Stage_Of(role)) {
+		switch policy := c.(type) {
+		case awsiam.CfnManagedPolicy:
+			add(policy, policy.Roles(), policy.PolicyDocument())
+		case awsiam.CfnPolicy:
+			add(policy, policy.Roles(), policy.PolicyDocument())
+		case awsiam.CfnRolePolicy:
+			add(policy, policy.RoleName(), policy.PolicyDocument())
+		}
+	}
+	return documents.String()
+}
+
 // Trusts reports whether the trust policy has a principal or an action whose name starts with this text.
 func (d *Definition) Trusts(name string) bool { return strings.Contains(d.trust, `"`+name) }
 
-// MayHave reports whether the role has a managed policy of AWS whose name starts with this text, or any policy that
-// could stand in for it: one of the user's own, an administrator's, or an inline one with actions of that service.
-func (d *Definition) MayHave(managed, service string) bool {
-	return strings.Contains(d.inline, `"`+service+":") || strings.Contains(d.inline, `"Action":"*"`) ||
-		slices.ContainsFunc(d.managed, func(arn string) bool {
-			_, name, isOfAWS := strings.Cut(arn, ":iam::aws:policy/")
-			return !isOfAWS || strings.HasPrefix(name, managed) || name == "AdministratorAccess" || name == "PowerUserAccess"
-		})
+// mayHave reports whether the role has a managed policy of AWS whose name starts with this text, or any policy that
+// could stand in for it: one of the user's own, an administrator's, or one in the app with actions of that service.
+func (d *Definition) mayHave(managed, service string) bool {
+	hasActions := func(documents string) bool {
+		return strings.Contains(documents, `"`+service+":") || strings.Contains(documents, `"Action":"*"`)
+	}
+	return hasActions(d.inline) || slices.ContainsFunc(d.managed, func(arn string) bool {
+		_, name, isOfAWS := strings.Cut(arn, ":iam::aws:policy/")
+		return !isOfAWS || strings.HasPrefix(name, managed) || name == "AdministratorAccess" || name == "PowerUserAccess"
+	}) || hasActions(d.attached())
+}
+
+// NodePolicy is a managed policy of AWS that nodes need. Those whose names start with its family do as well.
+type NodePolicy struct{ name, family, service string }
+
+// The policies of Karpenter's nodes, of Auto Mode's, and of both.
+var (
+	WorkerPolicy        = NodePolicy{"AmazonEKSWorkerNodePolicy", "AmazonEKSWorkerNode", "ec2"}
+	MinimalWorkerPolicy = NodePolicy{"AmazonEKSWorkerNodeMinimalPolicy", "AmazonEKSWorkerNode", "eks-auth"}
+	RegistryPolicy      = NodePolicy{"AmazonEC2ContainerRegistryPullOnly", "AmazonEC2ContainerRegistry", "ecr"}
+)
+
+// Lacks names the policies for which the role has no stand-in. It is "" if there is none.
+func (d *Definition) Lacks(needed ...NodePolicy) string {
+	var names []string
+	for _, p := range needed {
+		if !d.mayHave(p.family, p.service) {
+			names = append(names, p.name)
+		}
+	}
+	return strings.Join(names, " and ")
+}
+
+// CheckNodeTrust reports a node role that EC2 cannot assume.
+func (d *Definition) CheckNodeTrust(at field.Path) (problems field.Problems) {
+	if !d.Trusts("ec2.") {
+		problems.Warnf(rule.RolePolicies, at, "this node role does not trust ec2.amazonaws.com, so its instances get no "+
+			"credentials and cannot join; give it that principal in AssumedBy")
+	}
+	return problems
 }
