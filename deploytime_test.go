@@ -190,6 +190,12 @@ func TestALiteralDynamicReferenceStaysOneWithAWarning(t *testing.T) {
 	assert.Regexp(t, `(?s)HelmValues\["podAnnotations"\]\["a"\]: CloudFormation takes.*Tags\["written"\]: CloudFormation takes`, warnings(stack))
 }
 
+func TestAnImportedClusterMayBeNamedByADynamicReference(t *testing.T) {
+	stack := newStack()
+	installOn(stack, importedCluster(stack, func(a *awseks.ClusterAttributes) { a.ClusterName = new("{{resolve:ssm:/cluster}}") }))
+	assert.Equal(t, "{{resolve:ssm:/cluster}}", synth(t, stack).HelmValues().Get("settings", "clusterName"))
+}
+
 func TestAnImportedClusterNeedsAName(t *testing.T) {
 	for _, name := range []string{"", "arn:aws:eks:us-east-1:111122223333:cluster/demo", `de"mo`, "${Token[abc]}"} {
 		stack := newStack()

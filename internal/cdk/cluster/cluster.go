@@ -92,9 +92,9 @@ func Read(given Construct, problems *field.Problems) *Cluster {
 
 var clusterName = regexp.MustCompile(`^[0-9A-Za-z][\w-]{0,99}$`)
 
-// isClusterName also passes what a CDK lookup returns in the first synthesis, which is never deployed.
+// isClusterName also passes a dynamic reference, and what a CDK lookup returns in the first synthesis, which is never deployed.
 func isClusterName(name string) bool {
-	return strings.Contains(name, "dummy-value-for-") ||
+	return strings.Contains(name, "{{resolve:") || strings.Contains(name, "dummy-value-for-") ||
 		(clusterName.MatchString(token.Replace(name, func(string) string { return "x" })) && !token.IsList(name) && !cdkx.IsForgedToken(name))
 }
 
