@@ -78,3 +78,21 @@ func TestAParameterIsReportedInsideAFunctionToo(t *testing.T) {
 	assert.Regexp(t, `Tags\["sub"\]: .*default has a quote`, warnings(stack))
 	assert.Regexp(t, `Tags\["lazy"\]: .*default has a quote`, warnings(stack))
 }
+
+func TestAHelmSwitchThatMayBeOtherTextKeepsItsQuotes(t *testing.T) {
+	stack := newStack()
+	d := newDeferring(stack)
+	fails := awscdk.NewCfnCondition(stack, new("Fails"), &awscdk.CfnConditionProps{Expression: awscdk.Fn_ConditionEquals(d.text(0, "a"), "b")})
+	cdkkarpenter.NewKarpenter(stack, new("Karpenter"), &cdkkarpenter.KarpenterProps{
+		Cluster: importedCluster(stack), InstallCrds: new(false), HelmValues: &map[string]any{
+			"hostNetwork":    awscdk.Fn_ConditionIf(fails.LogicalId(), "true", "").ToString(),
+			"serviceMonitor": map[string]any{"enabled": awscdk.NewCfnParameter(stack, new("Monitor"), &awscdk.CfnParameterProps{Default: ""}).Value()},
+			"serviceAccount": map[string]any{"create": awscdk.NewCfnDynamicReference(awscdk.CfnDynamicReferenceService_SSM, new("/create")).ToString()},
+		},
+	})
+	chart := d.deployed(t, "Values")[0].(map[string]any)
+	assert.Equal(t, "", chart["hostNetwork"])
+	assert.IsType(t, "", values.Get(chart, "serviceMonitor", "enabled"))
+	assert.Regexp(t, `\["enabled"\]: this parameter's default is ""`, warnings(stack))
+	assert.Regexp(t, `\["create"\]: a dynamic reference is passed as text`, warnings(stack))
+}

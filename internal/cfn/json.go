@@ -69,6 +69,20 @@ func typedChoice(v any) []any {
 	return nil
 }
 
+// LiteralBranches returns the literals that an Fn::If can yield, with nil for AWS::NoValue.
+func LiteralBranches(v any) []any {
+	function, arg := asCall(v)
+	switch args, _ := arg.([]any); {
+	case function == "Fn::If" && len(args) == 3:
+		return append(LiteralBranches(args[1]), LiteralBranches(args[2])...)
+	case function == "Ref" && arg == "AWS::NoValue":
+		return []any{nil}
+	case function != "":
+		return nil
+	}
+	return []any{v}
+}
+
 // SplicedRefs returns the names that a value refers to, where their text becomes part of its result as it is.
 func SplicedRefs(v any) (names []string) {
 	switch function, arg := asCall(v); function {

@@ -59,8 +59,12 @@ func (r *Resolver) lookUp(encoded any) *meaning {
 	m := &meaning{}
 	m.err = cdkx.Attempt(func() { m.value = r.stack.Resolve(encoded) })
 	if call, _ := m.value.(map[string]any); call["Ref"] != nil && !strings.HasPrefix(fmt.Sprint(call["Ref"]), "AWS::") {
-		placeholder, _ := encoded.(string)
-		m.parameterDefault = defaultOf(cdkx.Referenced(placeholder))
+		switch encoded := encoded.(type) {
+		case string:
+			m.parameterDefault = defaultOf(cdkx.Referenced(encoded))
+		case awscdk.IResolvable:
+			m.parameterDefault = defaultOf(cdkx.Referenced(*awscdk.Token_AsString(encoded, nil)))
+		}
 	}
 	r.known[encoded] = m
 	return m
