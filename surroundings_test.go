@@ -10,6 +10,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 	"github.com/aws/constructs-go/constructs/v10"
 	"github.com/aws/jsii-runtime-go"
@@ -375,7 +376,7 @@ func TestAReferenceNamesARoleOfAnotherAccount(t *testing.T) {
 	assertWarns(t, stack, "ControllerRole: it is in account 444455556666")
 }
 
-func TestASubnetOrAGroupOfAnotherRegionIsNamed(t *testing.T) {
+func TestASubnetAGroupOrAKeyOfAnotherRegionIsNamed(t *testing.T) {
 	stack := platformStack()
 	k := installWithEntries(stack, importedCluster(stack), func(*cdkkarpenter.KarpenterProps) {})
 	far := awsec2.NewVpc(stackIn(awscdk.Stage_Of(stack), "Far", "111122223333", "eu-west-1"), new("Vpc"), nil)
@@ -386,9 +387,14 @@ func TestASubnetOrAGroupOfAnotherRegionIsNamed(t *testing.T) {
 	k.AddEC2NodeClass(new("near"), classWith(func(p *cdkkarpenter.EC2NodeClassProps) {
 		p.Subnets = awsec2.NewVpc(stack, new("Near"), nil).PrivateSubnets()
 	}))
-	assert.Len(t, annotations(stack, "warning"), 2)
-	assert.Contains(t, warnings(stack), "Subnets[0]: it is defined in eu-west-1 and the cluster is in us-east-1")
-	assert.Contains(t, warnings(stack), "SecurityGroups[0]: it is defined in eu-west-1")
+	k.AddEC2NodeClass(new("key"), classWith(func(p *cdkkarpenter.EC2NodeClassProps) {
+		key := awskms.Key_FromKeyArn(stack, new("Key"), new("arn:aws:kms:eu-west-1:111122223333:key/1234abcd-12ab-34cd-56ef-1234567890ab"))
+		p.BlockDevices = &[]*cdkkarpenter.BlockDevice{{DeviceName: new("/dev/xvda"), VolumeSize: awscdk.Size_Gibibytes(new(20.0)), KmsKey: key}}
+	}))
+	assert.Len(t, annotations(stack, "warning"), 3)
+	assert.Contains(t, warnings(stack), "Subnets[0]: it is in eu-west-1, and nodes can use only what is in the cluster's region, us-east-1")
+	assert.Contains(t, warnings(stack), "SecurityGroups[0]: it is in eu-west-1")
+	assert.Contains(t, warnings(stack), "BlockDevices[0].KmsKey: it is in eu-west-1")
 }
 
 func TestAnAutoModeClassIsHeldToItsSurroundings(t *testing.T) {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
@@ -13,7 +12,6 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 // CheckNetwork holds a class to the cluster, and to the subnets and security groups that the app defines.
@@ -29,46 +27,18 @@ func (all *Objects) CheckNetwork(o *stacks.Object) field.Problems {
 			all.checkWindows(spec), all.checkPublicSubnets("spec.associatePublicIPAddress", spec.AssociatePublicIPAddress, spec.SubnetSelectorTerms),
 			all.checkSecurityGroups(spec), all.checkRegions(spec.SubnetSelectorTerms, spec.SecurityGroupSelectorTerms),
 		)
+		for i, device := range spec.BlockDeviceMappings {
+			problems = append(problems, all.checkRegion(field.Path("spec.blockDeviceMappings").Index(i)+".ebs.kmsKeyID", opt.Value(device.EBS).KMSKeyID)...)
+		}
 	case *manifest.NodeClass:
 		spec := &class.Spec
 		problems = slices.Concat(
 			all.checkPublicSubnets("spec.advancedNetworking.associatePublicIPAddress", opt.Value(spec.AdvancedNetworking).AssociatePublicIPAddress, spec.SubnetSelectorTerms),
 			all.checkRegions(spec.SubnetSelectorTerms, spec.SecurityGroupSelectorTerms),
+			all.checkRegion("spec.ephemeralStorage.kmsKeyID", opt.Value(spec.EphemeralStorage).KMSKeyID),
 		)
 	}
 	return problems.Located(o.Locate)
-}
-
-// checkRegions finds a class's own subnets and groups that the app defines in another region. The CDK passes their ids on.
-func (all *Objects) checkRegions(subnets []manifest.SubnetTerm, groups []manifest.SecurityGroupTerm) (problems field.Problems) {
-	check := func(at field.Path, id string) {
-		if region := all.regionOf(id); region != "" && region != all.Region && problems == nil {
-			problems.Warnf(rule.Environment, at, "it is defined in %s and the cluster is in %s, where Karpenter will not find it; "+
-				"use one of the cluster's VPC", region, all.Region)
-		}
-	}
-	for i, term := range subnets {
-		check(field.Path("spec.subnetSelectorTerms").Index(i), term.ID)
-	}
-	for i, term := range groups {
-		check(field.Path("spec.securityGroupSelectorTerms").Index(i), term.ID)
-	}
-	return problems
-}
-
-// regionOf is "" where either region is unknown, and for the installation's own subnets and groups.
-func (all *Objects) regionOf(id string) string {
-	region, known := all.regions[id]
-	if known || token.InString(all.Region) || slices.Contains(all.network.SubnetIDs, id) || slices.Contains(all.network.SecurityGroupIDs, id) {
-		return region
-	}
-	if defined, ok := cdkx.Referenced(id).(awscdk.CfnResource); ok {
-		if region = *defined.Stack().Region(); token.InString(region) {
-			region = ""
-		}
-	}
-	all.regions[id] = region
-	return region
 }
 
 func (all *Objects) checkWindows(spec *manifest.EC2NodeClassSpec) (problems field.Problems) {

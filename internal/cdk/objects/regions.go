@@ -1,0 +1,49 @@
+package objects
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-cdk-go/awscdk/v2"
+
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+)
+
+// checkRegions reports the first of a class's subnets and groups that is in another region.
+func (all *Objects) checkRegions(subnets []manifest.SubnetTerm, groups []manifest.SecurityGroupTerm) (problems field.Problems) {
+	for i, term := range subnets {
+		problems = append(problems, all.checkRegion(field.Path("spec.subnetSelectorTerms").Index(i), term.ID)...)
+	}
+	for i, term := range groups {
+		problems = append(problems, all.checkRegion(field.Path("spec.securityGroupSelectorTerms").Index(i), term.ID)...)
+	}
+	return problems[:min(1, len(problems))]
+}
+
+// checkRegion takes an id or an ARN. The CDK passes one from another region on without a word.
+func (all *Objects) checkRegion(at field.Path, id string) (problems field.Problems) {
+	if token.InString(all.Region) || slices.Contains(all.network.SubnetIDs, id) || slices.Contains(all.network.SecurityGroupIDs, id) {
+		return nil
+	}
+	if _, known := all.regions[id]; !known {
+		all.regions[id] = regionOf(id)
+	}
+	if region := all.regions[id]; region != "" && !token.InString(region) && region != all.Region {
+		problems.Warnf(rule.Environment, at, "it is in %s, and nodes can use only what is in the cluster's region, %s", region, all.Region)
+	}
+	return problems
+}
+
+func regionOf(id string) string {
+	if defined, ok := cdkx.Referenced(id).(awscdk.CfnResource); ok {
+		return *defined.Stack().Region()
+	}
+	if parts := strings.Split(id, ":"); len(parts) > 3 && parts[0] == "arn" {
+		return parts[3]
+	}
+	return ""
+}
