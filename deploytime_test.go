@@ -256,3 +256,28 @@ func TestAPathThatAnAspectGivesANodeRoleStaysOutOfAwsAuth(t *testing.T) {
 		})
 	}
 }
+
+func TestTheUsersOwnOverrideOfAManifestStays(t *testing.T) {
+	stack, k := install()
+	d := newDeferring(stack)
+	pool := k.AddNodePool(new("pool"), &cdkkarpenter.NodePoolProps{ExternalNodeClass: new("shared"), Labels: texts("team", d.text(0, "web"))})
+	pool.MergeSpec(&map[string]any{"weight": 5})
+	pool.Node().DefaultChild().(awscdk.CfnResource).AddPropertyOverride(new("Manifest"), `["own"]`)
+	assert.Equal(t, []any{[]any{"own"}}, d.deployed(t, "Manifest"))
+}
+
+func TestAMistakeBesideALazyValueIsReportedOnce(t *testing.T) {
+	stack, k := install()
+	k.AddNodePool(new("pool"), &cdkkarpenter.NodePoolProps{
+		ExternalNodeClass: new("shared"), Weight: new(500.0),
+		Budgets: &[]*cdkkarpenter.Budget{{Schedule: new("@daily"), Duration: seconds(newDeferring(stack).number(3, 3600))}},
+	})
+	assertErrors(t, stack, `Weight: got 500`, `Budgets\[0\].Duration: got a deploy-time number of seconds`)
+}
+
+func TestARoleNameInYamlThatLooksLikeATokenIsRefusedByField(t *testing.T) {
+	stack, k := install()
+	k.AddYaml(new(`{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: nodes}, spec: {role: "${ROLE}"}}`),
+		&cdkkarpenter.YamlOptions{Values: texts("ROLE", "${Token[abc]}")})
+	assertErrors(t, stack, `spec.role: the text has Token\[abc\]`)
+}

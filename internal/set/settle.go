@@ -26,12 +26,12 @@ type settled struct {
 	changed bool
 }
 
-// Settle fixes the document, until the entry changes again.
-func (e *Entry) Settle(with Settler) {
+// Settle fixes the document, until the entry changes again. It is not ok if a value has an error, which Check reports.
+func (e *Entry) Settle(with Settler) (changed, ok bool) {
 	e.settled = nil
 	written, err := e.Document()
 	if err != nil {
-		return
+		return false, false
 	}
 	document, _ := e.unmergedDocument()
 	document, problems := with.Settle("", document, true)
@@ -40,6 +40,7 @@ func (e *Entry) Settle(with Settler) {
 		document, problems = values.Merge(document, map[string]any{"spec": merged}), append(problems, more...)
 	}
 	e.settled = &settled{document, problems, !reflect.DeepEqual(document, written)}
+	return e.settled.changed, len(problems.Only(field.Error)) == 0
 }
 
 // FinalModel is the model of the document, after MergeSpec and Settle, but for fields that the model lacks.
@@ -72,7 +73,7 @@ func (e *Entry) judge(written, final field.Problems) field.Problems {
 	isError := func(p field.Problem) bool { return p.Severity == field.Error }
 	problems := written.Only(field.Error).Outside(e.replaced...)
 	if e.hasSettledValues() && !e.IsMerged() && !slices.ContainsFunc(e.settled.problems, isError) {
-		problems = append(problems, rule.SoftenNewErrors(final.Only(field.Error), problems)...)
+		problems = append(problems, rule.SoftenNewErrors(final.Only(field.Error).Outside(pathsOf(problems)...), nil)...)
 	}
 	for _, p := range slices.DeleteFunc(slices.Clone(final), isError) {
 		if e.isFromMergeSpec(p.Path) {

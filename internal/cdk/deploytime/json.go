@@ -16,7 +16,7 @@ import (
 // The CDK's encoder does the work wherever it can. But it escapes all literal text inside a token, even the text that
 // Fn::Base64 encodes, so that a script would decode to one line. The strings that have such a token are written here.
 func (r *Resolver) JSON(v any) string {
-	if !r.isSpoiledByEscaping(v) {
+	if !r.IsSpoiledByEscaping(v) {
 		return *r.stack.ToJsonString(v, nil)
 	}
 	var parts []string
@@ -37,8 +37,8 @@ func (r *Resolver) JSON(v any) string {
 	return `"` + token.Replace(cfn.EscapeText(v.(string)), escapedToken) + `"`
 }
 
-// isSpoiledByEscaping knows only the tokens that Settle has looked up, which are all of the user's.
-func (r *Resolver) isSpoiledByEscaping(v any) (spoiled bool) {
+// IsSpoiledByEscaping reports whether the CDK's encoder would change the meaning of a token that Settle has looked up.
+func (r *Resolver) IsSpoiledByEscaping(v any) (spoiled bool) {
 	switch v := v.(type) {
 	case string:
 		token.Replace(v, func(placeholder string) string {
@@ -47,9 +47,9 @@ func (r *Resolver) isSpoiledByEscaping(v any) (spoiled bool) {
 			return placeholder
 		})
 	case []any:
-		return slices.ContainsFunc(v, r.isSpoiledByEscaping)
+		return slices.ContainsFunc(v, r.IsSpoiledByEscaping)
 	case map[string]any:
-		return slices.ContainsFunc(slices.Collect(maps.Values(v)), r.isSpoiledByEscaping)
+		return slices.ContainsFunc(slices.Collect(maps.Values(v)), r.IsSpoiledByEscaping)
 	}
 	return spoiled
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
@@ -65,6 +66,9 @@ func (n *Nodes) namedRoleArn(class *stacks.Object) string {
 		class.Problems.Warnf(rule.ProfileRole, "spec.instanceProfile", "the controller cannot pass the role in profile %q, and so "+
 			"launches nothing, until you name that role in YamlOptions.NodeRoles", spec.InstanceProfile)
 		return ""
+	}
+	if cdkx.IsForgedToken(spec.Role) {
+		return "" // the class's own checks report it
 	}
 	// An adopted role has access, unless that is a mapping in the aws-auth that this app overwrites.
 	if !class.Lifecycle.Adopt || n.Cluster.UsesAwsAuth() || n.Cluster.WritesAwsAuth() {

@@ -41,8 +41,8 @@ type Objects struct {
 	patterns map[patternKey]cdkx.Pattern
 	userData map[*set.Entry]awsec2.UserData
 	sizes    map[*stacks.Object]size
-	// stale has the objects whose resource waits for Render to give it the manifest.
-	stale     map[*stacks.Object]bool
+	// unsettled has the objects with deploy-time values other than the usual ids.
+	unsettled map[*stacks.Object]bool
 	resolvers map[*stacks.Stack]*deploytime.Resolver
 	// These spare CheckNetwork a second look at a subnet or a group.
 	publicSubnetIDs      func() []string
@@ -58,7 +58,7 @@ func New(layout *stacks.Layout, network cluster.Network) *Objects {
 	all := &Objects{
 		Layout: layout, network: network, byEntry: map[*set.Entry]*stacks.Object{}, childIDs: map[string]bool{},
 		patterns: map[patternKey]cdkx.Pattern{}, userData: map[*set.Entry]awsec2.UserData{}, sizes: map[*stacks.Object]size{},
-		stale: map[*stacks.Object]bool{}, resolvers: map[*stacks.Stack]*deploytime.Resolver{},
+		unsettled: map[*stacks.Object]bool{}, resolvers: map[*stacks.Stack]*deploytime.Resolver{},
 		tags:            map[*stacks.Object]awscdk.TagManager{},
 		publicSubnetIDs: sync.OnceValue(network.PublicSubnetIDs), withoutPublicAddress: map[awsec2.ISubnet]bool{}, clusterTags: map[string]*bool{},
 		regions: map[string]string{},
@@ -148,8 +148,8 @@ func (all *Objects) Render() {
 	}
 	all.rendered = true
 	for _, o := range all.List {
-		if all.stale[o] {
-			all.update(o)
+		if !all.settle(o) {
+			o.DropResource()
 		}
 	}
 }

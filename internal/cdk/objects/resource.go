@@ -20,12 +20,9 @@ func (all *Objects) Emit(o *stacks.Object) {
 	if all.Set.Find(o.Kind(), o.FullName()) != o.Entry {
 		return // it repeats a name, and would repeat a logical id
 	}
-	text, isFinal, ok := all.encode(o)
+	text, ok := all.manifest(o)
 	if !ok {
 		return
-	}
-	if !isFinal {
-		text, all.stale[o] = "[]", true
 	}
 	o.Resource = awscdk.NewCfnResource(o.Construct, new(resourceID), all.patternFor(o).With("Manifest", text))
 	all.Pin(o.Resource, stacks.KubernetesObject(o.Kind(), o.FullName()))
@@ -51,23 +48,28 @@ func (all *Objects) patternFor(o *stacks.Object) cdkx.Pattern {
 	return pattern
 }
 
-// update has the manifest rendered again after a change. Until Render, that can wait.
+// update renders the manifest again after a change.
 func (all *Objects) update(o *stacks.Object) {
-	if !all.rendered {
-		all.stale[o] = true
-		return
+	if text, ok := all.manifest(o); ok && o.Resource != nil {
+		o.Resource.AddPropertyOverride(new("Manifest"), text)
+		if all.rendered {
+			all.settle(o)
+		}
 	}
-	text, isFinal, ok := all.encode(o)
-	if !ok || o.Resource == nil {
-		return
-	}
-	if !isFinal {
-		text = all.settle(o)
-	}
-	o.Resource.AddPropertyOverride(new("Manifest"), text)
 }
 
-// encode returns the JSON list that the kubectl handler applies. It is not final if it needs the CDK's help.
+// manifest returns the JSON list that the kubectl handler applies.
+func (all *Objects) manifest(o *stacks.Object) (text string, ok bool) {
+	text, isFinal, ok := all.encode(o)
+	if all.unsettled[o] = ok && !isFinal; all.unsettled[o] {
+		// The CDK's own encoder is slow, but it knows which deploy-time values to quote.
+		document, _ := o.Document()
+		text = *o.Stack.ToJsonString([]any{document}, nil)
+	}
+	return text, ok
+}
+
+// encode writes the manifest in Go. The text is not final if it needs the CDK's help.
 func (all *Objects) encode(o *stacks.Object) (text string, isFinal, ok bool) {
 	document, err := o.Document()
 	if err != nil {
@@ -82,19 +84,26 @@ func (all *Objects) encode(o *stacks.Object) (text string, isFinal, ok bool) {
 	return text, err == nil && !o.IsMerged() && !deploytime.NeedsSettling(all.withoutIDs(o, text)), true
 }
 
-// settle returns the manifest of an object that has deploy-time values.
-func (all *Objects) settle(o *stacks.Object) string {
+// settle checks an object's deploy-time values, and corrects its manifest where the CDK would write them wrongly.
+// It reports whether the CDK can write them at all.
+func (all *Objects) settle(o *stacks.Object) (ok bool) {
+	if !all.unsettled[o] || o.Resource == nil {
+		return true
+	}
 	resolver := all.resolvers[o.Stack]
 	if resolver == nil {
 		resolver = deploytime.NewResolver(o.Stack.Stack)
 		all.resolvers[o.Stack] = resolver
 	}
-	o.Settle(resolver)
+	changed, ok := o.Settle(resolver)
 	text, _, _ := all.encode(o)
 	all.sizes[o] = sizeInTemplate(text, resolver)
 	document, _ := o.Document()
 	checkUserDataSize(o, document, resolver)
-	return resolver.JSON([]any{document})
+	if changed || resolver.IsSpoiledByEscaping(document) {
+		o.Resource.AddPropertyOverride(new("Manifest"), resolver.JSON([]any{document}))
+	}
+	return ok
 }
 
 // withoutIDs removes the deploy-time values that every class has, and that need no escaping.

@@ -112,9 +112,7 @@ func followBase(variant, base *stacks.Object) {
 	}
 	variant.Problems.Errorf(rule.DeleteOrder, "", "this class holds a pool's kubelet settings and copies class %q, but that one is in %s, "+
 		"which depends on this stack; use YamlOptions.Scope to put the pool there, or in a later stack", base.Name(), base.Stack.Path)
-	// Its manifest may refer to that stack too, on which the CDK would fail before it shows the error.
-	cdkx.Node(variant.Construct).TryRemoveChild(cdkx.Node(variant.Resource).Id())
-	variant.Resource = nil
+	variant.DropResource() // its manifest may refer to that stack too
 }
 
 func followClass(pool, class *stacks.Object) {

@@ -36,5 +36,11 @@ func (o *Object) FinalLifecycle() Lifecycle {
 	return final
 }
 
+// DropResource is for an object with an error. The CDK would fail on its manifest before it shows that error.
+func (o *Object) DropResource() {
+	o.Construct.Node().TryRemoveChild(o.Resource.Node().Id())
+	o.Resource = nil
+}
+
 // Needs says, for each object, which resources must be created before it and deleted after it.
 type Needs map[*Object][]awscdk.CfnResource
