@@ -110,7 +110,7 @@ func NewAutoMode(scope constructs.Construct, id *string, props *AutoModeProps) A
 	report.PanicOnErrors(path, a.problems)
 
 	constructs.NewConstruct_Override(a, scope, id)
-	a.settle(a, path, on, p.PermissionsBoundary)
+	a.makeParts(a, path, on, p.PermissionsBoundary)
 	a.eks = &automode.Controller{Facts: facts, Roles: a.roles, Network: a.network, Default: automode.Identity{Role: p.NodeRole, GrantAccess: p.GrantNodeAccess}}
 	a.controller, a.objects.Set.BuiltIn = a.eks, facts.BuiltIn
 	a.applyStandards(p.Standards)

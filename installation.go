@@ -66,8 +66,8 @@ func pathOf(constructor string, scope constructs.Construct, id *string) string {
 	return path.Join(*cdkx.Node(scope).Path(), *id)
 }
 
-// settle finds the stacks of the construct that embeds the installation, and makes the parts that every kind has.
-func (in *installation) settle(self constructs.Construct, path string, on *cluster.Cluster, boundary awsiam.IManagedPolicy) {
+// makeParts finds the stacks of the construct that embeds the installation, and makes the parts that every kind has.
+func (in *installation) makeParts(self constructs.Construct, path string, on *cluster.Cluster, boundary awsiam.IManagedPolicy) {
 	in.layout, in.call = stacks.NewLayout(self, path, on), report.Caller()
 	if !token.InString(in.layout.Region) {
 		in.target.Region = in.layout.Region

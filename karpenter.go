@@ -97,7 +97,7 @@ func NewKarpenter(scope constructs.Construct, id *string, props *KarpenterProps)
 		ownCapacity: props.ControllerCapacity != "", onFargate: s.OnFargate,
 	}}
 	constructs.NewConstruct_Override(k, scope, id)
-	k.settle(k, path, s.cluster, props.PermissionsBoundary)
+	k.makeParts(k, path, s.cluster, props.PermissionsBoundary)
 	k.problems = slices.Concat(k.problems, problems, k.checkEnvironments(props.NodeRole, props.ControllerRole, props.InterruptionQueue))
 	k.objects.Set.HelmValues, k.objects.WindowsIsSetUp = s.Helm.Values, props.WindowsSupport != nil
 	s.Layout, s.Roles, s.Target = k.layout, k.roles, k.target

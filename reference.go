@@ -173,7 +173,7 @@ func (r *referenceTo) read(on *cluster.Cluster, a KarpenterAttributes, path stri
 }
 
 func (r *referenceTo) connect(on *cluster.Cluster, a KarpenterAttributes, path string) {
-	r.settle(r, path, on, a.PermissionsBoundary)
+	r.makeParts(r, path, on, a.PermissionsBoundary)
 	r.problems = append(r.problems, r.checkEnvironments(a.NodeRole, a.ControllerRole, nil)...)
 	r.nodes.UseDefaultRole(a.NodeRole, a.InstanceProfile)
 	r.applyStandards(a.Standards)
