@@ -10,6 +10,7 @@ import (
 	"github.com/aws/jsii-runtime-go"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
 // Attempt returns as an error what the CDK throws, as it does for an attribute that an import was not given.
@@ -59,22 +60,11 @@ func AnyList(ids []string) *[]any {
 }
 
 // WithNulls marks each nil in plain values, which jsii would drop, as a JSON null.
-func WithNulls(value any) any {
-	switch typed := value.(type) {
-	case nil:
-		return awscdk.JsonNull_INSTANCE()
-	case map[string]any:
-		marked := make(map[string]any, len(typed))
-		for key, element := range typed {
-			marked[key] = WithNulls(element)
+func WithNulls(plain any) any {
+	return values.MapLeaves(plain, func(leaf any) any {
+		if leaf == nil {
+			return awscdk.JsonNull_INSTANCE()
 		}
-		return marked
-	case []any:
-		marked := make([]any, len(typed))
-		for i, element := range typed {
-			marked[i] = WithNulls(element)
-		}
-		return marked
-	}
-	return value
+		return leaf
+	})
 }
