@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
@@ -153,7 +152,7 @@ func (s *settings) readIdentity(problems *field.Problems) {
 func (s *settings) checkFargateSubnets(problems *field.Problems) {
 	public := s.Network.PublicSubnetIDs()
 	for i, subnet := range s.Network.Subnets {
-		if _, isPublic := subnet.(awsec2.PublicSubnet); isPublic || slices.Contains(public, s.Network.SubnetIDs[i]) {
+		if cluster.IsPublicSubnet(subnet) || slices.Contains(public, s.Network.SubnetIDs[i]) {
 			problems.Errorf(rule.ControllerCapacity, "Subnets", "%s is public, and the controller's Fargate profile takes only private subnets; "+
 				"give private ones here, and the public ones to the classes that need them", *cdkx.Node(subnet).Path())
 			return

@@ -1,7 +1,5 @@
 package policy
 
-import "strings"
-
 // AutoModeDocument returns what the cluster's role needs for the keys of Auto Mode's classes and, if hasTags is set,
 // for their tags. The statements are those of the EKS user guide.
 func (g *Grants) AutoModeDocument(hasTags bool) Document {
@@ -23,8 +21,8 @@ func (g *Grants) AutoModeDocument(hasTags bool) Document {
 		use(g.keys)
 	}
 	for _, arn := range g.aliases {
-		owner, name, _ := strings.Cut(arn, ":alias/")
-		use([]string{owner + ":key/*"}, clause{"ForAnyValue:StringEquals", "kms:ResourceAliases", []string{"alias/" + name}})
+		keys, hasAlias := byAlias(arn)
+		use([]string{keys}, hasAlias)
 	}
 	return Document{Name: "Grants", Statements: statements}
 }

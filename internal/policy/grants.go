@@ -89,15 +89,20 @@ func (g *Grants) Document(in Account) Document {
 	if len(g.keys) > 0 {
 		statements = append(statements, useKey().on(g.keys...))
 	}
-	// IAM matches a key by its own ARN, never by an alias's.
 	for _, arn := range g.aliases {
-		owner, name, _ := strings.Cut(arn, ":alias/")
-		statements = append(statements, useKey().on(owner+":key/*").when(clause{"ForAnyValue:StringEquals", "kms:ResourceAliases", []string{"alias/" + name}}))
+		keys, hasAlias := byAlias(arn)
+		statements = append(statements, useKey().on(keys).when(hasAlias))
 	}
 	if len(g.parameters) > 0 {
 		statements = append(statements, allowing("", "ssm:GetParameter").on(g.parameters...))
 	}
 	return Document{Name: "Grants", Statements: statements}
+}
+
+// byAlias returns the resource and the condition for an alias's key. IAM matches a key by its own ARN, never by an alias's.
+func byAlias(arn string) (keys string, hasAlias clause) {
+	owner, name, _ := strings.Cut(arn, ":alias/")
+	return owner + ":key/*", clause{"ForAnyValue:StringEquals", "kms:ResourceAliases", []string{"alias/" + name}}
 }
 
 func passedToEC2() clause {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nag"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
@@ -54,9 +53,7 @@ func (c *Controller) Equip(o *stacks.Object, given Identity, defaults set.AutoMo
 			c.checkEnvironment(o, given.Role)
 		}
 		name := *given.Role.RoleName()
-		if problems := c.Roles.Layout.CheckReach(o.Stack, name); problems != nil {
-			report.PanicOnErrors(*cdkx.Node(o.Construct).Path(), problems)
-		}
+		c.Roles.Layout.MustReach(o, name)
 		return name
 	}
 	o.CompleteAutoModeClass(defaults)
@@ -72,14 +69,10 @@ func (c *Controller) Equip(o *stacks.Object, given Identity, defaults set.AutoMo
 	return given.Role
 }
 
-// checkEnvironment looks at each role once. It panics if the class's stack cannot refer to the role.
+// checkEnvironment looks at each role of the user's once.
 func (c *Controller) checkEnvironment(o *stacks.Object, role awsiam.IRole) {
-	if role == nil || c.Roles.Created(role) || slices.ContainsFunc(c.classes, func(earlier class) bool { return earlier.Role == role }) {
-		return
-	}
-	if problems := o.Stack.CheckRole("spec.role", *role.RoleArn()).Located(o.Locate); problems != nil {
-		report.PanicOnErrors(*cdkx.Node(o.Construct).Path(), problems)
-		o.Problems = append(o.Problems, problems...)
+	if role != nil && !c.Roles.Created(role) && !slices.ContainsFunc(c.classes, func(earlier class) bool { return earlier.Role == role }) {
+		o.CheckOwnRole(*role.RoleArn())
 	}
 }
 

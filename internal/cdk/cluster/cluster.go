@@ -158,3 +158,9 @@ func (n Network) PublicSubnetIDs() (ids []string) {
 	}
 	return ids
 }
+
+// IsPublicSubnet knows only the subnets that the app defines, and costs no round trip.
+func IsPublicSubnet(subnet awsec2.ISubnet) bool {
+	_, ok := subnet.(awsec2.PublicSubnet)
+	return ok
+}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
@@ -90,7 +89,7 @@ type profileKey struct {
 func (n *Nodes) profileFor(class *stacks.Object, role awsiam.IRole) string {
 	key := profileKey{class.Stack, n.nameOf(role)}
 	if key.role == stacks.NodeRole {
-		n.mustReach(class, n.profileName)
+		n.MustReach(class, n.profileName)
 		return n.profileName
 	}
 	profile := n.profiles[key]
@@ -105,21 +104,10 @@ func (n *Nodes) profileFor(class *stacks.Object, role awsiam.IRole) string {
 	return *profile.Ref()
 }
 
-// mustReach panics if the class's stack cannot refer to a value of the installation's.
-func (n *Nodes) mustReach(class *stacks.Object, value string) {
-	if problems := n.CheckReach(class.Stack, value); problems != nil {
-		report.PanicOnErrors(*class.Construct.Node().Path(), problems)
-	}
-}
-
-// checkEnvironment looks at each role of the user's once. It panics if the class's stack cannot refer to the role.
+// checkEnvironment looks at each role of the user's once.
 func (n *Nodes) checkEnvironment(class *stacks.Object, role awsiam.IRole) {
-	if role == nil || role == n.Role || n.seenRoles[role] {
-		return
-	}
-	n.seenRoles[role] = true
-	if problems := class.Stack.CheckRole("spec.role", n.arnOf(role)).Located(class.Locate); problems != nil {
-		report.PanicOnErrors(*class.Construct.Node().Path(), problems)
-		class.Problems = append(class.Problems, problems...)
+	if role != nil && role != n.Role && !n.seenRoles[role] {
+		n.seenRoles[role] = true
+		class.CheckOwnRole(n.arnOf(role))
 	}
 }

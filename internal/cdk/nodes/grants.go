@@ -25,7 +25,7 @@ func (n *Nodes) grant(class *stacks.Object, roleArn string, controllerRole awsia
 	}
 	g := n.grants[class.Stack]
 	if g == nil {
-		n.mustReach(class, *controllerRole.RoleName())
+		n.MustReach(class, *controllerRole.RoleName())
 		g = &stackGrants{Grants: needed}
 		g.resource = awsiam.NewCfnPolicy(n.SharedScope(class.Stack), new("Grants"), &awsiam.CfnPolicyProps{
 			PolicyName:     new(n.LogicalID(stacks.Grants.For(class.Stack.DeployedName))), // unique among the role's policies

@@ -7,6 +7,7 @@ import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
@@ -58,23 +59,17 @@ func (all *Objects) checkPublicSubnets(at field.Path, given *bool, terms []manif
 		subnet := all.zones.subnets[term.ID]
 		switch {
 		case subnet == nil || (given != nil && *given):
-		case given != nil && (isPublic(subnet) || slices.Contains(all.publicSubnetIDs(), term.ID)):
+		case given != nil && (cluster.IsPublicSubnet(subnet) || slices.Contains(all.publicSubnetIDs(), term.ID)):
 			problems.Warnf(rule.NodeNetwork, at, "%s is a public subnet, where a node with no public address cannot "+
 				"reach the internet or the image registry; use private subnets, or set this to true", *cdkx.Node(subnet).Path())
 			return problems
-		case given == nil && isPublic(subnet) && all.givesNoPublicAddress(subnet):
+		case given == nil && cluster.IsPublicSubnet(subnet) && all.givesNoPublicAddress(subnet):
 			problems.Warnf(rule.NodeNetwork, at, "%s is a public subnet that gives no public address by default, so a "+
 				"node there cannot reach the internet or the image registry; use private subnets, or set this to true", *cdkx.Node(subnet).Path())
 			return problems
 		}
 	}
 	return nil
-}
-
-// isPublic knows only the subnets that the app defines, and costs no round trip.
-func isPublic(subnet awsec2.ISubnet) bool {
-	_, ok := subnet.(awsec2.PublicSubnet)
-	return ok
 }
 
 func (all *Objects) givesNoPublicAddress(subnet awsec2.ISubnet) bool {

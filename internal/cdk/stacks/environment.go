@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
@@ -22,20 +23,21 @@ func (l *Layout) CheckStack(s *Stack) (problems field.Problems) {
 	if s.IsForeign = *s.Environment() != l.Environment(); !s.IsForeign {
 		return nil
 	}
-	report := problems.Warnf
+	add := problems.Warnf
 	if l.Cluster.Owned {
-		report = problems.Errorf
+		add = problems.Errorf
 	}
-	report(rule.Environment, "", "%s", l.differentEnvironments(s))
+	add(rule.Environment, "", "%s", l.differentEnvironments(s))
 	return problems
 }
 
-// CheckReach reports whether a stack can refer to a value of the installation's own stack.
-func (l *Layout) CheckReach(s *Stack, value string) (problems field.Problems) {
-	if s.IsForeign && cdkx.Attempt(func() { s.Resolve(value) }) != nil {
-		problems.Errorf(rule.Environment, "", "%s", l.differentEnvironments(s))
+// MustReach panics if an object's stack cannot refer to a value of the installation's own stack.
+func (l *Layout) MustReach(o *Object, value string) {
+	if o.Stack.IsForeign && cdkx.Attempt(func() { o.Stack.Resolve(value) }) != nil {
+		var problems field.Problems
+		problems.Errorf(rule.Environment, "", "%s", l.differentEnvironments(o.Stack))
+		report.PanicOnErrors(*cdkx.Node(o.Construct).Path(), problems)
 	}
-	return problems
 }
 
 func (l *Layout) differentEnvironments(s *Stack) string {
@@ -48,7 +50,15 @@ func (s *Stack) CheckRole(at field.Path, arn string) field.Problems {
 	return s.checkARN(at, arn, "an instance profile, an access entry and a policy can name only a role of their own account")
 }
 
-// CheckQueue does the same for the interruption queue, which has a region too.
+// CheckOwnRole is CheckRole for the role of a class. It panics if the class's stack cannot refer to the role.
+func (o *Object) CheckOwnRole(arn string) {
+	if problems := o.Stack.CheckRole("spec.role", arn).Located(o.Locate); problems != nil {
+		report.PanicOnErrors(*cdkx.Node(o.Construct).Path(), problems)
+		o.Problems = append(o.Problems, problems...)
+	}
+}
+
+// CheckQueue is like CheckRole, for the interruption queue, which has a region too.
 func (s *Stack) CheckQueue(at field.Path, arn string) field.Problems {
 	return s.checkARN(at, arn, "the controller looks for the queue by its name in its own account and region")
 }
