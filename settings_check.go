@@ -3,7 +3,6 @@ package cdkkarpenter
 import (
 	"reflect"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
@@ -47,7 +46,7 @@ func readUsableProps(path string, given *KarpenterProps) (settings, field.Proble
 // checkTexts finds the text in any prop on which the CDK would fail without naming it.
 func checkTexts(props *KarpenterProps, problems *field.Problems) {
 	for member, value := range reflect.ValueOf(props).Elem().Fields() {
-		if text, _ := value.Interface().(*string); text != nil && strings.Contains(*text, "{Token[") {
+		if text, _ := value.Interface().(*string); text != nil {
 			*problems = append(*problems, deploytime.CheckText(field.Path(member.Name), *text)...)
 		}
 	}

@@ -49,3 +49,6 @@ func Starts(s string) bool { return strings.HasPrefix(s, "${Token[") }
 func Replace(s string, with func(placeholder string) string) string {
 	return placeholder.ReplaceAllStringFunc(s, with)
 }
+
+// All returns each placeholder in s.
+func All(s string) []string { return placeholder.FindAllString(s, -1) }

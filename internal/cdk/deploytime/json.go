@@ -38,20 +38,19 @@ func (r *Resolver) JSON(v any) string {
 }
 
 // IsSpoiledByEscaping reports whether the CDK's encoder would change the meaning of a token that Settle has looked up.
-func (r *Resolver) IsSpoiledByEscaping(v any) (spoiled bool) {
+func (r *Resolver) IsSpoiledByEscaping(v any) bool {
 	switch v := v.(type) {
 	case string:
-		token.Replace(v, func(placeholder string) string {
+		return slices.ContainsFunc(token.All(v), func(placeholder string) bool {
 			m := r.known[placeholder]
-			spoiled = spoiled || (m != nil && !cfn.SurvivesEscaping(m.value))
-			return placeholder
+			return m != nil && !cfn.SurvivesEscaping(m.value)
 		})
 	case []any:
 		return slices.ContainsFunc(v, r.IsSpoiledByEscaping)
 	case map[string]any:
 		return slices.ContainsFunc(slices.Collect(maps.Values(v)), r.IsSpoiledByEscaping)
 	}
-	return spoiled
+	return false
 }
 
 // escaper resolves its token each time that it is asked, because references between stacks change during synthesis.

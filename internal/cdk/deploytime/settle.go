@@ -202,12 +202,11 @@ func isSwitch(v any) bool { return v == "true" || v == "false" || v == true || v
 
 // CheckText reports literal text that the CDK would take for one of its own placeholders, and fail on.
 func CheckText(at field.Path, text string) (problems field.Problems) {
-	token.Replace(text, func(placeholder string) string {
+	for _, placeholder := range token.All(text) {
 		if token.IsList(placeholder) || cdkx.IsForgedToken(placeholder) {
 			problems = append(problems, unresolvable(at, placeholder, nil)...)
 		}
-		return placeholder
-	})
+	}
 	return problems
 }
 
