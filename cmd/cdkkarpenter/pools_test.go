@@ -64,3 +64,24 @@ func TestFitSkipsNoWorkloadForAMisspeltKind(t *testing.T) {
 	}
 	assert.Zero(t, pipe("{apiVersion: apps/v1, kind: ControllerRevision, metadata: {name: a}}", "fit", poolsFile, "-").status)
 }
+
+func TestAWorkloadWithAPlaceholderIsUnknown(t *testing.T) {
+	pod := func(container, fields string) string {
+		return "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c, " + container + "}], " + fields + "}}"
+	}
+	const terms = "{requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [{matchExpressions: [{key: a, operator: In, values: [${X}]}]}]}}"
+	for _, text := range []string{
+		pod("", "nodeSelector: {kubernetes.io/arch: ${X}}"), pod("", "nodeSelector: ${X}"), pod("", "tolerations: [{key: ${X}}]"),
+		pod("", "affinity: {nodeAffinity: "+terms+"}"), pod("", "affinity: ${X}"), pod("", "initContainers: ${X}"),
+		pod("resources: {limits: {cpu: ${X}}}", ""), pod("resources: ${X}", ""),
+	} {
+		o := pipe(text, "fit", poolsFile, "-")
+		assert.Contains(t, o.out, "Pod p: unknown\n  its ", text)
+		assert.Zero(t, o.status, text)
+	}
+	assert.Contains(t, pipe(pod("resources: {limits: {cpu: ${X}}}", ""), "fit", poolsFile, "-", "--set", "X=3").out, "m5.xlarge")
+	assert.Contains(t, pipe(pod("image: ${X}", ""), "fit", poolsFile, "-").out, "m5.large")
+
+	daemonSet := "{apiVersion: apps/v1, kind: DaemonSet, metadata: {name: d}, spec: {template: {spec: {containers: [{resources: {limits: {cpu: ${X}}}}]}}}}"
+	assert.Contains(t, pipe(daemonSet, "fit", poolsFile, workloadsFile, "-").out, "web: cannot be known, since DaemonSet d may run on it")
+}

@@ -97,6 +97,9 @@ func (s *scheduler) attempts(w *Workload) []attempt {
 }
 
 func (s *scheduler) schedule(w *Workload) Result {
+	if w.unknown != "" {
+		return Result{Unknown: true, Reasons: []string{w.unknown}}
+	}
 	attempts := s.attempts(w)
 	if reason := s.ignored(attempts[0]); reason != "" {
 		return Result{Reasons: []string{"Karpenter ignores the pod, since " + reason}}

@@ -160,6 +160,10 @@ func (s *scheduler) overhead(p *pool) *overhead {
 	}
 	o := &overhead{total: map[*node]resources{}, runs: map[*Workload]map[*node]bool{}}
 	for _, daemon := range s.daemonSets {
+		if daemon.unknown != "" {
+			o.doubt = fmt.Sprintf("%s may run on it, and %s", daemon, daemon.unknown)
+			continue
+		}
 		if daemon.claimsDevices && !s.claimsDevices {
 			continue
 		}

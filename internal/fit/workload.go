@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -27,6 +28,8 @@ type Workload struct {
 	claimsDevices       bool
 	tolerations         []toleration
 	notModelled         []string
+	// unknown says which of the above cannot be known, or is "".
+	unknown string
 }
 
 // String names the workload, as in "Deployment shop/web".
@@ -122,12 +125,38 @@ func ReadWorkload(object document.Value) Workload {
 		root.Errorf(rule.Workload, "the %s has no containers at %s.containers", w.Kind, path)
 		return w
 	}
+	if part := deployTimePart(pod); part != "" {
+		w.unknown = atDeployTime("its " + part)
+		return w
+	}
 	at(root, "spec.replicas").Decode(&w.replicas)
 	w.requests = readRequests(pod)
 	w.claimsDevices = !at(pod, "resourceClaims").IsEmpty()
 	w.readPlacement(pod)
 	w.notModelled = notModelled(root, pod)
 	return w
+}
+
+// deployTimePart names a field that decides where a pod fits and has a deploy-time value, or returns "".
+func deployTimePart(pod document.Value) string {
+	has := func(v document.Value) bool { return unresolved(fmt.Sprint(v.Plain())) }
+	for _, name := range []string{"nodeSelector", "tolerations", "resources", "overhead"} {
+		if has(pod.Field(name)) {
+			return name + " field"
+		}
+	}
+	if affinity := pod.Field("affinity"); affinity.IsDeployTime() || has(affinity.Field("nodeAffinity")) {
+		return "affinity field"
+	}
+	for _, name := range []string{"containers", "initContainers"} {
+		asks := func(container document.Value) bool {
+			return container.IsDeployTime() || has(container.Field("resources"))
+		}
+		if list := pod.Field(name); list.IsDeployTime() || slices.ContainsFunc(elements(list), asks) {
+			return "request for resources"
+		}
+	}
+	return ""
 }
 
 // notModelled names the parts of a workload that can change where it runs, and that a fit leaves out.
