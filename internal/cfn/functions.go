@@ -62,6 +62,9 @@ func (e *evaluation) apply(function string, args []any) (any, error) {
 	case "Fn::ImportValue":
 		return lookUp(e.ImportValue, words[0])
 	case "Fn::Base64":
+		if base64.StdEncoding.EncodedLen(len(words[0])) > maxText {
+			return nil, errLongText
+		}
 		return base64.StdEncoding.EncodeToString([]byte(words[0])), nil
 	case "Fn::Join":
 		parts, ok := args[1].([]any)
@@ -211,6 +214,8 @@ func (e *evaluation) subValue(name string, variables map[string]any) (any, error
 	return e.ref(name)
 }
 
+var errLongText = fmt.Errorf("the text is longer than %d MiB", maxText>>20)
+
 func join(separator string, parts []any) (any, error) {
 	texts, unknown, size := make([]string, len(parts)), false, 0
 	for i, part := range parts {
@@ -219,7 +224,7 @@ func join(separator string, parts []any) (any, error) {
 			return nil, err
 		}
 		if size += len(s) + len(separator); size > maxText {
-			return nil, fmt.Errorf("the text is longer than %d MiB", maxText>>20)
+			return nil, errLongText
 		}
 		texts[i], unknown = s, unknown || isPlaceholder
 	}

@@ -61,11 +61,14 @@ func TestManifestsAreNoTemplates(t *testing.T) {
 
 func TestReadFails(t *testing.T) {
 	for text, want := range map[string]string{
-		inJSON[:60]:                           "line 4 is not valid JSON",
-		"Resources: [":                        "not valid YAML",
-		"Resources: {A: &a {Type: T}, B: *a}": "YAML alias",
-		"Resources: {A: {Type: T}, A: {}}":    `repeats the key "A"`,
-		strings.Repeat("#", maxYAML+1):        "larger than 2 MiB",
+		inJSON[:60]:                                       "line 4 is not valid JSON",
+		"Resources: [":                                    "not valid YAML",
+		"Resources: {A: &a {Type: T}, B: *a}":             "YAML alias",
+		"Resources: {A: {Type: T}, A: {}}":                `repeats the key "A"`,
+		"Resources: {Fn::ForEach::Each: [Name, [a], {}]}": "uses Fn::ForEach, which only CloudFormation can expand",
+		"Resources: {Fn::Transform: {Name: Include}}":     "uses Fn::Transform",
+		"Resources: {A: {Type: [T]}}":                     "Type cannot be a JSON array",
+		strings.Repeat("#", maxYAML+1):                    "larger than 2 MiB",
 	} {
 		_, err := Read([]byte(text))
 		assert.ErrorContains(t, err, want)
@@ -79,4 +82,19 @@ func TestConditionsThatMultiplyAreRefused(t *testing.T) {
 	}
 	_, err := Placeholders(template).Exists(&Resource{Condition: "C40"})
 	assert.ErrorContains(t, err, "steps to work out")
+}
+
+func TestAPolicyMayBeAFunction(t *testing.T) {
+	got, err := Read([]byte("Resources: {A: {Type: T, DeletionPolicy: !If [Prod, Retain, Delete], UpdateReplacePolicy: Retain}}"))
+	require.NoError(t, err)
+	assert.Equal(t, &Resource{ID: "A", Type: "T", UpdateReplacePolicy: "Retain"}, got.Resources["A"])
+}
+
+func TestEncodingsThatMultiplyAreRefused(t *testing.T) {
+	var value any = strings.Repeat("x", maxText/2)
+	for range 3 {
+		value = map[string]any{"Fn::Base64": value}
+	}
+	_, err := Placeholders(&Template{}).Resolve(value)
+	assert.ErrorContains(t, err, "longer than 16 MiB")
 }

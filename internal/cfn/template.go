@@ -2,10 +2,14 @@
 package cfn
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strings"
 )
 
 // Template is a CloudFormation template. Values are as encoding/json decodes them, with functions unresolved.
@@ -74,15 +78,46 @@ func Texts(v any) []string {
 
 // Parse reads a template in JSON.
 func Parse(data []byte) (*Template, error) {
-	var t Template
-	if err := json.Unmarshal(data, &t); err != nil {
-		return nil, fmt.Errorf("reading a CloudFormation template: %w", err)
+	t, err := parse(data)
+	if err == nil {
+		return t, nil
 	}
-	for _, id := range t.IDs() {
-		if t.Resources[id] == nil || t.Resources[id].Type == "" {
-			return nil, fmt.Errorf("reading a CloudFormation template: resource %s has no Type", id)
+	if macro := macroKey.FindSubmatch(data); macro != nil {
+		return nil, fmt.Errorf("the template uses %s, which only CloudFormation can expand; "+
+			`give what "aws cloudformation get-template --template-stage Processed" prints`, macro[1])
+	}
+	if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
+		key := wrong.Field[strings.LastIndex(wrong.Field, ".")+1:] // The rest of the path has the names of Go types.
+		err = fmt.Errorf("%s cannot be a JSON %s", cmp.Or(key, "it"), wrong.Value)
+	}
+	return nil, fmt.Errorf("reading a CloudFormation template: %w", err)
+}
+
+var macroKey = regexp.MustCompile(`"(Fn::(?:ForEach|Transform))(?:::\w+)?"\s*:`)
+
+func parse(data []byte) (*Template, error) {
+	var t Template
+	written := struct {
+		*Template
+		// With AWS::LanguageExtensions, a policy may be a function. It then counts as absent, so as one that deletes.
+		Resources map[string]*struct {
+			Resource
+			DeletionPolicy, UpdateReplacePolicy any
 		}
-		t.Resources[id].ID = id
+	}{Template: &t}
+	if err := json.Unmarshal(data, &written); err != nil {
+		return nil, err
+	}
+	t.Resources = make(map[string]*Resource, len(written.Resources))
+	for _, id := range slices.Sorted(maps.Keys(written.Resources)) {
+		given := written.Resources[id]
+		if given == nil || given.Type == "" {
+			return nil, fmt.Errorf("resource %s has no Type", id)
+		}
+		r := &given.Resource
+		r.ID, t.Resources[id] = id, r
+		r.DeletionPolicy, _ = given.DeletionPolicy.(string)
+		r.UpdateReplacePolicy, _ = given.UpdateReplacePolicy.(string)
 	}
 	return &t, nil
 }
