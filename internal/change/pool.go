@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
@@ -137,15 +138,18 @@ func (c *comparison) controllerCauses(pool map[string]any) []Cause {
 	newChart, hasChart := c.after.Controller()
 	from, to := c.before.version, c.after.version
 	object := "Helm release " + cmp.Or(readable(newChart.Release), "karpenter")
+	unknownUpgrade := func(from, to string) []Cause {
+		return []Cause{{object, "version", Unknown, describeEdit(from, to) + ", and what that does to running nodes is not known; see Karpenter's upgrade guide"}}
+	}
 	switch {
 	case classOf(pool).isAutoModeClass():
 		return c.autoModeUpgradeCauses()
 	case !classOf(pool).isEC2NodeClass():
 		return nil
+	case hadChart && hasChart && oldChart.Version != newChart.Version && (!isRelease(oldChart.Version) || !isRelease(newChart.Version)):
+		return unknownUpgrade(oldChart.Version, newChart.Version)
 	case from.Minor != to.Minor && (!from.IsKnown() || !to.IsKnown()):
-		return []Cause{{object, "version", Unknown, describeEdit(from.Chart, to.Chart) + ", and what that does to running nodes is not known; see Karpenter's upgrade guide"}}
-	case hadChart && hasChart && oldChart.Version != newChart.Version && (isDeferred(oldChart.Version) || isDeferred(newChart.Version)):
-		return []Cause{{object, "version", Unknown, describeEdit(oldChart.Version, newChart.Version)}}
+		return unknownUpgrade(from.Chart, to.Chart)
 	case !hasChart || to.Minor < hashesCABundleSince || classHashChanges(from, to):
 		return nil
 	}
@@ -161,4 +165,10 @@ func (c *comparison) controllerCauses(pool map[string]any) []Cause {
 		cause.Nodes, cause.Detail = Unknown, "may change, and is part of the hash of every class"
 	}
 	return []Cause{cause}
+}
+
+// isRelease is false for a version that is too old, is a range, or is only known at deploy time.
+func isRelease(version string) bool {
+	_, err := release.Parse(version)
+	return err == nil
 }

@@ -114,6 +114,8 @@ func TestDeployTimeValuesAreComparedByWhatTheyReferTo(t *testing.T) {
 		"a new group has another tag":             {with(byTags), with(byTags) + `, More: ` + fmt.Sprintf(group, 2), change.None},
 		"a subnet loses the selected tag":         {with(byTags), with(byTags) + `, Tagger: {Properties: {SubnetIds: [subnet-b]}}`, change.Some},
 		"an upgrade within the known versions":    {`Chart: {Properties: {Version: 1.11.0}}`, ``, change.None},
+		"an upgrade from before them":             {`Chart: {Properties: {Version: 0.37.0}}`, ``, change.Unknown},
+		"an old version that stays":               {`Chart: {Properties: {Version: 1.5.0}}`, `Chart: {Properties: {Version: 1.5.0}}`, change.None},
 		"an upgrade past them":                    {``, `Chart: {Properties: {Version: 1.99.0}}`, change.Unknown},
 	} {
 		t.Run(name, func(t *testing.T) {
