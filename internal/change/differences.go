@@ -1,7 +1,9 @@
 package change
 
 import (
+	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +18,24 @@ func fingerprint(value any) string { return fmt.Sprintf("%#v", value) }
 
 // userKeyedMaps are the fields whose keys users choose.
 var userKeyedMaps = []string{"labels", "annotations", "tags"}
+
+var notASCII = regexp.MustCompile(`[^[:ascii:]]`)
+
+// hashDifferences compares what Karpenter hashes of two documents. CloudFormation's GetTemplate prints a question mark
+// for each character outside ASCII, so a difference of that kind alone may be none.
+func hashDifferences(at field.Path, before, after map[string]any, hashed func(map[string]any) map[string]any) []Cause {
+	causes := differences(at, hashed(before), hashed(after))
+	var asPrinted map[string]any
+	if len(causes) == 0 || json.Unmarshal([]byte(notASCII.ReplaceAllString(jsonText(after), "?")), &asPrinted) != nil ||
+		len(differences(at, hashed(before), hashed(asPrinted))) > 0 {
+		return causes
+	}
+	for i := range causes {
+		causes[i].Nodes = Unknown
+		causes[i].Detail += `, which may be no change: "aws cloudformation get-template" prints ? for each character outside ASCII; compare with the live objects instead`
+	}
+	return causes
+}
 
 // differences returns the causes for which two hashed values differ. Their Object is left to the caller.
 func differences(at field.Path, before, after any) (causes []Cause) {

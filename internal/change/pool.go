@@ -31,7 +31,7 @@ func (c *comparison) comparePool(key objectKey) Pool {
 	c.checkImmutable(key, before, after)
 	c.noteFewerReplicas(key, before, after)
 
-	own := differences("spec.template", hashedTemplate(before), hashedTemplate(after))
+	own := hashDifferences("spec.template", before, after, hashedTemplate)
 	own = append(own, inPoolsLabels(after, c.requirementCauses(before, after))...)
 	others := c.controllerCauses(before)
 	if class := classOf(before); class == classOf(after) {
@@ -90,7 +90,7 @@ func (c *comparison) compareClass(key objectKey) (causes []Cause) {
 	default:
 		// The charts are deployed before the objects, so the new controller judges the edit.
 		causes = slices.Concat(
-			differences("spec", hashedClass(before, c.after.version), hashedClass(after, c.after.version)),
+			hashDifferences("spec", before, after, func(class map[string]any) map[string]any { return hashedClass(class, c.after.version) }),
 			imageCauses(before, after), c.kubernetesCauses(before, after),
 			subnetCauses(before, after), securityGroupCauses(before, after), c.tagCauses(before, after),
 		)

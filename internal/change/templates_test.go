@@ -113,6 +113,8 @@ func TestDeployTimeValuesAreComparedByWhatTheyReferTo(t *testing.T) {
 		"a new group has the selected tag":        {with(byTags), with(byTags) + `, More: ` + fmt.Sprintf(group, 1), change.All},
 		"a new group has another tag":             {with(byTags), with(byTags) + `, More: ` + fmt.Sprintf(group, 2), change.None},
 		"a subnet loses the selected tag":         {with(byTags), with(byTags) + `, Tagger: {Properties: {SubnetIds: [subnet-b]}}`, change.Some},
+		"get-template has lost an accent":         {with(`userData: "caf? ?", tags: {"??": a}`), with(`userData: "café 🙂", tags: {"環境": a}`), change.Unknown},
+		"an edit beside a lost accent":            {with(`userData: "caf? 1"`), with(`userData: "café 2"`), change.All},
 		"an upgrade within the known versions":    {`Chart: {Properties: {Version: 1.11.0}}`, ``, change.None},
 		"an upgrade from before them":             {`Chart: {Properties: {Version: 0.37.0}}`, ``, change.Unknown},
 		"an old version that stays":               {`Chart: {Properties: {Version: 1.5.0}}`, `Chart: {Properties: {Version: 1.5.0}}`, change.None},
