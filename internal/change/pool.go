@@ -33,6 +33,7 @@ func (c *comparison) comparePool(key objectKey) Pool {
 
 	own := hashDifferences("spec.template", before, after, hashedTemplate)
 	own = append(own, inPoolsLabels(after, c.requirementCauses(before, after))...)
+	own = append(own, c.conditionCauses(key)...)
 	others := c.controllerCauses(before)
 	if class := classOf(before); class == classOf(after) {
 		others = slices.Concat(c.compareClass(class), c.poolsReservationCauses(class, before), others)
@@ -49,6 +50,18 @@ func (c *comparison) comparePool(key objectKey) Pool {
 	}
 	pool.Gained, pool.Lost = c.typeChanges(before, after)
 	return pool
+}
+
+// conditionCauses is for a pool whose resource gets a condition that only the deploy can decide.
+func (c *comparison) conditionCauses(key objectKey) []Cause {
+	oldHolders, newHolders := c.before.holders[key], c.after.holders[key]
+	if len(oldHolders) == 0 || len(newHolders) == 0 {
+		return nil
+	}
+	if next := openConditions(newHolders[0]); next == "" || next == openConditions(oldHolders[0]) {
+		return nil
+	}
+	return []Cause{{Nodes: Unknown, Detail: "gets a condition that only the deploy can decide, and is deleted if that does not hold"}}
 }
 
 func isCurrent(document map[string]any) bool {

@@ -184,6 +184,17 @@ func (t *templates) isDeleted(r resource) bool {
 	return !t.isRetained(r)
 }
 
+// openConditions spells the conditions of a resource and of its nested stacks. It leaves out those that are known to hold.
+func openConditions(r resource) (spelt string) {
+	for ; r.Resource != nil; r = r.Stack.Holder {
+		if r.Condition != "" {
+			value, _ := r.Stack.Resolver().Resolve(map[string]any{"Fn::If": []any{r.Condition, "", ""}})
+			spelt += strings.Join(cfn.Texts(value), "")
+		}
+	}
+	return spelt
+}
+
 // roleNameOfArn matches how the CDK cuts the name of a role out of a deploy-time ARN.
 var roleNameOfArn = regexp.MustCompile(`Fn::Select\(\d, Fn::Split\(/, Fn::Select\(5, Fn::Split\(:, (.*)\)\)\)\)`)
 

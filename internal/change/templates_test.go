@@ -146,3 +146,19 @@ func TestLiveObjectsAgainstATemplate(t *testing.T) {
 	assert.Equal(t, change.All, onlyPool(t, compare(t, live, adopting(`userData: x`))).Nodes)
 	assert.Equal(t, change.Unknown, onlyPool(t, compare(t, live, adopting(`instanceProfile: "${Profile}"`))).Nodes)
 }
+
+func TestAPoolUnderACondition(t *testing.T) {
+	under := func(parameter, value string) change.State {
+		s := stack(t, "Main", installation(t), `Pool: {Condition: Wanted}, Parameters: {Size: {Type: String, `+parameter+`}}`)
+		s.Template.Conditions = parse(t, `Wanted: !Equals [!Ref Size, `+value+`]`)
+		return app(s)
+	}
+	plain := func() change.State { return app(stack(t, "Main", installation(t))) }
+	verdict := func(before, after change.State) change.Nodes { return onlyPool(t, compare(t, before, after)).Nodes }
+	assert.Equal(t, change.None, verdict(plain(), under("Default: a", "a")))
+	assert.Equal(t, change.Deleted, verdict(plain(), under("Default: a", "b")))
+	assert.Equal(t, change.Unknown, verdict(plain(), under("", "a")))
+	assert.Equal(t, change.Unknown, verdict(under("", "a"), under("", "b")))
+	assert.Equal(t, change.None, verdict(under("", "a"), under("", "a")))
+	assert.Equal(t, change.None, verdict(under("", "a"), plain()))
+}
