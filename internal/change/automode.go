@@ -12,6 +12,12 @@ func (k objectKey) isAutoModeClass() bool {
 	return k.group == manifest.AutoModeGroup && k.kind == string(manifest.KindNodeClass)
 }
 
+// isBuiltIn reports whether a live object is a pool or the class that EKS itself keeps, and that no source therefore has.
+func isBuiltIn(document map[string]any) bool {
+	return (keyOf(document).isAutoModeClass() || classOf(document).isAutoModeClass()) &&
+		textAt(document, "metadata", "labels", "app.kubernetes.io/managed-by") == "eks"
+}
+
 // labelKey is the well-known label that a key of the pool's stands for, or else the key itself.
 func labelKey(pool map[string]any, key string) string {
 	if classOf(pool).isAutoModeClass() {

@@ -66,3 +66,19 @@ func TestAKubernetesUpgradeReplacesAutoModesNodes(t *testing.T) {
 	report := compare(t, app(stack(t, "S", base)), app(stack(t, "S", base, `Cluster: {Properties: {Version: "1.35"}}`)))
 	assert.Equal(t, change.All, onlyPool(t, report).Nodes)
 }
+
+func TestTheBuiltInObjectsOutlastADeploy(t *testing.T) {
+	ofEKS := func(document object, name string) object {
+		document["metadata"] = object{"name": name, "labels": object{"app.kubernetes.io/managed-by": "eks"}}
+		return document
+	}
+	live := documents(autoModePool(t, ""), ofEKS(autoModePool(t, ""), "system"), ofEKS(autoModeClass(t, ""), "default"))
+	report := compare(t, live, app(stack(t, "S", "Pool: "+applying(t, autoModePool(t, "")))))
+	assert.True(t, report.IsSafe(), report)
+	assert.Empty(t, report.Notes)
+
+	report = compare(t, live, app(stack(t, "S", "Queue: {Type: AWS::SQS::Queue}, Chart: "+chart(t, "karpenter-crd", ""))))
+	require.Len(t, report.Pools, 2)
+	assert.Equal(t, []change.Nodes{change.None, change.Deleted}, []change.Nodes{report.Pools[0].Nodes, report.Pools[1].Nodes})
+	assert.Contains(t, fmt.Sprint(report.Notes), "A deploy deletes only its own")
+}

@@ -38,13 +38,16 @@ func (c *comparison) compareObjects() {
 				key, listed(users[key]))
 		}
 	}
+	if c.before.templates == nil && c.after.templates != nil && len(c.deleted) > 0 {
+		c.notef("Each object that the templates lack counts as deleted, since the old side does not say which stack has it. A deploy deletes only its own.")
+	}
 }
 
 // followObject works out whether the deploy deletes an object, and reports where its resources collide.
 func (c *comparison) followObject(key objectKey) {
 	oldHolders, newHolders := c.before.holders[key], c.after.holders[key]
 	if !c.hasTemplates() || len(oldHolders) == 0 {
-		if c.after.documents[key] == nil {
+		if c.after.documents[key] == nil && !isBuiltIn(c.before.documents[key]) {
 			c.deleted[key] = "is removed"
 		}
 		if c.hasTemplates() && len(newHolders) > 1 {
