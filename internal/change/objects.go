@@ -38,8 +38,36 @@ func (c *comparison) compareObjects() {
 				key, listed(users[key]))
 		}
 	}
+	c.checkClassesWithoutPools(keys)
 	if c.before.templates == nil && c.after.templates != nil && len(c.deleted) > 0 {
 		c.notef("Each object that the templates lack counts as deleted, since the old side does not say which stack has it. A deploy deletes only its own.")
+	}
+}
+
+// checkClassesWithoutPools reports the edits that no pool's verdict shows. Where there is no pool at all, the pools are
+// surely elsewhere, so the edit is a hazard. Beside other pools, the class may be unused.
+func (c *comparison) checkClassesWithoutPools(keys []objectKey) {
+	isUsed := map[objectKey]bool{}
+	for key, document := range c.before.documents {
+		if key.isPool() {
+			isUsed[classOf(document)] = true
+		}
+	}
+	for _, key := range keys {
+		if isUsed[key] || c.before.documents[key] == nil || !key.isEC2NodeClass() && !key.isAutoModeClass() {
+			continue
+		}
+		causes := c.compareClass(key)
+		if len(causes) == 0 {
+			continue
+		}
+		const format = "No pool in the sources uses the %s. If a pool elsewhere does, this may replace its nodes: %s %s."
+		worst := slices.MaxFunc(causes, func(a, b Cause) int { return slices.Index(bySeverity, a.Nodes) - slices.Index(bySeverity, b.Nodes) })
+		if len(isUsed) == 0 {
+			c.hazard(PoolsElsewhere, "Add the pools to both sides, to see which nodes go and how fast.", format, key, worst.Path, worst.Detail)
+		} else {
+			c.notef(format, key, worst.Path, worst.Detail)
+		}
 	}
 }
 

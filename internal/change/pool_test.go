@@ -168,3 +168,16 @@ func kinds(report change.Report) (all []change.HazardKind) {
 	}
 	return all
 }
+
+func TestAnEditOfAClassWithoutPools(t *testing.T) {
+	alone := compare(t, documents(class(t)), documents(class(t, `tags: {team: a}`)))
+	if assert.Len(t, alone.Hazards, 1) {
+		assert.Contains(t, alone.Hazards[0].Message, "EC2NodeClass default. If a pool elsewhere does, this may replace its nodes: spec.tags is set to")
+	}
+	assert.Equal(t, change.Report{}, compare(t, documents(class(t)), documents(class(t, `ipPrefixCount: 1`))))
+
+	other := pool(t, `template: {spec: {nodeClassRef: {name: other}}}`)
+	beside := compare(t, documents(other, class(t)), documents(other, class(t, `tags: {team: a}`)))
+	assert.True(t, beside.IsSafe())
+	assert.Len(t, beside.Notes, 1)
+}

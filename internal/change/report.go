@@ -101,6 +101,8 @@ const (
 	Uninstall HazardKind = "uninstall"
 	// Published is a change of what other apps import from an installation, which CloudFormation refuses.
 	Published HazardKind = "published"
+	// PoolsElsewhere is an edit of a class that replaces nodes, where the sources have no pool to give that verdict on.
+	PoolsElsewhere HazardKind = "pools-elsewhere"
 )
 
 // Hazard is a way in which the deploy fails, or cuts off nodes or the controller.
