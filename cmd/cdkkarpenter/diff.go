@@ -40,7 +40,11 @@ func (cmd diffCommand) Run(c *console) error {
 	// What runs may break our rules, and that does not change the answer.
 	doubts := slices.DeleteFunc(before.Check(), func(p field.Problem) bool { return p.Rule != rule.NestedStackUnread })
 	doubts = append(doubts, after.Check()...)
-	report, err := compare(before, after, change.Options{Region: cmd.Region, Instances: options.Instances})
+	target := change.Options{Region: cmd.Region, Instances: options.Instances}
+	if cmd.KubernetesVersion != "" {
+		target.Kubernetes = options.Target.Kubernetes.String()
+	}
+	report, err := compare(before, after, target)
 	if err != nil {
 		return err
 	}
@@ -49,10 +53,15 @@ func (cmd diffCommand) Run(c *console) error {
 		c.remark("OLD has no NodePool, so every pool counts as new")
 	}
 	c.remarkUnused(slices.DeleteFunc(before.Unused(), func(name string) bool { return !slices.Contains(after.Unused(), name) }))
-	if cmd.Output != "json" {
+	if cmd.Output == "json" {
+		for _, note := range report.Notes {
+			c.remark("note: %s", note)
+		}
+		if err := c.printJSON(reportAsJSON(report)); err != nil {
+			return err
+		}
+	} else {
 		printReport(c.newPage(cmd.Output), report)
-	} else if err := c.printJSON(reportAsJSON(report)); err != nil {
-		return err
 	}
 	return finding(len(report.Hazards) > 0 && slices.Contains(cmd.FailOn, "hazard") ||
 		slices.ContainsFunc(report.Pools, func(p change.Pool) bool { return slices.Contains(cmd.FailOn, string(p.Nodes)) }))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -86,4 +87,24 @@ func TestATakeoverIsCheckedAgainstTheLiveState(t *testing.T) {
 
 	o := pipe(`{"apiVersion": "v1", "kind": "List", "items": []}`, "diff", "-", poolsFile)
 	assert.Equal(t, outcome{"NodePool web: new\n\nNodes are affected in 0 of 1 pool. 0 hazards.\n", "cdkkarpenter: OLD has no NodePool, so every pool counts as new\n", 0}, o)
+}
+
+func TestTheKubernetesVersionIsComparedWithTheLiveImages(t *testing.T) {
+	running := strings.Replace(live, "instanceProfile: demo_1", "amis: [{id: ami-1, name: amazon-eks-node-al2023-x86_64-standard-1.33-v20260512}]", 1)
+	on := func(version string) outcome {
+		return pipe(running, "diff", "-", file(t, live), "--kubernetes-version", version)
+	}
+	assert.Zero(t, on("v1.33.2").status)
+	assert.Contains(t, on("1.34").out, "NodePool web: replaces all nodes")
+}
+
+func TestWhatJSONHasNoFieldForGoesToStandardError(t *testing.T) {
+	static := func(replicas string) string { return edited(t, poolsFile, "limits: {cpu: 100}", "replicas: "+replicas) }
+	assert.Contains(t, pipe(static("0"), "diff", file(t, static("3")), "-", "-o", "json").err, "note: The NodePool web goes from 3 replicas to 0")
+
+	const pod = "{apiVersion: v1, kind: Pod, metadata: {name: p}, spec: {containers: [{name: c}], topologySpreadConstraints: [{maxSkew: 1}]}}"
+	assert.Contains(t, pipe(pod, "fit", poolsFile, "-", "-o", "json").err, "Pod p: not modelled: topology spread constraints")
+
+	ownImage := edited(t, poolsFile, "alias: al2023@v20260512", "id: ami-0123456789abcdef0", "role: nodes", "role: nodes\n  amiFamily: AL2023")
+	assert.Contains(t, pipe(ownImage, "pools", "-", "-o", "json").err, "NodePool web: not modelled: which architectures")
 }

@@ -40,6 +40,11 @@ func (cmd fitCommand) Run(c *console) error {
 		}
 	}
 	if cmd.Output == "json" {
+		for _, placed := range placements {
+			if len(placed.NotModelled) > 0 {
+				c.remark("%s: not modelled: %s", subject(placed.Workload.String(), placed.cluster), strings.Join(placed.NotModelled, "; "))
+			}
+		}
 		if err := c.printJSON(map[string][]workloadJSON{"workloads": placementsAsJSON(placements)}); err != nil {
 			return err
 		}

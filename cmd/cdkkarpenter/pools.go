@@ -51,7 +51,7 @@ func (cmd poolsCommand) Run(c *console) error {
 			if pool.Reason != "" {
 				c.remark("%s lists no instance type: %s", subject("NodePool "+pool.Name, label), pool.Reason)
 			}
-			if pool.IsEstimate {
+			if len(pool.Notes) > 0 {
 				c.remark("%s: not modelled: %s", subject("NodePool "+pool.Name, label), strings.Join(pool.Notes, "; "))
 			}
 			all = append(all, poolAsJSON(label, pool))

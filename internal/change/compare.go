@@ -16,6 +16,9 @@ type Options struct {
 	// Region is for a cluster whose templates do not give one.
 	// Default: the instance types of every region.
 	Region string
+	// Kubernetes, such as "1.34", is for a cluster whose new side does not give a version.
+	// Default: the version stays.
+	Kubernetes string
 	// Instances are the instance types that exist.
 	// Default: instance.Builtin.
 	Instances *instance.Table
@@ -88,6 +91,7 @@ func newComparison(before, after *cluster, options Options, report *Report) *com
 	fallback, _ := release.Parse(release.Default)
 	before.version = cmp.Or(before.version, after.version, fallback)
 	after.version = cmp.Or(after.version, before.version)
+	after.Kubernetes = cmp.Or(after.Kubernetes, options.Kubernetes)
 	options.Region = cmp.Or(after.Region, before.Region, options.Region)
 	c := &comparison{
 		Report: report, before: before, after: after, name: readable(cmp.Or(after.Name, before.Name)), options: options,

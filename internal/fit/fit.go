@@ -92,8 +92,6 @@ type Pool struct {
 	Reason string
 	// Notes name what may rule out some of the types, and cannot be known here.
 	Notes []string
-	// IsEstimate is true for the types of an Auto Mode pool. Notes say what AWS does not publish.
-	IsEstimate bool
 }
 
 // InstanceType is a type as one pool launches it.
@@ -167,7 +165,7 @@ func (m *Model) describe(p *pool) Pool {
 		}
 	}
 	_, described.Reason = p.withinLimits(nodes)
-	described.Notes, described.IsEstimate = p.notes(p.choices), p.IsAutoMode()
+	described.Notes = p.notes(p.choices)
 	if p.unknownLimit != "" {
 		described.Notes = append(described.Notes, p.unknownLimit)
 	}
