@@ -42,7 +42,7 @@ func (cmd poolsCommand) Run(c *console) error {
 	c.remarkDoubts(sources.Check())
 	p, all, pools := c.newPage(cmd.Output), []poolJSON{}, 0
 	for _, cluster := range sources.Clusters {
-		for _, pool := range c.model(cluster).Pools() {
+		for pool := range c.model(cluster).Pools() {
 			label := labelAmong(sources, cluster)
 			if pools++; cmd.Output != "json" {
 				cmd.print(p, subject("NodePool "+pool.Name, label), pool)

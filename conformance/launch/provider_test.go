@@ -60,7 +60,7 @@ func compareTypes(t *testing.T, w *world, overlays ...manifest.Object) int {
 	in := w.installation(t, objects)
 	context := string(asJSON(t, []any{w.settings, in.Objects}))
 	ours := map[string]fit.InstanceType{}
-	for _, found := range fit.New(in).Pools()[0].InstanceTypes {
+	for _, found := range slices.Collect(fit.New(in).Pools())[0].InstanceTypes {
 		ours[found.Name] = found
 	}
 

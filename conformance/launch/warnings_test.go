@@ -58,7 +58,7 @@ func TestUpstreamsExamplesGetNoFalseWarning(t *testing.T) {
 			}
 			assert.Equal(t, trueFindings[filepath.Base(file)], found, "%s in %q", file, region)
 			assert.Empty(t, warningsOf(cluster.Set.Installation(cluster.Target)), "%s in %q", file, region)
-			pools := cluster.Model().Pools()
+			pools := slices.Collect(cluster.Model().Pools())
 			require.NotEmpty(t, pools, file)
 			for _, pool := range pools {
 				assert.True(t, len(pool.InstanceTypes) > 0 || slices.Contains(found, rule.ClassRef), "%s in %q: %s", file, region, pool.Reason)

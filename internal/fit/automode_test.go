@@ -20,7 +20,7 @@ func autoModeClassYAML(fields string) string {
 }
 
 func TestAnAutoModePoolLaunchesOnlyItsSizesAndSaysWhatIsNotPublished(t *testing.T) {
-	pool := New(installed(t, onAutoMode(poolYAML{requirements: need(autoKey+"family", "In", "t3", "c7g", "a1") + need(autoKey+"cpu", "Lt", "3")}))).Pools()[0]
+	pool := poolsOf(installed(t, onAutoMode(poolYAML{requirements: need(autoKey+"family", "In", "t3", "c7g", "a1") + need(autoKey+"cpu", "Lt", "3")})))[0]
 	require.ElementsMatch(t, []string{"t3.medium", "t3.large", "c7g.large"}, names(pool.InstanceTypes))
 	assert.Contains(t, strings.Join(pool.Notes, "\n"), "AWS does not publish")
 	labels := pool.InstanceTypes[0].Labels
@@ -29,20 +29,20 @@ func TestAnAutoModePoolLaunchesOnlyItsSizesAndSaysWhatIsNotPublished(t *testing.
 		assert.NotRegexp(t, "karpenter.k8s.aws|flex", key)
 	}
 
-	empty := New(installed(t, onAutoMode(poolYAML{requirements: need(autoKey+"cpu", "In", "3")}))).Pools()[0]
+	empty := poolsOf(installed(t, onAutoMode(poolYAML{requirements: need(autoKey+"cpu", "In", "3")})))[0]
 	assert.Contains(t, empty.Reason, autoKey+"cpu=3")
 }
 
 func TestAnAutoModeNodeRunsAtMost110Pods(t *testing.T) {
 	pool := onAutoMode(poolYAML{requirements: types("m5.24xlarge")})
-	assert.EqualValues(t, 110, New(installed(t, pool)).Pools()[0].InstanceTypes[0].Pods)
-	assert.EqualValues(t, 60, New(installed(t, pool, autoModeClassYAML("advancedCompute: {kubelet: {maxPods: 60}}"))).Pools()[0].InstanceTypes[0].Pods)
+	assert.EqualValues(t, 110, poolsOf(installed(t, pool))[0].InstanceTypes[0].Pods)
+	assert.EqualValues(t, 60, poolsOf(installed(t, pool, autoModeClassYAML("advancedCompute: {kubelet: {maxPods: 60}}")))[0].InstanceTypes[0].Pods)
 }
 
 func TestClassesOfBothKindsMayShareANameAndOverlaysSkipAutoMode(t *testing.T) {
 	large := types("m5.large")
-	pools := New(installed(t, classYAML("", "kubelet: {maxPods: 7}"), autoModeClassYAML(""), overlayYAML("o", "", `price: "9"`),
-		poolYAML{name: "own", requirements: large}, onAutoMode(poolYAML{requirements: large}))).Pools()
+	pools := poolsOf(installed(t, classYAML("", "kubelet: {maxPods: 7}"), autoModeClassYAML(""), overlayYAML("o", "", `price: "9"`),
+		poolYAML{name: "own", requirements: large}, onAutoMode(poolYAML{requirements: large})))
 	own, auto := pools[0].InstanceTypes[0], pools[1].InstanceTypes[0]
 	assert.Equal(t, []any{int64(7), 9.0}, []any{own.Pods, own.Price})
 	assert.Equal(t, []any{int64(29), auto.ListPrice}, []any{auto.Pods, auto.Price})

@@ -6,6 +6,7 @@ package fit
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 	"strings"
 
@@ -111,13 +112,15 @@ type InstanceType struct {
 	Price float64
 }
 
-// Pools returns every pool, in the order of the objects.
-func (m *Model) Pools() []Pool {
-	pools := make([]Pool, len(m.pools))
-	for i, p := range m.pools {
-		pools[i] = m.describe(p)
+// Pools yields every pool, in the order of the objects. It keeps none, since the types of one pool take megabytes.
+func (m *Model) Pools() iter.Seq[Pool] {
+	return func(yield func(Pool) bool) {
+		for _, p := range m.pools {
+			if !yield(m.describe(p)) {
+				return
+			}
+		}
 	}
-	return pools
 }
 
 // Pool returns the pool of that name, and whether there is one.

@@ -3,6 +3,7 @@ package fit
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -91,3 +92,5 @@ func names(all []InstanceType) (names []string) {
 	}
 	return names
 }
+
+func poolsOf(in Installation) []Pool { return slices.Collect(New(in).Pools()) }

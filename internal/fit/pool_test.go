@@ -9,7 +9,7 @@ import (
 
 // The figures are those of Karpenter's reference of instance types. The conformance module compares all the others.
 func TestWhatAnM5LargeOffers(t *testing.T) {
-	got := New(installed(t, classYAML("", ""), poolYAML{requirements: types("m5.large"), labels: "team: web"})).Pools()[0].InstanceTypes
+	got := poolsOf(installed(t, classYAML("", ""), poolYAML{requirements: types("m5.large"), labels: "team: web"}))[0].InstanceTypes
 	require.Len(t, got, 1)
 	assert.Equal(t, []int64{1930, 6903 << 20, 29, 17 << 30}, []int64{got[0].CPUMillis, got[0].MemoryBytes, got[0].Pods, got[0].StorageBytes})
 	assert.Equal(t, 0.096, got[0].ListPrice)
@@ -39,7 +39,7 @@ func TestTypesOfAPool(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			in := installed(t, classYAML(tc.alias, tc.class), tc.pool)
 			in.Target.Region = tc.region
-			got := New(in).Pools()[0]
+			got := poolsOf(in)[0]
 			assert.Equal(t, tc.want, names(got.InstanceTypes))
 			assert.Contains(t, got.Reason, tc.reason)
 			assert.Equal(t, tc.reason == "", got.Reason == "")
@@ -48,7 +48,7 @@ func TestTypesOfAPool(t *testing.T) {
 }
 
 func TestAPoolWithoutItsClassIsUnknown(t *testing.T) {
-	assert.Equal(t, []Pool{{Name: "pool", Unknown: true, Reason: "its class, default, is not among the objects"}}, New(installed(t, poolYAML{})).Pools())
+	assert.Equal(t, []Pool{{Name: "pool", Unknown: true, Reason: "its class, default, is not among the objects"}}, poolsOf(installed(t, poolYAML{})))
 }
 
 func TestHelmValuesChangeTheNode(t *testing.T) {
@@ -57,7 +57,7 @@ func TestHelmValuesChangeTheNode(t *testing.T) {
 		"settings":   map[string]any{"vmMemoryOverheadPercent": 0.25, "reservedENIs": "2"},
 		"controller": map[string]any{"env": []any{map[string]any{"name": "RESERVED_ENIS", "value": "1"}}},
 	}
-	got := New(in).Pools()[0].InstanceTypes[0]
+	got := poolsOf(in)[0].InstanceTypes[0]
 	assert.EqualValues(t, 2*9+2, got.Pods)
 	assert.EqualValues(t, (6144-255-11*29-100)<<20, got.MemoryBytes)
 }
@@ -66,11 +66,11 @@ func TestOverlaysChangePricesAndResources(t *testing.T) {
 	in := installed(t, classYAML("", ""), poolYAML{requirements: types("m5.large", "c5.large")},
 		overlayYAML("light", types("m5.large"), `weight: 1, price: "9"`),
 		overlayYAML("heavy", types("m5.large"), `weight: 2, priceAdjustment: "-50%", capacity: {example.com/fuse: 3}`))
-	got := New(in).Pools()[0].InstanceTypes
+	got := poolsOf(in)[0].InstanceTypes
 	require.Equal(t, []string{"m5.large", "c5.large"}, names(got))
 	assert.Equal(t, []float64{0.096, 0.048}, []float64{got[0].ListPrice, got[0].Price})
 	assert.EqualValues(t, 3, got[0].Extended["example.com/fuse"])
 
 	in.HelmValues = map[string]any{"settings": map[string]any{"featureGates": map[string]any{"nodeOverlay": false}}}
-	assert.Equal(t, []string{"c5.large", "m5.large"}, names(New(in).Pools()[0].InstanceTypes))
+	assert.Equal(t, []string{"c5.large", "m5.large"}, names(poolsOf(in)[0].InstanceTypes))
 }
