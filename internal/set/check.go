@@ -13,8 +13,9 @@ import (
 // Check returns the problems of each entry, with their positions. The result is parallel to Entries.
 func (s *Set) Check(target release.Target) []field.Problems {
 	written, final := make([]manifest.Object, len(s.Entries)), make([]manifest.Object, len(s.Entries))
+	readable := s.finalModels()
 	for i, e := range s.Entries {
-		written[i], final[i] = e.Model, cmp.Or(e.FinalModel(), e.Model)
+		written[i], final[i] = e.Model, cmp.Or(readable[i], e.Model)
 	}
 	problems := s.checkModels(written, target)
 	if !slices.Equal(written, final) || slices.ContainsFunc(s.Entries, (*Entry).IsMerged) {
@@ -31,7 +32,7 @@ func (s *Set) Check(target release.Target) []field.Problems {
 		}
 		problems[i] = slices.Concat(e.Problems, problems[i], e.checkAdoptedEmpties(), e.checkAdoptedDefaults(), s.ApplyRules(e)).Located(e.locate)
 	}
-	s.checkLaunch(target, problems)
+	s.checkLaunch(target, readable, problems)
 	return problems
 }
 

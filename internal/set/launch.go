@@ -23,16 +23,16 @@ type Surroundings struct {
 
 // Installation returns the set as package fit takes it. Of two objects with one name it takes the first.
 func (s *Set) Installation(target release.Target) fit.Installation {
-	in, _ := s.installation(target)
+	in, _ := s.installation(target, s.finalModels())
 	in.Zones = s.zones(in.Objects, func(*manifest.NodePool) bool { return true })
 	return in
 }
 
 // installation leaves out the zones. It also returns the index of each object's entry.
-func (s *Set) installation(target release.Target) (in fit.Installation, indexes []int) {
+func (s *Set) installation(target release.Target, final []manifest.Object) (in fit.Installation, indexes []int) {
 	in = fit.Installation{Target: target, HelmValues: s.HelmValues, Table: s.Instances}
 	for i, e := range s.Entries {
-		if model := e.FinalModel(); model != nil && s.Find(e.Kind(), e.Name()) == e {
+		if model := final[i]; model != nil && s.Find(e.Kind(), e.Name()) == e {
 			in.Objects, indexes = append(in.Objects, model), append(indexes, i)
 		}
 	}
@@ -40,8 +40,8 @@ func (s *Set) installation(target release.Target) (in fit.Installation, indexes 
 }
 
 // checkLaunch adds the warnings that rest on the table of instance types to the problems of each entry.
-func (s *Set) checkLaunch(target release.Target, problems []field.Problems) {
-	in, indexes := s.installation(target)
+func (s *Set) checkLaunch(target release.Target, final []manifest.Object, problems []field.Problems) {
+	in, indexes := s.installation(target, final)
 	in.Zones = s.zones(in.Objects, fit.NamesZones)
 	reported := make([]field.Problems, len(indexes))
 	for i, index := range indexes {

@@ -44,17 +44,6 @@ func (s *Set) Add(e *Entry) {
 	}
 }
 
-// AddImport adds all that one YAML text holds. A variant whose base comes with a later text waits for it.
-func (s *Set) AddImport(result migrate.Result) {
-	for _, imported := range result.Objects {
-		s.Add(FromImport(imported))
-	}
-	for _, variant := range result.Variants {
-		s.AwaitBase(variant, s.Add)
-	}
-	s.CopyVariants()
-}
-
 // Find returns the first entry of that kind and name, or nil.
 func (s *Set) Find(kind manifest.Kind, name string) *Entry { return s.byName[key{kind, name}] }
 

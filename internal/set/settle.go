@@ -65,6 +65,15 @@ func (e *Entry) FinalModel() manifest.Object {
 	return read.Objects[0].Object
 }
 
+// finalModels has the FinalModel of each entry.
+func (s *Set) finalModels() []manifest.Object {
+	models := make([]manifest.Object, len(s.Entries))
+	for i, e := range s.Entries {
+		models[i] = e.FinalModel()
+	}
+	return models
+}
+
 func (e *Entry) hasSettledValues() bool { return e.settled != nil && e.settled.changed }
 
 // judge combines the findings on the model as it was written with those on the final one. Warnings are about the final

@@ -28,7 +28,13 @@ func karpenterOn(minor int, kubernetes release.Kubernetes) release.Target {
 func readAndCheck(text string, target release.Target, subnets int) (*set.Set, field.Problems) {
 	result := migrate.Read("in.yaml", []byte(text), migrate.Options{ClusterName: "demo", Kubernetes: target.Kubernetes, Values: map[string]string{"N": "5"}})
 	objects := &set.Set{}
-	objects.AddImport(result)
+	for _, imported := range result.Objects {
+		objects.Add(set.FromImport(imported))
+	}
+	for _, variant := range result.Variants {
+		objects.AwaitBase(variant, objects.Add)
+	}
+	objects.CopyVariants()
 	for _, e := range objects.Entries {
 		if e.Kind() == manifest.KindEC2NodeClass {
 			e.CompleteClass(set.Installed{
