@@ -52,7 +52,12 @@ func (c *checker) nodeLabelKey(at field.Path, key string, kind manifest.Kind) (s
 }
 
 func (c *checker) unknownKarpenterLabel(at field.Path, key string) {
+	// The right name in the wrong domain is likelier than another name that is a few letters away.
+	_, name, _ := strings.Cut(key, "/")
 	hint := didYouMean(key, wellKnownKeys)
+	if i := slices.IndexFunc(wellKnownKeys, func(known string) bool { return strings.HasSuffix(known, "/"+name) }); i >= 0 {
+		hint = didYouMean(wellKnownKeys[i], wellKnownKeys)
+	}
 	if hint == "" && strings.HasPrefix(key, manifest.AWSGroup+"/") && !c.target.Karpenter.IsKnown() {
 		c.report(rule.UnknownLabel, at, "%s is not known to this library; check that Karpenter %s has it", quote(key), c.target.Karpenter.Chart)
 		return

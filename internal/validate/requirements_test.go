@@ -54,6 +54,7 @@ var requirementCases = []ruleCase{
 	{rule.RestrictedLabel, `labels: {karpenter.sh/«nodepool|capacity-type»: spot}`, `nodepool"]`, "NodePool"},
 	{rule.RestrictedLabel, requirements(`«ec2nodeclass|instance-gpu-name» Exists []`), "key", "ec2nodeclass"},
 	{rule.RestrictedLabel, requirements(`instance-«familiy|family» Exists []`), "key", `did you mean "karpenter.k8s.aws/instance-family"`},
+	{rule.RestrictedLabel, requirements(`«karpenter.k8s.aws|node.kubernetes.io»/instance-type In [m5.large]`), "key", `did you mean "node.kubernetes.io/instance-type"`},
 	{rule.RestrictedLabel, `labels: {«mykarpenter.sh|karpenter.sh.example.org»/a: b}`, `/a"]`, "own domains"},
 	{rule.UnknownLabel, requirements(`«|node.»kubernetes.io/instance-type In [m5.large]`), "key", `did you mean "node.kubernetes.io/instance-type"`},
 	{rule.UnknownLabel, requirements(`«eks.amazonaws.com/instance-category|kubernetes.io/role» In [m]`), "key", "karpenter.k8s.aws/instance-category"},
