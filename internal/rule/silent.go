@@ -2,7 +2,7 @@ package rule
 
 // The warnings about objects that every check of the cluster accepts, and that then fail without a word.
 var (
-	BudgetNoEffect     = warn("budget-no-effect", GroupUnworkable, "A budget for a window or a reason that allows more than another budget, which always applies at the same time. The stricter one wins")
+	BudgetNoEffect     = warn("budget-no-effect", GroupUnworkable, "A budget for a window or a reason that allows more than another budget, which always applies at the same time. The stricter one wins. Also scheduled budgets of 0 nodes that leave no gap")
 	ScheduleNeverFires = warn("schedule-never-fires", GroupUnworkable, "A budget's schedule that matches no date, such as 30 February. Karpenter then applies the budget all the time")
 	StartupTaint       = warn("startup-taint", GroupUnworkable, "A taint that an agent removes at start-up is listed in `taints`, or one that nothing removes is listed in `startupTaints`")
 	ImageName          = warn("image-name", GroupUnworkable, "An image name or SSM parameter that shows another family, Kubernetes version, architecture or accelerator than the class or its pool needs")

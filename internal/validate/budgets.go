@@ -31,13 +31,15 @@ func (c *checker) budgetsTogether(at field.Path, pool *manifest.NodePoolSpec) {
 		budgets = append(budgets, timedBudget{b, c.window(at.Index(i), b)})
 	}
 	reasons := possibleReasons(pool)
-	var never, outside []string
+	var never, outside, blocked []string
 	for _, reason := range reasons {
 		switch applying := forReason(budgets, reason); {
 		case len(applying) == 0:
 			never = append(never, reason)
 		case !covers(applying, wholeWeek):
 			outside = append(outside, reason)
+		case covers(freezes(applying), wholeWeek):
+			blocked = append(blocked, reason)
 		}
 	}
 	if never != nil {
@@ -47,6 +49,10 @@ func (c *checker) budgetsTogether(at field.Path, pool *manifest.NodePoolSpec) {
 	if outside != nil {
 		c.report(rule.ScheduledBudgets, at, `every budget for the reason %s has a schedule, so outside those windows (in UTC) `+
 			`Karpenter may disrupt all nodes at once; add a budget without a schedule or reasons, such as "10%%"`, or(outside))
+	}
+	if blocked != nil {
+		c.report(rule.BudgetNoEffect, at, `the scheduled budgets of 0 nodes leave no gap, so Karpenter never disrupts a node for the reason %s; `+
+			`shorten a duration, or if that is meant, leave out the schedule`, or(blocked))
 	}
 	for i, b := range budgets {
 		if b.Schedule != "" || b.Reasons != nil {
@@ -70,6 +76,11 @@ func forReason(budgets []timedBudget, reason string) []timedBudget {
 	return slices.DeleteFunc(slices.Clone(budgets), func(b timedBudget) bool {
 		return b.Reasons != nil && !slices.Contains(b.Reasons, reason)
 	})
+}
+
+// freezes returns the budgets that allow no node during a window. One whose schedule never fires has its own warning.
+func freezes(budgets []timedBudget) []timedBudget {
+	return slices.DeleteFunc(slices.Clone(budgets), func(b timedBudget) bool { return b.window == standing || !allowsFewer(b.Nodes, "1") })
 }
 
 func (c *checker) window(at field.Path, b manifest.Budget) window {

@@ -54,6 +54,8 @@ var silentCases = []ruleCase{
 	{rule.BudgetNoEffect, onlyBudgets(`{nodes: 10%«|, reasons: [Drifted, Underutilized]»}, {nodes: 100%, reasons: [Empty]}`), "budgets[1]", "other reasons"},
 	{rule.BudgetNoEffect, budgets(`{nodes: "0", schedule: "0 8 * * *", duration: «9h|8h59m»}, {nodes: "3", ` + workHours + `}`), "budgets[2]", "no effect"},
 	{rule.BudgetNoEffect, onlyBudgets(`{nodes: "0"«|, reasons: [Drifted]»}, {nodes: "3", schedule: "@monthly", duration: 1h}, {}`), "budgets[1]", "no effect"},
+	{rule.BudgetNoEffect, budgets(`{nodes: "0", schedule: "0 4 * * sun", duration: «168h|164h»}`), "budgets", "leave no gap"},
+	{rule.BudgetNoEffect, budgets(`{nodes: 0%, schedule: "0 6 * * *", duration: 12h}, {nodes: "0", reasons: [Drifted], schedule: "0 18 * * *", duration: «12h|8h»}`), "budgets", `reason "Drifted";`},
 	{rule.ScheduleNeverFires, budgets(`{nodes: "0", schedule: "0 0 «30|29» 2 *", duration: 1h}`), "schedule", "all the time"},
 
 	{rule.StartupTaint, `node.«taints|startupTaints»: [{key: node.cilium.io/agent-not-ready, effect: NoExecute}]`, "taints[0]", "startup taints"},
