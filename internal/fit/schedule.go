@@ -33,11 +33,11 @@ type Result struct {
 // Fit returns a result for each workload, in order. The DaemonSets among them take room on the nodes that they run on.
 func (m *Model) Fit(workloads []Workload) []Result {
 	m.applyOverlays()
-	s := &scheduler{Model: m, ordered: slices.Clone(m.pools), overheads: map[*pool]*overhead{}}
+	s := &scheduler{Model: m, ordered: slices.Clone(m.pools), overheads: map[*pool]*overhead{}, repeats: map[*Workload]*Workload{}}
 	slices.SortStableFunc(s.ordered, func(a, b *pool) int { return byWeight(a.Spec.Weight, b.Spec.Weight, a.Metadata.Name, b.Metadata.Name) })
 	for i := range workloads {
 		if workloads[i].Kind == daemonSet {
-			s.daemonSets = append(s.daemonSets, &workloads[i])
+			s.addDaemonSet(&workloads[i])
 		}
 	}
 	results := make([]Result, len(workloads))
@@ -45,6 +45,9 @@ func (m *Model) Fit(workloads []Workload) []Result {
 		results[i] = s.schedule(&workloads[i])
 		results[i].Workload = workloads[i]
 		results[i].NotModelled = slices.Concat(workloads[i].notModelled, results[i].NotModelled, m.builtInPoolsNote())
+		if s.repeats[&workloads[i]] != nil {
+			results[i].NotModelled = append(results[i].NotModelled, "the room that it takes, since only the first DaemonSet of its name counts")
+		}
 	}
 	return results
 }
@@ -54,7 +57,21 @@ type scheduler struct {
 	// ordered has the pools in the order in which Karpenter tries them.
 	ordered    []*pool
 	daemonSets []*Workload
-	overheads  map[*pool]*overhead
+	// repeats has, for each DaemonSet that is given again, the one that counts.
+	repeats   map[*Workload]*Workload
+	overheads map[*pool]*overhead
+}
+
+// addDaemonSet counts a DaemonSet once, although both its manifest and the cluster's list have it. A manifest often
+// leaves its namespace to kubectl.
+func (s *scheduler) addDaemonSet(w *Workload) {
+	for _, first := range s.daemonSets {
+		if first.Name == w.Name && (first.Namespace == w.Namespace || first.Namespace == "" || w.Namespace == "") {
+			s.repeats[w] = first
+			return
+		}
+	}
+	s.daemonSets = append(s.daemonSets, w)
 }
 
 // attempt is one try at scheduling a pod, with the constraints that Karpenter has not relaxed yet.

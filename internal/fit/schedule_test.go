@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -63,4 +64,17 @@ func TestWhatIsNotModelledIsNamed(t *testing.T) {
 	pod := podYAML("", "topologySpreadConstraints: [{maxSkew: 1}], volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]")
 	got := New(installed(t, classYAML("", ""), poolYAML{})).Fit(workloadsOf(t, pod))[0]
 	assert.Equal(t, []string{"the zones of its persistent volumes", "topology spread constraints"}, got.NotModelled)
+}
+
+func TestADaemonSetThatIsGivenTwiceCountsOnce(t *testing.T) {
+	written := daemonSetYAML("cpu: 1", "")
+	in := func(namespace string) string {
+		return strings.Replace(written, "name: d", "name: d, namespace: "+namespace, 1)
+	}
+	model := New(installed(t, classYAML("", ""), poolYAML{requirements: types("m5.large")}))
+
+	got := model.Fit(workloadsOf(t, podYAML("cpu: 900m", ""), written, in("logs")))
+	assert.Equal(t, []string{"pool", "pool", "pool"}, []string{got[0].Pool, got[1].Pool, got[2].Pool})
+	assert.Equal(t, []string{"the room that it takes, since only the first DaemonSet of its name counts"}, got[2].NotModelled)
+	assert.Empty(t, model.Fit(workloadsOf(t, podYAML("cpu: 900m", ""), in("metrics"), in("logs")))[0].Pool)
 }

@@ -41,8 +41,8 @@ func (s *scheduler) tryNodes(p *pool, a attempt) verdict {
 		return verdict{refusal: s.unmet(p.class, key, a.requirements, true)}
 	}
 
-	daemons := s.overhead(p)
-	overhead := func(n *node) resources { return daemons.on(n, a.Workload) }
+	daemons, itself := s.overhead(p), cmp.Or(s.repeats[a.Workload], a.Workload)
+	overhead := func(n *node) resources { return daemons.on(n, itself) }
 	holding := slices.DeleteFunc(slices.Clone(selected), func(n *node) bool { return !p.holds(n, a.requests, overhead(n)) })
 	if len(holding) == 0 {
 		return verdict{refusal: p.tooSmall(selected, a.requests, overhead)}
