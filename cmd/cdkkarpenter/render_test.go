@@ -73,3 +73,13 @@ func TestRenderKeepsEveryByteOfText(t *testing.T) {
 		require.NotContains(t, pipe(o.out, "check", "-").out, "kubectl-type", o.out)
 	}
 }
+
+func TestABufferInATemplateIsRead(t *testing.T) {
+	template := edited(t, templateFile, "Version: 1.12.2", "Version: 1.14.1", `{"apiVersion": "v1", "kind": "Pod"`,
+		`{"apiVersion": "autoscaling.x-k8s.io/v1beta1", "kind": "CapacityBuffer", "metadata": {"name": "spare", "namespace": "web"}, `+
+			`"spec": {"replicas": 2, "podTemplateRef": {"name": "spare"}}}, {"apiVersion": "v1", "kind": "Pod"`)
+	o := pipe(template, "render", "-")
+	assert.Contains(t, o.out, "kind: CapacityBuffer\nmetadata:\n  name: spare\n  namespace: web\n")
+	assert.Contains(t, o.err, "capacityBuffer")
+	assert.Contains(t, o.err, "Skipped 1 object of another kind")
+}

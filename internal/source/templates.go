@@ -46,16 +46,22 @@ func (s *Sources) readApp(app *assembly.App) error {
 	if clusters, err = choose(clusters, s.options.Cluster); err != nil {
 		return err
 	}
+	others := s.App.OtherObjects()
+	s.Skipped += len(others)
 	for _, found := range clusters {
+		// A buffer's API group is not Karpenter's, and other autoscalers serve it too.
+		buffers := slices.DeleteFunc(slices.Clone(others), func(o assembly.Object) bool {
+			return o.Kind != manifest.KindCapacityBuffer || !found.IsTargetOf(o.Resource)
+		})
+		s.Skipped -= len(buffers)
 		c := s.newCluster(found)
-		for _, object := range found.Objects {
+		for _, object := range slices.Concat(found.Objects, buffers) {
 			if err := c.readObject(object); err != nil {
 				return err
 			}
 		}
 		s.Clusters = append(s.Clusters, c)
 	}
-	s.Skipped += len(s.App.OtherObjects())
 	for _, holder := range s.App.Missing() {
 		if cdksOwnStack.MatchString(holder.ID) {
 			continue
