@@ -85,9 +85,13 @@ func (c *comparison) followObject(key objectKey) {
 	}
 	removed := slices.IndexFunc(oldHolders, c.before.templates.isRemoved)
 	if len(newHolders) == 0 {
-		if removed >= 0 && c.after.documents[key] == nil {
+		switch owner := c.before.Resource; {
+		case c.after.documents[key] != nil:
+		case removed >= 0:
 			c.deleted[key] = "is removed"
-		} else if c.after.documents[key] == nil {
+		case owner.Resource != nil && c.before.templates.isDeleted(owner):
+			c.deleted[key] = fmt.Sprintf("goes with its cluster, %s, which is replaced or removed", owner)
+		default:
 			c.notef("The %s leaves the templates, but stays on the cluster.", key)
 		}
 		return

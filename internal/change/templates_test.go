@@ -162,3 +162,21 @@ func TestAPoolUnderACondition(t *testing.T) {
 	assert.Equal(t, change.None, verdict(under("", "a"), under("", "a")))
 	assert.Equal(t, change.None, verdict(under("", "a"), plain()))
 }
+
+func TestPoolsGoWithTheirCluster(t *testing.T) {
+	base := `Cluster: {Type: "AWS::EKS::Cluster", Properties: {Name: demo}}, Pool: ` + applying(t, pool(t))
+	const renamed = `Cluster: {Properties: {Name: other}}, Pool: {Properties: {ClusterName: other}}`
+	for name, tc := range map[string]struct {
+		before, after string
+		want          change.Nodes
+	}{
+		"it gets another name":       {``, renamed, change.Deleted},
+		"the old one is retained":    {``, strings.Replace(renamed, "Cluster: {", "Cluster: {UpdateReplacePolicy: Retain, ", 1), change.None},
+		"only the pool was retained": {`Pool: ` + retained, `Cluster: gone, Pool: gone`, change.Deleted},
+		"both were retained":         {`Cluster: ` + retained + `, Pool: ` + retained, `Cluster: gone, Pool: gone`, change.None},
+	} {
+		got := compare(t, app(stack(t, "Main", base, tc.before)), app(stack(t, "Main", base, tc.after))).Pools[0]
+		assert.Equal(t, "demo", got.Cluster, name)
+		assert.Equal(t, tc.want, got.Nodes, name)
+	}
+}
