@@ -15,10 +15,16 @@ type tag struct {
 	on, key, value string
 }
 
+// groupNameKey makes a tag of a security group's name, since a class can select by either. No real tag has this key.
+const groupNameKey = ""
+
 func (t *templates) tags() (all []tag) {
 	for _, r := range slices.Concat(t.byType[subnetType], t.byType[securityGroupType]) {
 		for _, given := range mapsAt(map[string]any{"Tags": t.get(r, "Tags")}, "Tags") {
 			all = append(all, tag{r, t.ref(r), textAt(given, "Key"), textAt(given, "Value")})
+		}
+		if name := t.text(r, "GroupName"); name != "" {
+			all = append(all, tag{r, t.ref(r), groupNameKey, name})
 		}
 	}
 	for _, r := range t.byType[subnetTagsType] {
@@ -89,9 +95,9 @@ func (c *comparison) tagCauses(before, after map[string]any) (causes []Cause) {
 			causes = append(causes, selectorCause(name, Some, "no longer selects "+showEach(lost)+" by tags")...)
 		case name == subnetTerms:
 		case len(lost) > 0:
-			causes = append(causes, selectorCause(name, All, "no longer selects "+showEach(lost)+" by tags"+exactlyTheGroups)...)
+			causes = append(causes, selectorCause(name, All, "no longer selects "+showEach(lost)+" by name or tags"+exactlyTheGroups)...)
 		case len(gained) > 0:
-			causes = append(causes, selectorCause(name, All, "now selects "+showEach(gained)+" by tags"+exactlyTheGroups)...)
+			causes = append(causes, selectorCause(name, All, "now selects "+showEach(gained)+" by name or tags"+exactlyTheGroups)...)
 		}
 	}
 	return causes
@@ -105,6 +111,9 @@ func (c *comparison) retainedTags() []tag {
 func selectedByTags(terms []map[string]any, tags []tag, selector string) (ids []any) {
 	for _, term := range terms {
 		wanted := mapAt(term, "tags")
+		if name := textAt(term, "name"); name != "" {
+			wanted = map[string]any{groupNameKey: name}
+		}
 		matches, isOwned := map[string]map[string]bool{}, map[string]bool{}
 		for _, t := range tags {
 			isOwned[t.on] = isOwned[t.on] || t.by.Type != subnetTagsType

@@ -98,6 +98,7 @@ func TestDeployTimeValuesAreComparedByWhatTheyReferTo(t *testing.T) {
 		byDefault = `Parameters: {Team: {Type: String, Default: a}}, `
 		noDefault = `Parameters: {Team: {Type: String}}, `
 		group     = `{Type: "AWS::EC2::SecurityGroup", Properties: {GroupDescription: more, Tags: [{Key: found, Value: "%d"}]}}`
+		byName    = `securityGroupSelectorTerms: [{name: nodes}]`
 		byTags    = `securityGroupSelectorTerms: [{tags: {found: "1"}}], subnetSelectorTerms: [{tags: {found: "1"}}]`
 	)
 	for name, tc := range map[string]struct {
@@ -112,6 +113,8 @@ func TestDeployTimeValuesAreComparedByWhatTheyReferTo(t *testing.T) {
 		"what a field refers to is replaced":      {``, `Profile: {Properties: {Path: /eks/}}`, change.All},
 		"a new group has the selected tag":        {with(byTags), with(byTags) + `, More: ` + fmt.Sprintf(group, 1), change.All},
 		"a new group has another tag":             {with(byTags), with(byTags) + `, More: ` + fmt.Sprintf(group, 2), change.None},
+		"a group loses the selected name":         {with(byName) + `, Group: {Properties: {GroupName: nodes}}`, with(byName) + `, Group: {Properties: {GroupName: other}}`, change.All},
+		"a group keeps the selected name":         {with(byName) + `, Group: {Properties: {GroupName: nodes}}`, with(byName) + `, Group: {Properties: {GroupName: nodes}}`, change.None},
 		"a subnet loses the selected tag":         {with(byTags), with(byTags) + `, Tagger: {Properties: {SubnetIds: [subnet-b]}}`, change.Some},
 		"get-template has lost an accent":         {with(`userData: "caf? ?", tags: {"??": a}`), with(`userData: "café 🙂", tags: {"環境": a}`), change.Unknown},
 		"an edit beside a lost accent":            {with(`userData: "caf? 1"`), with(`userData: "café 2"`), change.All},
