@@ -59,12 +59,12 @@ func consumesText(v any) bool {
 	return false
 }
 
-// Outline is the text of a call if all that it refers to is empty. It is "" where that cannot be told.
-func Outline(v any) string {
-	empty := func(string) (any, error) { return "", nil }
-	shortest, _ := Resolver{
-		Template: &Template{}, Ref: empty, ImportValue: empty, GetAtt: func(string, string) (any, error) { return "", nil },
+// Outline is the text of a call if all that it refers to is the filler. It is "" where that cannot be told.
+func Outline(v any, filler string) string {
+	fill := func(string) (any, error) { return filler, nil }
+	outline, _ := Resolver{
+		Template: &Template{}, Ref: fill, ImportValue: fill, GetAtt: func(string, string) (any, error) { return filler, nil },
 	}.Resolve(v)
-	text, _ := shortest.(string)
+	text, _ := outline.(string)
 	return text
 }

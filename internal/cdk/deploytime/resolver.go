@@ -112,7 +112,7 @@ func defaultOf(c constructs.IConstruct) *string {
 func (r *Resolver) LeastLength(text string) int {
 	length := 0
 	literal := token.Replace(text, func(placeholder string) string {
-		length += len(cfn.Outline(r.lookUp(placeholder).value))
+		length += len(cfn.Outline(r.lookUp(placeholder).value, ""))
 		return ""
 	})
 	return length + len(literal)

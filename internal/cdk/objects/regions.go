@@ -2,11 +2,11 @@ package objects
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
@@ -42,8 +42,5 @@ func regionOf(id string) string {
 	if defined, ok := cdkx.Referenced(id).(awscdk.CfnResource); ok {
 		return *defined.Stack().Region()
 	}
-	if parts := strings.Split(id, ":"); len(parts) > 3 && parts[0] == "arn" {
-		return parts[3]
-	}
-	return ""
+	return stacks.RegionOf(id)
 }

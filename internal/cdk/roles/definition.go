@@ -19,11 +19,13 @@ import (
 type Definition struct {
 	// trust and inline are policy documents as JSON.
 	trust, inline string
-	// managed are the ARNs of its managed policies, without their deploy-time parts.
+	// managed are the ARNs of its managed policies, with unknown in place of each deploy-time part.
 	managed []string
 	// attached returns, as JSON, the policies that name the role. To find them takes a walk through the stage.
 	attached func() string
 }
+
+const unknown = "?"
 
 // Read returns nil for an imported role, and for one whose policies cannot be resolved yet. Call it during synthesis.
 func Read(role awsiam.IRole) *Definition {
@@ -46,7 +48,7 @@ func Read(role awsiam.IRole) *Definition {
 		arns = []any{parts["managed"]}
 	}
 	for _, arn := range arns {
-		d.managed = append(d.managed, cfn.Outline(arn))
+		d.managed = append(d.managed, cfn.Outline(arn, unknown))
 	}
 	return d
 }
@@ -92,7 +94,8 @@ func (d *Definition) mayHave(managed, service string) bool {
 	}
 	return hasActions(d.inline) || slices.ContainsFunc(d.managed, func(arn string) bool {
 		_, name, isOfAWS := strings.Cut(arn, ":iam::aws:policy/")
-		return !isOfAWS || strings.HasPrefix(name, managed) || name == "AdministratorAccess" || name == "PowerUserAccess"
+		return !isOfAWS || strings.Contains(name, unknown) ||
+			strings.HasPrefix(name, managed) || name == "AdministratorAccess" || name == "PowerUserAccess"
 	}) || hasActions(d.attached())
 }
 

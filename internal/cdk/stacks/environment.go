@@ -65,7 +65,7 @@ func (s *Stack) CheckQueue(at field.Path, arn string) field.Problems {
 
 // CheckHandler does the same for the function that runs kubectl. It may be in another account.
 func (s *Stack) CheckHandler(at field.Path, arn string) (problems field.Problems) {
-	if region := arnPart(arn, regionPart); region != "" && areDifferent(region, *s.Region()) {
+	if region := RegionOf(arn); region != "" && areDifferent(region, *s.Region()) {
 		problems.Warnf(rule.Environment, at, "its kubectl provider is in %s and this stack is in %s, but CloudFormation calls a "+
 			"provider only in the stack's own region; put the stack in the cluster's region", region, *s.Region())
 	}
@@ -81,11 +81,11 @@ func (s *Stack) checkARN(at field.Path, arn, why string) (problems field.Problem
 				"but %s; give both stacks the same Env", s.Path, *s.Environment(), why)
 			return problems
 		}
-		arn = cfn.Outline(resolved)
+		arn = cfn.Outline(resolved, unknown)
 	}
 	if account := arnPart(arn, accountPart); account != "" && areDifferent(account, *s.Account()) {
 		problems.Warnf(rule.Environment, at, "it is in account %s and this stack is in %s, but %s", account, *s.Account(), why)
-	} else if region := arnPart(arn, regionPart); region != "" && areDifferent(region, *s.Region()) {
+	} else if region := RegionOf(arn); region != "" && areDifferent(region, *s.Region()) {
 		problems.Warnf(rule.Environment, at, "it is in %s and this stack is in %s, but %s", region, *s.Region(), why)
 	}
 	return problems
@@ -94,12 +94,16 @@ func (s *Stack) checkARN(at field.Path, arn, why string) (problems field.Problem
 const (
 	regionPart  = 3
 	accountPart = 4
+	// unknown stands for a deploy-time value in an ARN.
+	unknown = "?"
 )
 
-// arnPart is "" where the part is only known at deploy time.
+// RegionOf is "" for text that is no ARN, and where any of the region is only known at deploy time.
+func RegionOf(arn string) string { return arnPart(arn, regionPart) }
+
 func arnPart(arn string, index int) string {
-	parts := strings.Split(token.Replace(arn, func(string) string { return "" }), ":")
-	if len(parts) <= accountPart {
+	parts := strings.Split(token.Replace(arn, func(string) string { return unknown }), ":")
+	if len(parts) <= accountPart || parts[0] != "arn" || strings.Contains(parts[index], unknown) {
 		return ""
 	}
 	return parts[index]
