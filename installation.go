@@ -63,7 +63,7 @@ func pathOf(constructor string, scope constructs.Construct, id *string) string {
 	if scope == nil || id == nil {
 		report.Panic("%s: got a nil scope or id, want both", constructor)
 	}
-	return path.Join(*cdkx.Node(scope).Path(), *id)
+	return path.Join(cdkx.Path(scope), *id)
 }
 
 // makeParts finds the stacks of the construct that embeds the installation, and makes the parts that every kind has.

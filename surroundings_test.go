@@ -60,6 +60,26 @@ func TestImportsFromAnotherEnvironmentAreNamed(t *testing.T) {
 	assert.Contains(t, warnings(stack), "Role: it is in account 777788889999")
 }
 
+func TestOnlyTheLiteralPartsOfAnArnAreCompared(t *testing.T) {
+	// Each ? is a parameter.
+	for arn, want := range map[string]string{
+		"arn:aws:sqs:us-?-1:111122223333:events": "", "arn:aws:sqs:us-east-1:1111?:events": "",
+		"arn:?:sqs:eu-west-1:?:events": "it is in eu-west-1", "arn:aws:sqs:us-?-1:444455556666:?": "it is in account 444455556666",
+	} {
+		for form, wrap := range map[string]func(string) *string{
+			"text": jsii.String, "one token": func(text string) *string { return awscdk.Lazy_String(&lazyText{text}, nil) },
+		} {
+			t.Run(arn+" as "+form, func(t *testing.T) {
+				stack := platformStack()
+				given := wrap(strings.ReplaceAll(arn, "?", newDeferring(stack).text(0, "")))
+				queue := awssqs.Queue_FromQueueAttributes(stack, new("Queue"), &awssqs.QueueAttributes{QueueArn: given, QueueName: new("events")})
+				installWithEntries(stack, importedCluster(stack), func(p *cdkkarpenter.KarpenterProps) { p.InterruptionQueue = queue })
+				assertWarns(t, stack, want)
+			})
+		}
+	}
+}
+
 func TestResourcesOfAStackInAnotherEnvironmentAreRefused(t *testing.T) {
 	stack := platformStack()
 	elsewhere := stackIn(awscdk.Stage_Of(stack), "Elsewhere", "444455556666", "eu-west-1")
@@ -118,6 +138,9 @@ func TestARoleThatTheAppDefinesIsHeldToItsJob(t *testing.T) {
 			role := roleFor(s, "Role", ec2)
 			role.AddManagedPolicy(awsiam.ManagedPolicy_FromManagedPolicyName(s, new("Policy"), new("nodes")))
 			return role
+		}, ""},
+		"a policy of AWS that a parameter names": {func(s awscdk.Stack, _ cdkkarpenter.Karpenter) awsiam.IRole {
+			return roleFor(s, "Role", ec2, worker, newDeferring(s).text(0, pull))
 		}, ""},
 		"policies that name the role": {func(s awscdk.Stack, _ cdkkarpenter.Karpenter) awsiam.IRole {
 			role := roleFor(s, "Role", ec2)
@@ -325,6 +348,29 @@ func TestARetainedClassKeepsItsProfileAndAccessHoweverItIsRetained(t *testing.T)
 		for _, resource := range []string{"KarpenterProfileRoleOwn", "KarpenterAccessRoleOwn"} {
 			assert.Equal(t, "Retain", in.Resources[only(t, in, resource)].DeletionPolicy, "%s: %s", name, resource)
 		}
+	}
+}
+
+func TestAPoolThatIsRetainedWithoutItsClassIsReportedHoweverItIsRetained(t *testing.T) {
+	const want = `the pool is retained and class "kept" is not`
+	for name, tc := range map[string]struct {
+		retain func(cdkkarpenter.NodePool)
+		want   string
+	}{
+		"by an aspect": {func(pool cdkkarpenter.NodePool) { awscdk.RemovalPolicies_Of(pool).Retain(nil) }, want},
+		"on its resource": {func(pool cdkkarpenter.NodePool) {
+			pool.Node().DefaultChild().(awscdk.CfnResource).ApplyRemovalPolicy(awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE, nil)
+		}, want},
+		"with its class": {func(pool cdkkarpenter.NodePool) { awscdk.RemovalPolicies_Of(awscdk.Stack_Of(pool)).Retain(nil) }, ""},
+		"destroyed":      {func(pool cdkkarpenter.NodePool) { awscdk.RemovalPolicies_Of(pool).Destroy(nil) }, ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			stack, k := install()
+			specs := &cdkkarpenter.ProvisionerSpecs{Provider: &cdkkarpenter.ProviderProps{AmiVersion: new("v20260512")}}
+			k.AddProvisioner(new("first"), specs)
+			tc.retain(k.AddProvisioner(new("kept"), specs))
+			assertWarns(t, stack, tc.want)
+		})
 	}
 }
 

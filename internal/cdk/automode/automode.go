@@ -109,7 +109,7 @@ func (c *Controller) Check(cluster.Contents) field.Problems {
 	seen := map[awsiam.IRole]bool{nil: true}
 	for _, class := range c.classes {
 		if !seen[class.Role] && !c.Roles.Created(class.Role) {
-			class.checkRole()
+			class.checkRole(c.Roles.Read(class.Role))
 		}
 		seen[class.Role] = true
 	}

@@ -76,8 +76,7 @@ func (c *Controller) checkEnvironment(o *stacks.Object, role awsiam.IRole) {
 	}
 }
 
-func (c class) checkRole() {
-	definition := roles.Read(c.Role)
+func (c class) checkRole(definition *roles.Definition) {
 	if definition == nil {
 		return
 	}

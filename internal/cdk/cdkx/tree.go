@@ -16,6 +16,16 @@ func Node(c constructs.IConstruct) constructs.Node {
 	return nodes[c]
 }
 
+var paths = map[constructs.IConstruct]string{}
+
+// Path is c.Node().Path(), which never changes either.
+func Path(c constructs.IConstruct) string {
+	if _, known := paths[c]; !known {
+		paths[c] = *Node(c).Path()
+	}
+	return paths[c]
+}
+
 // Below returns a construct and all below it, in preorder.
 func Below(c constructs.IConstruct) []constructs.IConstruct {
 	return *Node(c).FindAll(constructs.ConstructOrder_PREORDER)

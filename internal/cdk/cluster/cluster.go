@@ -66,7 +66,7 @@ type Cluster struct {
 
 // Read returns nil for a cluster of neither module.
 func Read(given Construct, problems *field.Problems) *Cluster {
-	c := &Cluster{Construct: given, Path: *cdkx.Node(given).Path(), Ref: *given.ClusterName()}
+	c := &Cluster{Construct: given, Path: cdkx.Path(given), Ref: *given.ClusterName()}
 	c.LiteralName = c.Ref
 	switch typed := given.(type) {
 	case awseks.ICluster:

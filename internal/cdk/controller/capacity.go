@@ -49,7 +49,7 @@ func (c *Controller) Check(app cluster.Contents) field.Problems {
 	problems := c.checkTrust()
 	for _, group := range app.AL2Nodegroups {
 		if !c.Target.Kubernetes.HasAL2() {
-			problems.Warnf(rule.ControllerCapacity, field.Path(*cdkx.Node(group).Path()), "this node group asks for Amazon Linux 2, which has no "+
+			problems.Warnf(rule.ControllerCapacity, field.Path(cdkx.Path(group)), "this node group asks for Amazon Linux 2, which has no "+
 				"image for Kubernetes %s, so it cannot be created; give it an AL2023 AmiType, or turn on the CDK flag @aws-cdk/aws-eks:defaultToAL2023", c.Target.Kubernetes)
 		}
 	}

@@ -72,13 +72,15 @@ type Interruptions struct {
 	Queue awssqs.IQueue
 	// Rule is nil also where the queue is the user's own.
 	Rule awsevents.CfnRule
+
+	queueArn *string
 }
 
 // Install adds all that does not depend on the rest of the app. The controller may pass the node role to instances.
 func Install(c Config, nodeRole awsiam.IRole) (*Controller, field.Problems) {
 	interruptions, forQueue := c.addQueue()
 	opening := c.openKeyToEvents()
-	role, forRole := c.addRole(nodeRole, interruptions.Queue)
+	role, forRole := c.addRole(nodeRole, interruptions.queueArn)
 	forTags, problems := c.tagSubnets()
 	forWindows, ofWindows := c.setUpWindows()
 	charts := c.addCharts()

@@ -21,7 +21,7 @@ import (
 // addQueue leaves the names to CloudFormation: those built from a long cluster name would pass their limits.
 func (c *Config) addQueue() (Interruptions, needs) {
 	if c.GivenQueue != nil {
-		return Interruptions{Queue: c.GivenQueue}, needs{c.GivenQueue}
+		return Interruptions{Queue: c.GivenQueue, queueArn: c.GivenQueue.QueueArn()}, needs{c.GivenQueue}
 	}
 	if !c.HandleInterruptions {
 		return Interruptions{}, nil
@@ -51,7 +51,7 @@ func (c *Config) addQueue() (Interruptions, needs) {
 		Conditions: &map[string]any{"ArnEquals": map[string]any{"aws:SourceArn": forward.AttrArn()}},
 	}))
 	c.Pin(cdkx.Child(queue, cdkx.QueuePolicy), stacks.QueuePolicy)
-	return Interruptions{Queue: queue, Rule: forward}, needs{queue, forward}
+	return Interruptions{Queue: queue, Rule: forward, queueArn: arn}, needs{queue, forward}
 }
 
 // openKeyToEvents lets EventBridge encrypt what it sends to our queue. The condition names the account, since to name

@@ -3,7 +3,6 @@ package controller
 import (
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nag"
@@ -15,7 +14,7 @@ import (
 )
 
 // addRole gives the controller a role, unless it has the user's, and that role its policies.
-func (c *Config) addRole(nodeRole awsiam.IRole, queue awssqs.IQueue) (awsiam.IRole, needs) {
+func (c *Config) addRole(nodeRole awsiam.IRole, queueArn *string) (awsiam.IRole, needs) {
 	role := c.GivenRole
 	if role == nil {
 		role = c.newRole()
@@ -24,13 +23,13 @@ func (c *Config) addRole(nodeRole awsiam.IRole, queue awssqs.IQueue) (awsiam.IRo
 
 	// The cluster's name is part of condition keys, where only Fn::Sub can put a deploy-time value without a Lambda.
 	variables := map[string]*string{"ClusterName": new(c.Cluster.Name()), "NodeRoleArn": nodeRole.RoleArn()}
-	if queue != nil {
-		variables["QueueArn"] = queue.QueueArn()
+	if queueArn != nil {
+		variables["QueueArn"] = queueArn
 	}
 	if c.QueueKey != nil {
 		variables["QueueKeyArn"] = c.QueueKey.KeyArn()
 	}
-	options := policy.Options{Version: c.Target.Karpenter, Queue: queue != nil, QueueKey: c.QueueKey != nil, ZonalShift: c.ZonalShift}
+	options := policy.Options{Version: c.Target.Karpenter, Queue: queueArn != nil, QueueKey: c.QueueKey != nil, ZonalShift: c.ZonalShift}
 	attachTo := []any{role.RoleName()}
 	for _, document := range policy.Controller(options) {
 		name := stacks.ControllerPolicy(document.Name)
@@ -104,7 +103,7 @@ func (c *Config) checkTrust() (problems field.Problems) {
 	if c.GivenRole == nil {
 		return nil
 	}
-	switch definition := roles.Read(c.GivenRole); {
+	switch definition := c.Roles.Read(c.GivenRole); {
 	case definition == nil:
 	case c.IRSA && !definition.Trusts("sts:AssumeRoleWithWebIdentity"):
 		problems.Warnf(rule.RolePolicies, "ControllerRole", "with IRSA the role must trust the cluster's OIDC provider, and this one does not, "+

@@ -76,7 +76,7 @@ func tagOwnSubnet(subnet awsec2.CfnSubnet, tag Tag) (problems field.Problems) {
 	tags := subnet.Tags()
 	if other := (*tags.TagValues())[tag.Key]; other != nil && *other != tag.Value {
 		problems.Errorf(rule.Props, "SubnetTagKey", "%s has the tag %q already, as %q, and a key holds one value; "+
-			"choose another key, or leave the default, which has the cluster's name", *cdkx.Node(subnet).Path(), tag.Key, *other)
+			"choose another key, or leave the default, which has the cluster's name", cdkx.Path(subnet), tag.Key, *other)
 	}
 	tags.SetTag(&tag.Key, &tag.Value, new(100.0), nil)
 	return problems

@@ -33,7 +33,7 @@ func (n *Nodes) checkRole(a *access, controllerRole awsiam.IRole) (problems fiel
 			"the controller's permissions; give the nodes a role of their own")
 		return problems
 	}
-	definition := roles.Read(a.role)
+	definition := n.roles.Read(a.role)
 	if definition == nil {
 		return nil
 	}

@@ -61,11 +61,11 @@ func (all *Objects) checkPublicSubnets(at field.Path, given *bool, terms []manif
 		case subnet == nil || (given != nil && *given):
 		case given != nil && (cluster.IsPublicSubnet(subnet) || slices.Contains(all.publicSubnetIDs(), term.ID)):
 			problems.Warnf(rule.NodeNetwork, at, "%s is a public subnet, where a node with no public address cannot "+
-				"reach the internet or the image registry; use private subnets, or set this to true", *cdkx.Node(subnet).Path())
+				"reach the internet or the image registry; use private subnets, or set this to true", cdkx.Path(subnet))
 			return problems
 		case given == nil && cluster.IsPublicSubnet(subnet) && all.givesNoPublicAddress(subnet):
 			problems.Warnf(rule.NodeNetwork, at, "%s is a public subnet that gives no public address by default, so a "+
-				"node there cannot reach the internet or the image registry; use private subnets, or set this to true", *cdkx.Node(subnet).Path())
+				"node there cannot reach the internet or the image registry; use private subnets, or set this to true", cdkx.Path(subnet))
 			return problems
 		}
 	}

@@ -81,7 +81,7 @@ func (s *Survey) classify(all []constructs.IConstruct) {
 			err = s.addFargateProfile(c)
 		}
 		if err != nil {
-			s.Problems.Warnf(rule.UnreadableResource, field.Path(*cdkx.Node(c).Path()), "this construct cannot be read with this version of "+
+			s.Problems.Warnf(rule.UnreadableResource, field.Path(cdkx.Path(c)), "this construct cannot be read with this version of "+
 				"the CDK, because %v. If Karpenter's controller needs it, a destroy may delete it too early; make Karpenter's Chart() depend on it", err)
 		}
 	}
@@ -195,7 +195,7 @@ func (s *Survey) addAutoScalingGroup(group awsautoscaling.AutoScalingGroup) erro
 	_ = cdkx.Attempt(func() { script, roleArn = *group.UserData().Render(), *group.Role().RoleArn() }) // a launch template may lack them
 	ours := s.in.Cluster
 	named := strings.Contains(script, " "+ours.Ref+" ") || strings.Contains(script, `"`+ours.Ref+`"`)
-	if !named && !strings.HasPrefix(*cdkx.Node(group).Path(), ours.Path+"/") {
+	if !named && !strings.HasPrefix(cdkx.Path(group), ours.Path+"/") {
 		return nil
 	}
 	// The CDK gives such a group no access entry, only a mapping in aws-auth.

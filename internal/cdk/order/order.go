@@ -86,6 +86,26 @@ func (s *Survey) orderObjects(forObject stacks.Needs) {
 			s.followPools(o)
 		}
 	}
+	s.checkRetainedPools()
+}
+
+// checkRetainedPools also finds those that an aspect, such as RemovalPolicies, retains.
+func (s *Survey) checkRetainedPools() {
+	var pools []*stacks.Object
+	var resources []awscdk.CfnResource
+	for _, o := range s.in.Objects {
+		if class := s.in.ClassOf(o); o.Resource != nil && class != nil && class.Resource != nil && !class.Lifecycle.Retains() {
+			pools, resources = append(pools, o), append(resources, o.Resource)
+		}
+	}
+	byAspect := cdkx.AnyHasDeletionPolicy(resources)
+	for _, pool := range pools {
+		class := s.in.ClassOf(pool)
+		if (pool.Lifecycle.Retains() || byAspect && pool.FinalLifecycle().Retains()) && !class.FinalLifecycle().Retains() {
+			pool.Problems.Warnf(rule.DeleteOrder, set.ClassRefPath.Child("name"), "the pool is retained and class %q is not, so a rollback or a "+
+				"destroy would try to delete the class, and would wait for ever on the pool's nodes; retain or adopt the class too", class.Name())
+		}
+	}
 }
 
 // followPools has a buffer deleted before the pools of its stack, so that it asks for no nodes while they drain.
@@ -116,13 +136,9 @@ func followBase(variant, base *stacks.Object) {
 }
 
 func followClass(pool, class *stacks.Object) {
-	at := set.ClassRefPath.Child("name")
 	if cdkx.Attempt(func() { dependOn(pool, class.Resource) }) != nil {
-		pool.Problems.Errorf(rule.DeleteOrder, at, "the class is in %s, which depends on this pool's stack; put the pool there, or in a later stack", class.Stack.Path)
-	}
-	if pool.Lifecycle.Retains() && !class.FinalLifecycle().Retains() {
-		pool.Problems.Warnf(rule.DeleteOrder, at, "the pool is retained and class %q is not, so a rollback or a destroy would try to "+
-			"delete the class, and would wait for ever on the pool's nodes; retain or adopt the class too", class.Name())
+		pool.Problems.Errorf(rule.DeleteOrder, set.ClassRefPath.Child("name"), "the class is in %s, which depends on this pool's stack; "+
+			"put the pool there, or in a later stack", class.Stack.Path)
 	}
 }
 
@@ -143,7 +159,7 @@ func (s *Survey) putBeforeClasses(found support) (problems field.Problems) {
 	spare := found.nodes != nil && (s.in.OnFargate || s.Nodes.General+s.Nodes.Critical > 0) && s.in.NodeRoleOf(found.roleArn) == nil
 	if len(exposed) > 0 && !spare {
 		problems.Warnf(rule.DeleteOrder, "", "the controller may need %s, but its stack depends on this one and is deleted first, which "+
-			"can leave the instances of class %q running; put Karpenter in a stack of its own, after that one", *cdkx.Node(found).Path(), exposed[0])
+			"can leave the instances of class %q running; put Karpenter in a stack of its own, after that one", cdkx.Path(found), exposed[0])
 	}
 	return problems
 }

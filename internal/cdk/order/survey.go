@@ -88,7 +88,7 @@ func (in Installation) inOurEnvironment(all []constructs.IConstruct) (kept []con
 		_, foreign := all[i].(awscdk.Stage)
 		_, nested := all[i].(awscdk.NestedStack) // it has the environment of its parent
 		if stack, ok := all[i].(awscdk.Stack); ok && !nested && stack != in.Home.Stack {
-			foreign = *stack.Environment() != in.Environment() || (in.Rivals != nil && slices.Contains(in.Rivals, *cdkx.Node(stack).Path()))
+			foreign = *stack.Environment() != in.Environment() || (in.Rivals != nil && slices.Contains(in.Rivals, cdkx.Path(stack)))
 		}
 		if foreign {
 			i += len(cdkx.Below(all[i])) - 1

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
@@ -21,14 +20,14 @@ type Definition struct {
 	trust, inline string
 	// managed are the ARNs of its managed policies, with unknown in place of each deploy-time part.
 	managed []string
-	// attached returns, as JSON, the policies that name the role. To find them takes a walk through the stage.
+	// attached returns, as JSON, the policies that name the role. It is slow, so it is asked last.
 	attached func() string
 }
 
 const unknown = "?"
 
 // Read returns nil for an imported role, and for one whose policies cannot be resolved yet. Call it during synthesis.
-func Read(role awsiam.IRole) *Definition {
+func (f *Factory) Read(role awsiam.IRole) *Definition {
 	resource, defined := cdkx.ResourceOf(role).(awsiam.CfnRole)
 	if !defined {
 		return nil
@@ -42,7 +41,7 @@ func Read(role awsiam.IRole) *Definition {
 	}
 	trust, _ := json.Marshal(parts["trust"])
 	inline, _ := json.Marshal([]any{parts["inline"], parts["added"]})
-	d := &Definition{trust: string(trust), inline: string(inline), attached: sync.OnceValue(func() string { return attachedTo(resource) })}
+	d := &Definition{trust: string(trust), inline: string(inline), attached: sync.OnceValue(func() string { return f.attachedTo(resource) })}
 	arns, isList := parts["managed"].([]any)
 	if !isList && parts["managed"] != nil {
 		arns = []any{parts["managed"]}
@@ -51,36 +50,6 @@ func Read(role awsiam.IRole) *Definition {
 		d.managed = append(d.managed, cfn.Outline(arn, unknown))
 	}
 	return d
-}
-
-func attachedTo(role awsiam.CfnRole) string {
-	asJSON := func(in awscdk.CfnResource, value any) string {
-		var text []byte
-		_ = cdkx.Attempt(func() { text, _ = json.Marshal(in.Stack().Resolve(value)) }) // the CDK reports what it cannot resolve
-		return string(text)
-	}
-	names := []string{asJSON(role, role.Ref())}
-	if name := asJSON(role, role.RoleName()); name != "null" {
-		names = append(names, name)
-	}
-	var documents strings.Builder
-	add := func(policy awscdk.CfnResource, roles, document any) {
-		named := asJSON(policy, roles)
-		if slices.ContainsFunc(names, func(name string) bool { return strings.Contains(named, name) }) {
-			documents.WriteString(asJSON(policy, document))
-		}
-	}
-	for _, c := range cdkx.Below(awscdk.Stage_Of(role)) {
-		switch policy := c.(type) {
-		case awsiam.CfnManagedPolicy:
-			add(policy, policy.Roles(), policy.PolicyDocument())
-		case awsiam.CfnPolicy:
-			add(policy, policy.Roles(), policy.PolicyDocument())
-		case awsiam.CfnRolePolicy:
-			add(policy, policy.RoleName(), policy.PolicyDocument())
-		}
-	}
-	return documents.String()
 }
 
 // Trusts reports whether the trust policy has a principal or an action whose name starts with this text.

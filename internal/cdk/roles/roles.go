@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
@@ -21,6 +22,8 @@ type Factory struct {
 	Naming
 
 	created []namedRole
+	// policies has those of each stage that Read has looked through.
+	policies map[awscdk.Stage][]attachment
 }
 
 // Naming is what the user chose for the IAM resources. Its zero value leaves all to CloudFormation.
@@ -62,7 +65,7 @@ func (f *Factory) checkBoundaryReachesClusterStack(role string) {
 	}
 	if boundary := cdkx.Referenced(*f.Boundary.ManagedPolicyArn()); boundary != nil && !f.Layout.ClusterStackCanName(boundary) {
 		report.Panic("%s: PermissionsBoundary: the %s must be in the cluster's stack, which cannot refer to %s without a cycle; "+
-			"define the boundary in %s or an earlier stack, or import it by name", f.Layout.Path, role, *cdkx.Node(boundary).Path(), f.Layout.ClusterStack.Path)
+			"define the boundary in %s or an earlier stack, or import it by name", f.Layout.Path, role, cdkx.Path(boundary), f.Layout.ClusterStack.Path)
 	}
 }
 

@@ -36,7 +36,7 @@ func (l *Layout) MustReach(o *Object, value string) {
 	if o.Stack.IsForeign && cdkx.Attempt(func() { o.Stack.Resolve(value) }) != nil {
 		var problems field.Problems
 		problems.Errorf(rule.Environment, "", "%s", l.differentEnvironments(o.Stack))
-		report.PanicOnErrors(*cdkx.Node(o.Construct).Path(), problems)
+		report.PanicOnErrors(cdkx.Path(o.Construct), problems)
 	}
 }
 
@@ -53,7 +53,7 @@ func (s *Stack) CheckRole(at field.Path, arn string) field.Problems {
 // CheckOwnRole is CheckRole for the role of a class. It panics if the class's stack cannot refer to the role.
 func (o *Object) CheckOwnRole(arn string) {
 	if problems := o.Stack.CheckRole("spec.role", arn).Located(o.Locate); problems != nil {
-		report.PanicOnErrors(*cdkx.Node(o.Construct).Path(), problems)
+		report.PanicOnErrors(cdkx.Path(o.Construct), problems)
 		o.Problems = append(o.Problems, problems...)
 	}
 }

@@ -88,7 +88,7 @@ func (l *Layout) StackOf(c constructs.IConstruct) *Stack {
 		return known
 	}
 	// A stack that the user's own struct embeds can reach us as two Go values.
-	path := *cdkx.Node(stack).Path()
+	path := cdkx.Path(stack)
 	for _, known := range l.known {
 		if known.Path == path {
 			l.known[stack] = known
