@@ -2,6 +2,7 @@ package cdkkarpenter_test
 
 import (
 	"encoding/base64"
+	"maps"
 	"testing"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -95,4 +96,78 @@ func TestAHelmSwitchThatMayBeOtherTextKeepsItsQuotes(t *testing.T) {
 	assert.IsType(t, "", values.Get(chart, "serviceMonitor", "enabled"))
 	assert.Regexp(t, `\["enabled"\]: this parameter's default is ""`, warnings(stack))
 	assert.Regexp(t, `\["create"\]: a dynamic reference is passed as text`, warnings(stack))
+}
+
+func TestTextThatTheTemplateSuppliesIsReportedWhereItIsSpliced(t *testing.T) {
+	stack, k := install()
+	owners := func(scope awscdk.Stack) awscdk.CfnMapping {
+		return awscdk.NewCfnMapping(scope, new("Owners"), &awscdk.CfnMappingProps{Mapping: &map[string]*map[string]any{
+			"us-east-1": {"name": "ops", "motto": "plain", "list": []string{"a", `b\c`}},
+			"eu-west-1": {"name": "ops", "motto": `the "A" team`, "list": []string{"a"}},
+		}})
+	}
+	own, region := owners(stack), awscdk.Aws_REGION()
+	lines := awscdk.NewCfnParameter(stack, new("Lines"), &awscdk.CfnParameterProps{Default: "one\ntwo"}).ValueAsString()
+	reported := map[string]*string{
+		"either-region": own.FindInMap(region, new("motto"), nil),
+		"that-region":   own.FindInMap(new("eu-west-1"), new("motto"), nil),
+		"by-its-id":     awscdk.Fn_FindInMap(new("Owners"), region, new("motto"), nil),
+		"other-stack":   owners(siblingOf(stack, "Other")).FindInMap(region, new("motto"), nil),
+		"from-a-list":   awscdk.Fn_Select(new(1.0), awscdk.Token_AsList(own.FindInMap(region, new("list"), nil), nil)),
+		"in-a-format":   awscdk.Fn_Sub(new("by ${Lines}"), nil),
+		"split":         awscdk.Fn_Select(new(0.0), awscdk.Fn_Split(new(","), lines, nil)),
+	}
+	tags := map[string]*string{
+		"other-key":    own.FindInMap(region, new("name"), nil),
+		"other-region": own.FindInMap(new("us-east-1"), new("motto"), nil),
+		"encoded":      awscdk.Fn_Base64(own.FindInMap(region, new("motto"), nil)),
+		"as-a-key":     own.FindInMap(lines, new("name"), nil),
+		"one-line":     awscdk.Fn_Select(new(0.0), awscdk.Fn_Split(new("\n"), lines, nil)),
+	}
+	maps.Copy(tags, reported)
+	k.AddEC2NodeClass(new("nodes"), classWith(func(p *cdkkarpenter.EC2NodeClassProps) { p.Tags = &tags }))
+	assert.Len(t, annotations(stack, "warning"), len(reported))
+	for key := range reported {
+		assert.Regexp(t, `Tags\["`+key+`"\]: .* has a quote, a backslash or a line break`, warnings(stack))
+	}
+	assert.Contains(t, warnings(stack), `Tags["either-region"]: a value of the mapping Owners has a quote`)
+}
+
+func TestAnEmojiIsReportedHoweverItReachesHelm(t *testing.T) {
+	const emoji = "go 🚀"
+	stack := newStack()
+	d := newDeferring(stack)
+	holds := awscdk.NewCfnCondition(stack, new("Holds"), &awscdk.CfnConditionProps{Expression: awscdk.Fn_ConditionEquals(d.text(0, "a"), "a")})
+	mapping := awscdk.NewCfnMapping(stack, new("Notes"), &awscdk.CfnMappingProps{Mapping: &map[string]*map[string]any{"us-east-1": {"note": emoji}}})
+	reported := map[string]any{
+		"lazyText":  d.text(3, emoji),
+		"lazyAny":   awscdk.Lazy_Any(&lazyValue{emoji}, nil),
+		"lazyMap":   awscdk.Lazy_Any(&lazyValue{map[string]any{"a": []any{emoji}}}, nil),
+		"lazyKey":   awscdk.Lazy_Any(&lazyValue{map[string]any{emoji: 1}}, nil),
+		"lazyList":  awscdk.Lazy_List(&lazyList{[]string{emoji, d.text(0, "b")}}, nil),
+		"branch":    awscdk.Fn_ConditionIf(holds.LogicalId(), "plain", emoji),
+		"format":    awscdk.Fn_Sub(new(emoji+" ${AWS::Region}"), nil),
+		"parameter": awscdk.NewCfnParameter(stack, new("Note"), &awscdk.CfnParameterProps{Default: emoji}).ValueAsString(),
+		"mapping":   mapping.FindInMap(awscdk.Aws_REGION(), new("note"), nil),
+	}
+	given := map[string]any{"encoded": awscdk.Fn_Base64(new(emoji)), "short": awscdk.Lazy_Any(&lazyValue{"é ☂"}, nil)}
+	maps.Copy(given, reported)
+	installWithEntries(stack, importedCluster(stack), func(p *cdkkarpenter.KarpenterProps) { p.HelmValues = &map[string]any{"affinity": given} })
+	assert.Len(t, annotations(stack, "warning"), len(reported))
+	for key := range reported {
+		assert.Regexp(t, `HelmValues\["affinity"\]\["`+key+`"\]: got the character U\+1F680`, warnings(stack))
+	}
+}
+
+func TestALazyAnyThatYieldsOneValueIsTreatedAsThatValue(t *testing.T) {
+	stack := newStack()
+	installWithEntries(stack, importedCluster(stack), func(p *cdkkarpenter.KarpenterProps) {
+		p.InstallCrds, p.HelmValues = new(false), &map[string]any{
+			"logLevel": awscdk.Lazy_Any(&lazyValue{"loud"}, nil),
+			"settings": map[string]any{"vmMemoryOverheadPercent": awscdk.Lazy_Any(&lazyValue{0}, nil)},
+		}
+	})
+	chart := newDeferring(stack).deployed(t, "Values")[0].(map[string]any)
+	assert.Equal(t, "0", values.Get(chart, "settings", "vmMemoryOverheadPercent"), "the chart skips the number 0")
+	assertWarns(t, stack, `HelmValues["logLevel"]: got "loud"`)
 }

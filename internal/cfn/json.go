@@ -82,23 +82,3 @@ func LiteralBranches(v any) []any {
 	}
 	return []any{v}
 }
-
-// SplicedRefs returns the names that a value refers to, where their text becomes part of its result as it is.
-func SplicedRefs(v any) (names []string) {
-	switch function, arg := asCall(v); function {
-	case "Ref":
-		name, _ := arg.(string)
-		return []string{name}
-	case "Fn::Join", "Fn::Sub", "Fn::If":
-		return SplicedRefs(arg)
-	case "":
-		items, _ := v.([]any)
-		if entries, ok := v.(map[string]any); ok {
-			items = slices.Collect(maps.Values(entries))
-		}
-		for _, item := range items {
-			names = append(names, SplicedRefs(item)...)
-		}
-	}
-	return names
-}

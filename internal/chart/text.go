@@ -7,9 +7,9 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
-// checkText refuses the characters that cannot reach Helm. The CDK's handler writes the values as ASCII JSON, in which
+// CheckText refuses the characters that cannot reach Helm. The CDK's handler writes the values as ASCII JSON, in which
 // a character beyond U+FFFF becomes a pair of surrogates. Helm reads that file as YAML, which has no such pairs.
-func checkText(at field.Path, v any) (problems field.Problems) {
+func CheckText(at field.Path, v any) (problems field.Problems) {
 	switch v := v.(type) {
 	case string:
 		if i := strings.IndexFunc(v, func(r rune) bool { return r > 0xFFFF }); i >= 0 {
@@ -18,12 +18,12 @@ func checkText(at field.Path, v any) (problems field.Problems) {
 		}
 	case []any:
 		for i, item := range v {
-			problems = append(problems, checkText(at.Index(i), item)...)
+			problems = append(problems, CheckText(at.Index(i), item)...)
 		}
 	case map[string]any:
 		for _, key := range sortedKeys(v) {
-			problems = append(problems, checkText(at.Key(key), key)...)
-			problems = append(problems, checkText(at.Key(key), v[key])...)
+			problems = append(problems, CheckText(at.Key(key), key)...)
+			problems = append(problems, CheckText(at.Key(key), v[key])...)
 		}
 	}
 	return problems

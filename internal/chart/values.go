@@ -61,7 +61,7 @@ func Values(s Settings, user map[string]any) (map[string]any, field.Problems) {
 	dropNulls(values.Get(merged, "controller", "resources"))
 
 	problems = appendNew(problems, envProblems)
-	problems = appendNew(problems, checkText(helmValues, user))
+	problems = appendNew(problems, CheckText(helmValues, user))
 	problems = appendNew(problems, checkKeys(s.Version, user))
 	return merged, appendNew(problems, s.checkCombinations(merged))
 }

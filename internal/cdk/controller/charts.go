@@ -119,6 +119,7 @@ func (c *Controller) Render(gates []string) (problems field.Problems) {
 		settings.PodIdentityRoleArn = *c.role.RoleArn()
 	}
 	resolver := deploytime.NewResolver(c.Home.Stack)
+	resolver.CheckText = chart.CheckText
 	user, unquoting := chart.UnquoteSwitches(c.Helm.Values, resolver.Unquoted)
 	user, settling := resolver.Settle("HelmValues", user, false)
 	_, asWritten := chart.Values(settings, c.Helm.Values)

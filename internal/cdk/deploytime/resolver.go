@@ -7,25 +7,29 @@ import (
 	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
-	"github.com/aws/constructs-go/constructs/v10"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 // Resolver asks the CDK what each token of one stack stands for, once. Use it only during synthesis, because a Lazy
 // value keeps its first answer.
 type Resolver struct {
-	stack awscdk.Stack
-	known map[any]*meaning
-	// defaults are those of the stack's parameters, by logical id. They are read on first use.
-	defaults map[string]string
+	// CheckText, if it is set, finds the mistakes in text that a token gives. They are reported as warnings.
+	CheckText func(field.Path, any) field.Problems
+
+	stack   awscdk.Stack
+	known   map[any]*meaning
+	sources *sources
 }
 
 // NewResolver costs no round trip.
 func NewResolver(stack awscdk.Stack) *Resolver {
-	return &Resolver{stack: stack, known: map[any]*meaning{}}
+	return &Resolver{
+		stack: stack, known: map[any]*meaning{}, sources: &sources{stack: stack, mappings: map[string]map[string]map[string]any{}},
+	}
 }
 
 // meaning is what one token stands for.
@@ -70,42 +74,12 @@ func (r *Resolver) lookUp(encoded any) *meaning {
 	return m
 }
 
-// defaultsIn returns the defaults of the parameters whose text becomes part of a value.
-func (r *Resolver) defaultsIn(m *meaning) (defaults []string) {
-	if m.parameterDefault != nil {
-		return []string{*m.parameterDefault}
+// splices returns what is known of the text that a token gives.
+func (r *Resolver) splices(m *meaning) []cfn.Splice {
+	if call, _ := m.value.(map[string]any); m.parameterDefault != nil { // the parameter may be in another stack
+		return []cfn.Splice{{Text: *m.parameterDefault, Parameter: fmt.Sprint(call["Ref"])}}
 	}
-	for _, name := range cfn.SplicedRefs(m.value) {
-		if !strings.HasPrefix(name, "AWS::") {
-			defaults = append(defaults, r.stacksDefaults()[name])
-		}
-	}
-	return defaults
-}
-
-func (r *Resolver) stacksDefaults() map[string]string {
-	if r.defaults == nil {
-		r.defaults = map[string]string{}
-		for _, c := range cdkx.Below(r.stack) {
-			if given := defaultOf(c); given != nil {
-				r.defaults[fmt.Sprint(r.stack.Resolve(c.(awscdk.CfnParameter).LogicalId()))] = *given
-			}
-		}
-	}
-	return r.defaults
-}
-
-// defaultOf is nil for all but a parameter that has a default.
-func defaultOf(c constructs.IConstruct) *string {
-	parameter, ok := c.(awscdk.CfnParameter)
-	// The default of a parameter from Parameter Store is its name there, and not its value.
-	if !ok || strings.HasPrefix(*parameter.Type(), "AWS::SSM::Parameter::Value") {
-		return nil
-	}
-	if given := parameter.Default(); given != nil {
-		return new(fmt.Sprint(given))
-	}
-	return nil
+	return cfn.Splices(m.value, r.sources)
 }
 
 // LeastLength is how long a text is at least, once it is deployed.

@@ -59,25 +59,40 @@ func (s *settling) value(at field.Path, v any) any {
 // onlyText matches the paths below which Kubernetes and EC2 take nothing but strings.
 var onlyText = regexp.MustCompile(`(?i)(labels|annotations|tags|nodeSelector)"\]|\["values?"\]`)
 
-// object takes an IResolvable. It stays one value, so that it replaces what it is laid over and does not merge with it.
+// object takes an IResolvable. A map stays one value, so that it replaces what it is laid over and does not merge with it.
 func (s *settling) object(at field.Path, v any) any {
 	m := s.lookUp(v)
 	if m.err != nil {
 		s.problems.Errorf(rule.DeployTimeValue, at, "the CDK cannot resolve this value: %v", m.err)
 		return nil
 	}
-	s.checkDefaults(at, m)
+	if m.isLiteral() {
+		return m.value
+	}
+	s.checkSplices(at, m)
 	if !cfn.SurvivesEscaping(m.value) || cfn.HasTypedChoice(m.value) && !onlyText.MatchString(string(at)) {
 		return ownJSON(v)
 	}
 	return v
 }
 
-// checkDefaults looks at the parameters that a value is made of.
-func (s *settling) checkDefaults(at field.Path, m *meaning) {
-	if slices.ContainsFunc(s.defaultsIn(m), func(given string) bool { return cfn.EscapeText(given) != given }) {
-		s.problems.Warnf(rule.DeployTimeValue, at, "this parameter's default has a quote, a backslash or a line break. CloudFormation "+
-			"puts the value into JSON text as it is, which breaks or changes it; give the text in the app instead")
+// checkSplices reports the first fault in the text that a deploy-time value is known to give.
+func (s *settling) checkSplices(at field.Path, m *meaning) {
+	const unescaped = " has a quote, a backslash or a line break. CloudFormation puts the value into JSON text as it is, " +
+		"which breaks or changes it; give the text in the app instead"
+	before := len(s.problems)
+	for _, splice := range s.splices(m) {
+		switch needsEscaping := cfn.EscapeText(splice.Text) != splice.Text; {
+		case needsEscaping && splice.Parameter != "":
+			s.problems.Warnf(rule.DeployTimeValue, at, "this parameter's default"+unescaped)
+		case needsEscaping && splice.Mapping != "":
+			s.problems.Warnf(rule.DeployTimeValue, at, "a value of the mapping %s"+unescaped, splice.Mapping)
+		case s.CheckText != nil:
+			s.problems = append(s.problems, rule.SoftenNewErrors(s.CheckText(at, splice.Text), nil)...)
+		}
+		if len(s.problems) > before {
+			return
+		}
 	}
 }
 
@@ -110,10 +125,14 @@ func (s *settling) list(at field.Path, items []any) any {
 // wholeList takes a deploy-time list, and what it resolves to.
 func (s *settling) wholeList(at field.Path, encoded []any, resolved any) any {
 	items, hasKnownLength := resolved.([]any)
-	switch {
-	case hasKnownLength && !slices.ContainsFunc(items, func(item any) bool { return !(&meaning{value: item}).isLiteral() }):
+	if !hasKnownLength {
+		return encoded
+	}
+	if !slices.ContainsFunc(items, func(item any) bool { return !(&meaning{value: item}).isLiteral() }) {
 		return s.list(at, items)
-	case hasKnownLength && !cfn.SurvivesEscaping(items):
+	}
+	s.checkSplices(at, &meaning{value: items})
+	if !cfn.SurvivesEscaping(items) {
 		return ownJSON(encoded)
 	}
 	return encoded
@@ -135,7 +154,7 @@ func (s *settling) text(at field.Path, text string) string {
 		case m.isLiteral():
 			return literalText(m.value)
 		default:
-			s.checkDefaults(at, m)
+			s.checkSplices(at, m)
 		}
 		return placeholder
 	})
