@@ -171,3 +171,10 @@ func TestALazyAnyThatYieldsOneValueIsTreatedAsThatValue(t *testing.T) {
 	assert.Equal(t, "0", values.Get(chart, "settings", "vmMemoryOverheadPercent"), "the chart skips the number 0")
 	assertWarns(t, stack, `HelmValues["logLevel"]: got "loud"`)
 }
+
+func TestAKeyThatTheCdkWouldEscapeIsReported(t *testing.T) {
+	stack, k := install()
+	firstLine := awscdk.Fn_Select(new(0.0), awscdk.Fn_Split(new("\n"), new(newDeferring(stack).text(0, "")), nil))
+	k.AddEC2NodeClass(new("nodes"), classWith(func(p *cdkkarpenter.EC2NodeClassProps) { p.Tags = texts(*firstLine, "a") }))
+	assertWarns(t, stack, "so the key comes out wrong")
+}

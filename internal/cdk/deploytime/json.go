@@ -3,38 +3,25 @@ package deploytime
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
 // JSON returns the JSON text of values that Settle has returned. The text may hold tokens.
 //
 // The CDK's encoder does the work wherever it can. But it escapes all literal text inside a token, even the text that
-// Fn::Base64 encodes, so that a script would decode to one line. The strings that have such a token are written here.
+// Fn::Base64 encodes, so that a script would decode to one line. The strings that have such a token go through ownJSON.
 func (r *Resolver) JSON(v any) string {
-	if !r.IsSpoiledByEscaping(v) {
-		return *r.stack.ToJsonString(v, nil)
-	}
-	var parts []string
-	switch v := v.(type) {
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(v)) {
-			if v[key] != nil {
-				parts = append(parts, r.JSON(key)+":"+r.JSON(v[key]))
-			}
+	return *r.stack.ToJsonString(values.MapLeaves(v, func(leaf any) any {
+		if r.IsSpoiledByEscaping(leaf) {
+			return ownJSON(leaf)
 		}
-		return "{" + strings.Join(parts, ",") + "}"
-	case []any:
-		for _, item := range v {
-			parts = append(parts, r.JSON(item))
-		}
-		return "[" + strings.Join(parts, ",") + "]"
-	}
-	return `"` + token.Replace(cfn.EscapeText(v.(string)), escapedToken) + `"`
+		return leaf
+	}), nil)
 }
 
 // IsSpoiledByEscaping reports whether the CDK's encoder would change the meaning of a token that Settle has looked up.
@@ -53,24 +40,13 @@ func (r *Resolver) IsSpoiledByEscaping(v any) bool {
 	return false
 }
 
-// escaper resolves its token each time that it is asked, because references between stacks change during synthesis.
-type escaper struct{ placeholder string }
-
-func escapedToken(placeholder string) string {
-	return *awscdk.Token_AsString(awscdk.Lazy_UncachedAny(&escaper{placeholder}, nil), nil)
-}
-
-// Produce implements awscdk.IAnyProducer.
-func (e *escaper) Produce(context awscdk.IResolveContext) any {
-	return cfn.Escape(context.Resolve(e.placeholder, nil))
-}
-
 // ownJSON stands for a value that the CDK's encoder would spoil. It is a number, because the CDK writes what a
 // deploy-time number resolves to as it is, without quotes.
 func ownJSON(encoded any) float64 {
 	return *awscdk.Token_AsNumber(awscdk.Lazy_UncachedAny(&encoder{encoded}, nil))
 }
 
+// encoder resolves its value each time that it is asked, because references between stacks change during synthesis.
 type encoder struct{ encoded any }
 
 // Produce implements awscdk.IAnyProducer.

@@ -104,6 +104,10 @@ func (s *settling) entries(at field.Path, entries map[string]any) map[string]any
 			below = at.Child(key)
 		}
 		settled[s.text(below, key)] = s.value(below, entries[key])
+		if s.IsSpoiledByEscaping(key) {
+			s.problems.Warnf(rule.DeployTimeValue, below, "a function in this key works on a quote, a backslash or a line break, "+
+				"which the CDK escapes first, so the key comes out wrong; build the key without them")
+		}
 	}
 	return settled
 }
