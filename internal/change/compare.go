@@ -94,7 +94,7 @@ func newComparison(before, after *cluster, options Options, report *Report) *com
 	after.Kubernetes = cmp.Or(after.Kubernetes, options.Kubernetes)
 	options.Region = cmp.Or(after.Region, before.Region, options.Region)
 	c := &comparison{
-		Report: report, before: before, after: after, name: readable(cmp.Or(after.Name, before.Name)), options: options,
+		Report: report, before: before, after: after, name: cmp.Or(after.Label, before.Label), options: options,
 		deleted: map[objectKey]string{}, classChanges: map[objectKey][]Cause{}, reported: map[resource]bool{},
 	}
 	if c.hasTemplates() {

@@ -51,7 +51,7 @@ func (r Report) IsSafe() bool {
 
 // Pool is what a change does to one NodePool.
 type Pool struct {
-	// Cluster is "" where the sources do not name it.
+	// Cluster is "" where the sources do not name it. Clusters of one name are told apart as "<stack>/<name>".
 	Cluster, Name string
 	// IsNew is true if only the new side has the pool.
 	IsNew bool

@@ -47,7 +47,7 @@ func classOf(pool map[string]any) objectKey {
 
 // cluster is what one side has on one cluster.
 type cluster struct {
-	// Cluster is empty for plain documents. Its Name and the values of its charts have marks.
+	// Cluster is empty for plain documents. Its Name, its Label and the values of its charts have marks.
 	assembly.Cluster
 	// templates is nil for a side that has none.
 	templates *templates
@@ -71,6 +71,7 @@ func (s State) clusters(t *templates) (all []*cluster, err error) {
 	for _, read := range found {
 		c := newCluster(t)
 		c.Cluster, c.Name = *read, t.markedText(read.Name)
+		c.Label = strings.TrimSuffix(read.Label, assembly.Readable(read.Name)) + readable(c.Name)
 		for i, chart := range c.Charts {
 			c.Charts[i].Values, _ = t.marked(chart.Values).(map[string]any)
 		}

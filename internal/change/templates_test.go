@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/assembly"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/change"
 )
 
@@ -182,4 +183,20 @@ func TestPoolsGoWithTheirCluster(t *testing.T) {
 		assert.Equal(t, "demo", got.Cluster, name)
 		assert.Equal(t, tc.want, got.Nodes, name)
 	}
+}
+
+// stage is a stack with a cluster of its own. Only the name of its topic tells it from another stage's.
+func stage(t *testing.T, name string, patches ...string) *assembly.Stack {
+	t.Helper()
+	return stack(t, name, `Cluster: {Type: "AWS::EKS::Cluster", Properties: {Name: demo}}, Topic: {Type: "AWS::SNS::Topic", Properties: {TopicName: `+name+`}},
+		Pool: `+applying(t, pool(t)), patches...)
+}
+
+func TestClustersOfOneNameAreToldApart(t *testing.T) {
+	report := compare(t, app(stage(t, "Dev"), stage(t, "Prod")), app(stage(t, "Dev"), stage(t, "Prod", "Pool: "+applying(t, pool(t, `template: {spec: {expireAfter: 1h}}`)))))
+	var got []string
+	for _, p := range report.Pools {
+		got = append(got, p.Cluster+" "+string(p.Nodes))
+	}
+	assert.Equal(t, []string{"Dev/demo none", "Prod/demo all"}, got)
 }
