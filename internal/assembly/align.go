@@ -1,6 +1,7 @@
 package assembly
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -25,12 +26,16 @@ func (a *App) takeNames(other *App) {
 		if !s.Loose {
 			continue
 		}
-		var best *Stack
-		most := 0
-		for _, candidate := range other.Stacks {
-			if n := likeness(s, candidate); n > most && !taken[candidate] {
-				best, most = candidate, n
+		candidates := likeliest(other.Stacks, func(candidate *Stack) int {
+			if taken[candidate] {
+				return 0
 			}
+			return likeness(s, candidate)
+		})
+		var best *Stack
+		if len(candidates) > 0 {
+			best = slices.MaxFunc(candidates, func(a, b *Stack) int { return unchanged(s, a) - unchanged(s, b) })
+			s.IsGuessed = len(candidates) > 1
 		}
 		if best == nil && len(a.Stacks) == 1 && len(other.Stacks) == 1 {
 			best = other.Stacks[0]
@@ -41,6 +46,29 @@ func (a *App) takeNames(other *App) {
 			s.twin = best
 		}
 	}
+}
+
+// likeliest returns the stacks with the highest score, unless that is zero.
+func likeliest(stacks []*Stack, score func(*Stack) int) (best []*Stack) {
+	most := 1
+	for _, s := range stacks {
+		if n := score(s); n > most {
+			best, most = []*Stack{s}, n
+		} else if n == most {
+			best = append(best, s)
+		}
+	}
+	return best
+}
+
+// unchanged counts the resources whose properties are the same in both stacks.
+func unchanged(s, other *Stack) (count int) {
+	for id, r := range s.Template.Resources {
+		if twin := other.Template.Resources[id]; twin != nil && reflect.DeepEqual(r.Properties, twin.Properties) {
+			count++
+		}
+	}
+	return count
 }
 
 // likeness counts the logical ids that two stacks share. Among stacks that are alike, as those of several stages are,

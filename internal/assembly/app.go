@@ -43,6 +43,8 @@ type Stack struct {
 	Holder Resource
 	// Loose is set for a template that came without a cloud assembly, so that its name is a guess. See Align.
 	Loose bool
+	// IsGuessed is set if Align found several stacks that a loose template may be a version of, and took the closest.
+	IsGuessed bool
 
 	// deployedAs is the name that CloudFormation knows.
 	deployedAs string

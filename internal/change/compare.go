@@ -49,6 +49,9 @@ func Compare(before, after State, options Options) (Report, error) {
 	}
 
 	var report Report
+	if bothAreTemplates {
+		report.noteGuessedStacks(slices.Concat(before.App.Stacks, after.App.Stacks))
+	}
 	for _, pair := range pairs {
 		c := newComparison(pair[0], pair[1], options, &report)
 		if len(pairs) == 1 && len(oldClusters)+len(newClusters) > 2 {
@@ -123,6 +126,14 @@ func (r *Report) hazard(kind HazardKind, steps, format string, args ...any) {
 
 func (r *Report) notef(format string, args ...any) {
 	r.Notes = append(r.Notes, readable(fmt.Sprintf(format, args...)))
+}
+
+func (r *Report) noteGuessedStacks(stacks []*assembly.Stack) {
+	for _, s := range stacks {
+		if s.IsGuessed {
+			r.notef("Several stacks have the resources of %s, and it is taken to be %s. To choose another, name the file after that stack.", s.File, s.Name)
+		}
+	}
 }
 
 func (r *Report) noteRemovedStacks(before []*cluster, after *templates) {

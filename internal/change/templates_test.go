@@ -200,3 +200,14 @@ func TestClustersOfOneNameAreToldApart(t *testing.T) {
 	}
 	assert.Equal(t, []string{"Dev/demo none", "Prod/demo all"}, got)
 }
+
+func TestALooseTemplateIsTakenForTheClosestStage(t *testing.T) {
+	printed := func(name string) change.State {
+		s := stage(t, "Prod")
+		s.Name, s.File, s.Loose = name, name+".json", true
+		return app(s)
+	}
+	report := compare(t, printed("saved"), app(stage(t, "Dev"), stage(t, "Prod"), stage(t, "Test")))
+	assert.Equal(t, []string{"Several stacks have the resources of saved.json, and it is taken to be Prod. To choose another, name the file after that stack."}, report.Notes)
+	assert.Empty(t, compare(t, printed("Test"), app(stage(t, "Dev"), stage(t, "Prod"), stage(t, "Test"))).Notes)
+}
