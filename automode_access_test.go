@@ -48,7 +48,10 @@ func TestAnAutoModeClassThatSaysNothingWorksAndGoesAwayInOrder(t *testing.T) {
 	assert.Contains(t, jsonOf(t, granted["Roles"]), "ClusterRole")
 	assert.JSONEq(t, `[{"Effect": "Allow", "Action": ["ec2:CreateFleet", "ec2:CreateLaunchTemplate", "ec2:RunInstances"], "Resource": ["*"], "Condition": {
 		"StringEquals": {"aws:RequestTag/eks:eks-cluster-name": ["${aws:PrincipalTag/eks:eks-cluster-name}"]},
-		"StringLike": {"aws:RequestTag/eks:kubernetes-node-class-name": ["*"], "aws:RequestTag/eks:kubernetes-node-pool-name": ["*"]}}}]`,
+		"StringLike": {"aws:RequestTag/eks:kubernetes-node-class-name": ["*"], "aws:RequestTag/eks:kubernetes-node-pool-name": ["*"]}}},
+		{"Effect": "Allow", "Action": ["ec2:CreateNetworkInterface"], "Resource": ["*"], "Condition": {
+		"StringEquals": {"aws:RequestTag/eks:eks-cluster-name": ["${aws:PrincipalTag/eks:eks-cluster-name}"]},
+		"StringLike": {"aws:RequestTag/eks:kubernetes-cni-node-name": ["*"]}}}]`,
 		jsonOf(t, granted.Get("PolicyDocument", "Statement")))
 
 	assert.Contains(t, in.AllDependencies(only(t, in, "KarpenterNodePoolWeb")), only(t, in, "KarpenterNodeClassPlain"))

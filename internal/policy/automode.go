@@ -5,11 +5,13 @@ package policy
 func (g *Grants) AutoModeDocument(hasTags bool) Document {
 	var statements []Statement
 	if hasTags {
-		statements = append(statements, allowing("", "ec2:CreateFleet", "ec2:CreateLaunchTemplate", "ec2:RunInstances").on("*").when(
-			equals("aws:RequestTag/eks:eks-cluster-name", "${aws:PrincipalTag/eks:eks-cluster-name}"),
-			clause{"StringLike", "aws:RequestTag/eks:kubernetes-node-class-name", []string{"*"}},
-			clause{"StringLike", "aws:RequestTag/eks:kubernetes-node-pool-name", []string{"*"}},
-		))
+		ofCluster := equals("aws:RequestTag/eks:eks-cluster-name", "${aws:PrincipalTag/eks:eks-cluster-name}")
+		has := func(tag string) clause { return clause{"StringLike", "aws:RequestTag/" + tag, []string{"*"}} }
+		statements = append(statements,
+			allowing("", "ec2:CreateFleet", "ec2:CreateLaunchTemplate", "ec2:RunInstances").on("*").
+				when(ofCluster, has("eks:kubernetes-node-class-name"), has("eks:kubernetes-node-pool-name")),
+			// AmazonEKSNetworkingPolicy allows only EKS's own tag keys on the interfaces that it adds for pods.
+			allowing("", "ec2:CreateNetworkInterface").on("*").when(ofCluster, has("eks:kubernetes-cni-node-name")))
 	}
 	use := func(keys []string, conditions ...clause) {
 		forVolumes := append([]clause{{"Bool", "kms:GrantIsForAWSResource", []string{"true"}}}, conditions...)
