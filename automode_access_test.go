@@ -212,3 +212,90 @@ func TestTagsOnAnImportedClusterAskForItsRole(t *testing.T) {
 	auto.AddYaml(autoModeClassYaml("edge", "tags: {team: web}"), nil)
 	assert.Regexp(t, `ClusterRole: class "edge" has tags.*cdkkarpenter:cluster-role`, warnings(stack))
 }
+
+func TestOneAutoModeClassCannotSilentlyTakeAccessFromAnother(t *testing.T) {
+	build := func(role func(awscdk.Stack) awsiam.IRole) awscdk.Stack {
+		stack, auto := importedAutoMode()
+		shared := role(stack)
+		auto.AddNodeClass(new("old"), &cdkkarpenter.AutoModeNodeClassProps{Role: shared})
+		auto.AddNodeClass(new("new"), &cdkkarpenter.AutoModeNodeClassProps{Role: shared, GrantNodeAccess: new(false)})
+		return stack
+	}
+	assertErrors(t, build(func(awscdk.Stack) awsiam.IRole { return nil }), "nodeclass-new: GrantNodeAccess: got false.*AutoModeProps")
+	assert.Contains(t, warnings(build(func(s awscdk.Stack) awsiam.IRole { return namedRole(s, "nodes") })), "GrantNodeAccess is false in one place")
+}
+
+func TestWhatAutoModePropsSayOfTheirRoleHoldsHoweverAClassNamesIt(t *testing.T) {
+	for grant, entries := range map[bool]int{true: 1, false: 0} {
+		stack := newStack()
+		cdkkarpenter.NewAutoMode(stack, new("Auto"), &cdkkarpenter.AutoModeProps{
+			Cluster: importedCluster(stack), BuiltInPools: &[]*string{}, NodeRole: namedRole(stack, "nodes"), GrantNodeAccess: &grant,
+		}).AddYaml(autoModeClassYaml("edge", "role: nodes"), nil)
+		assert.Len(t, addedEntries(template(t, stack)), entries)
+		assert.Empty(t, warnings(stack))
+	}
+}
+
+func TestAdoptingAnAutoModeClassNeitherMovesNorSilentlyDeletesAnEntry(t *testing.T) {
+	adopt := func(auto cdkkarpenter.AutoMode, role awsiam.IRole) {
+		auto.AddYaml(autoModeClassYaml("adopted", "role: nodes, subnetSelectorTerms: [{id: "+subnetA+"}], securityGroupSelectorTerms: [{id: "+securityGroup+"}]"),
+			&cdkkarpenter.YamlOptions{Adopt: new(true), NodeRoles: &map[string]awsiam.IRole{"nodes": role}})
+	}
+	stack, auto := importedAutoMode()
+	adopt(auto, ownRole(stack, new("nodes")))
+	assert.Contains(t, warnings(stack), "with Adopt, this stack creates no access entry")
+
+	stack, auto = importedAutoMode()
+	team, role := siblingOf(stack, "Team"), namedRole(stack, "nodes")
+	cdkkarpenter.NewAutoModeNodeClass(team, new("ours"), &cdkkarpenter.AutoModeNodeClassProps{AutoMode: auto, Role: role})
+	adopt(auto, role)
+	assert.Len(t, addedEntries(template(t, team)), 1)
+	assert.Empty(t, addedEntries(template(t, stack)))
+}
+
+func TestAnEntryIsRetainedAsLongAsAnyOfItsAutoModeClasses(t *testing.T) {
+	stack, auto := importedAutoMode()
+	auto.AddNodeClass(new("a"), &cdkkarpenter.AutoModeNodeClassProps{RemovalPolicy: awscdk.RemovalPolicy_RETAIN})
+	auto.AddNodeClass(new("b"), &cdkkarpenter.AutoModeNodeClassProps{RemovalPolicy: awscdk.RemovalPolicy_RETAIN_ON_UPDATE_OR_DELETE})
+	in := template(t, stack)
+	assert.EqualValues(t, "Retain", in.Resources[only(t, in, "KarpenterAccess")].DeletionPolicy)
+}
+
+func TestARoleThatIsListedUnderAnotherNameIsReported(t *testing.T) {
+	for name, tc := range map[string]struct {
+		role  func(awscdk.Stack) awsiam.IRole
+		warns bool
+	}{
+		"a generated name": {func(s awscdk.Stack) awsiam.IRole { return ownRole(s, nil) }, true},
+		"another name":     {func(s awscdk.Stack) awsiam.IRole { return namedRole(s, "other") }, true},
+		"that name":        {func(s awscdk.Stack) awsiam.IRole { return ownRole(s, new("nodes")) }, false},
+		"a deploy-time name": {func(s awscdk.Stack) awsiam.IRole {
+			return ownRole(s, awscdk.NewCfnParameter(s, new("Name"), nil).ValueAsString())
+		}, false},
+		"that name with a path": {func(s awscdk.Stack) awsiam.IRole {
+			return awsiam.Role_FromRoleArn(s, new("Role"), new("arn:aws:iam::111122223333:role/teams/nodes"), nil)
+		}, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			listed := func(s awscdk.Stack) *cdkkarpenter.YamlOptions {
+				return &cdkkarpenter.YamlOptions{NodeRoles: &map[string]awsiam.IRole{"nodes": tc.role(s)}}
+			}
+			onAuto, auto := importedAutoMode()
+			auto.AddYaml(autoModeClassYaml("edge", "role: nodes"), listed(onAuto))
+			onOurs, k := install()
+			k.AddYaml(new("{apiVersion: karpenter.k8s.aws/v1, kind: EC2NodeClass, metadata: {name: edge}, spec: {role: nodes}}"), listed(onOurs))
+			for _, stack := range []awscdk.Stack{onAuto, onOurs} {
+				assert.Equal(t, tc.warns, strings.Contains(warnings(stack), "which has another name"), warnings(stack))
+			}
+		})
+	}
+}
+
+func TestAProfileOfTheAppMustBeNamedForAutoMode(t *testing.T) {
+	for name, warns := range map[*string]bool{nil: true, new("nodes"): true, new("eks-nodes"): false} {
+		stack, auto := importedAutoMode()
+		profile := awsiam.NewInstanceProfile(stack, new("Profile"), &awsiam.InstanceProfileProps{Role: ownRole(stack, nil), InstanceProfileName: name})
+		auto.AddNodeClass(new("edge"), &cdkkarpenter.AutoModeNodeClassProps{InstanceProfile: profile})
+		assert.Equal(t, warns, strings.Contains(warnings(stack), `starts with "eks"`), warnings(stack))
+	}
+}

@@ -219,3 +219,10 @@ func TestRenamingAPublishedReferenceChangesNoLogicalId(t *testing.T) {
 	}
 	assert.Equal(t, ids("One"), ids("Other"))
 }
+
+func TestAReferencesOwnRoleHasAccessWhateverAClassAsks(t *testing.T) {
+	stack, k := refer()
+	k.AddEC2NodeClass(new("web"), &cdkkarpenter.EC2NodeClassProps{AmiVersion: new("v20251103"), GrantNodeAccess: new(true)})
+	assert.Empty(t, addedEntries(template(t, stack)))
+	assert.Empty(t, warnings(stack))
+}

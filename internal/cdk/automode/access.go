@@ -34,7 +34,10 @@ type nodeRole struct {
 	arn string
 	// definition is nil for a role that the app does not define.
 	definition awscdk.CfnResource
-	classes    []class
+	classes    []*stacks.Object
+	// written is the role or profile as the first class has it.
+	written string
+	roles.AccessRequests
 }
 
 // admit gives each role its one access entry, unless EKS or the app has given it one.
@@ -53,56 +56,74 @@ func (c *Controller) admit(existing []cluster.RoleAccess) (problems field.Proble
 	}
 	for _, role := range c.nodeRoles() {
 		role.comesBefore(role.definition) // EKS keeps the role in an instance profile until the class is gone
+		first := &role.classes[0].Problems
 		switch access, hasAccess := byRole[role.id]; {
 		case role.id == builtIn:
 		case hasAccess:
 			role.useExisting(access)
-		case !role.wantsEntry():
+		case role.Refused:
+			c.checkRefusal(role)
+		case !role.Wanted:
+			*first = append(*first, roles.CheckAdopted("spec.role", role.definition != nil)...)
 		case role.arn == "":
-			role.classes[0].Problems.Warnf(rule.NodeAccess, "spec.role", "the nodes of %q cannot join without %s, and the library cannot "+
-				"create one from a name alone; unless the role has that entry, list it in YamlOptions.NodeRoles", role.classes[0].text("role")+role.classes[0].text("instanceProfile"), wantEntry)
+			first.Warnf(rule.NodeAccess, "spec.role", "the nodes of %q cannot join without %s, and the library cannot "+
+				"create one from a name alone; unless the role has that entry, list it in YamlOptions.NodeRoles", role.written, wantEntry)
 		default:
-			role.comesBefore(c.addEntry(role))
+			c.addEntry(role)
 		}
 	}
 	return problems
 }
 
 func (c *Controller) nodeRoles() (all []*nodeRole) {
-	byID := map[string]*nodeRole{}
+	layout, byID, defaultID := c.Roles.Layout, map[string]*nodeRole{}, ""
+	if c.Default.Role != nil {
+		defaultID = layout.RoleID(*c.Default.Role.RoleArn())
+	}
 	for _, class := range c.classes {
-		found := &nodeRole{}
 		name := class.text("role")
+		found := &nodeRole{id: "profile/" + class.text("instanceProfile"), written: name + class.text("instanceProfile")}
 		switch defined, isDefined := cdkx.Referenced(name).(awsiam.CfnRole); {
-		case class.Role != nil && name+class.text("instanceProfile") == class.named:
+		case class.Role != nil && found.written == class.named:
 			found.arn, found.definition = *class.Role.RoleArn(), cdkx.ResourceOf(class.Role)
 		case isDefined:
 			found.arn, found.definition = *defined.AttrArn(), defined
+		case name != "" && layout.RoleID(name) == defaultID:
+			found.arn, found.definition = *c.Default.Role.RoleArn(), cdkx.ResourceOf(c.Default.Role)
 		}
-		found.id = "profile/" + class.text("instanceProfile")
 		if known := cmp.Or(found.arn, name); known != "" {
-			found.id = c.Roles.Layout.RoleID(known)
+			found.id = layout.RoleID(known)
 		}
 		role := byID[found.id]
 		if role == nil {
 			role, byID[found.id], all = found, found, append(all, found)
 		}
 		role.arn, role.definition = cmp.Or(role.arn, found.arn), cmp.Or(role.definition, found.definition)
-		role.classes = append(role.classes, class)
+		role.classes = append(role.classes, class.Object)
+		grant := class.GrantAccess
+		if role.id == defaultID {
+			grant = cmp.Or(grant, c.Default.GrantAccess)
+		}
+		role.Request(grant, class.Lifecycle.Adopt)
 	}
 	return all
 }
 
 func (r *nodeRole) comesBefore(needed awscdk.CfnResource) {
 	for _, class := range r.classes {
-		waitFor(class.Object, needed)
+		waitFor(class, needed)
 	}
 }
 
-// wantsEntry lets one GrantNodeAccess of false outweigh the rest. The role of an adopted class is taken to have its entry.
-func (r *nodeRole) wantsEntry() bool {
-	return slices.ContainsFunc(r.classes, func(c class) bool { return opt.Or(c.GrantAccess, !c.Lifecycle.Adopt) }) &&
-		!slices.ContainsFunc(r.classes, func(c class) bool { return !opt.Or(c.GrantAccess, true) })
+// checkRefusal is for a role that gets no entry because GrantNodeAccess is false somewhere.
+func (c *Controller) checkRefusal(role *nodeRole) {
+	if role.id == c.ownRoleID && opt.Or(c.Default.GrantAccess, true) {
+		i := slices.IndexFunc(c.classes, func(c class) bool { return !opt.Or(c.GrantAccess, true) && slices.Contains(role.classes, c.Object) })
+		c.classes[i].Problems.Errorf(rule.NodeAccess, "GrantNodeAccess", "got false, which would take access from all nodes of the "+
+			"role that NewAutoMode creates; give this class a Role, or set it in AutoModeProps")
+	} else if first := role.classes[0]; role.Wanted {
+		first.Problems = append(first.Problems, roles.WarnOfDisagreement("spec.role")...)
+	}
 }
 
 func (r *nodeRole) useExisting(access cluster.RoleAccess) {
@@ -127,16 +148,19 @@ func describe(access cluster.RoleAccess) string {
 	return *cdkx.Node(access.Entry).Path()
 }
 
-func (c *Controller) addEntry(role *nodeRole) awscdk.CfnResource {
+func (c *Controller) addEntry(role *nodeRole) {
 	layout := c.Roles.Layout
-	mayHaveOne := role.definition == nil && !layout.Cluster.Owned || slices.ContainsFunc(role.classes, func(c class) bool { return c.Lifecycle.Adopt })
-	if mayHaveOne && !slices.ContainsFunc(role.classes, func(c class) bool { return c.GrantAccess != nil }) {
+	if mayHaveOne := role.definition == nil && !layout.Cluster.Owned || role.Adopted; mayHaveOne && !role.Explicit {
 		role.classes[0].Problems.Warnf(rule.NodeAccess, "spec.role", "this role may have an access entry already, as the role of the "+
 			"built-in pools has, and a second would fail the deploy; set GrantNodeAccess to false if it has one, and otherwise to true")
 	}
 	name, stack := stacks.AutoModeNodeRole, layout.Home
 	if role.id != c.ownRoleID {
-		name, stack = stacks.UsersRole(role.id), c.entryStack(role)
+		var roleStack *stacks.Stack
+		if role.definition != nil {
+			roleStack = layout.StackOf(role.definition)
+		}
+		name, stack = stacks.UsersRole(role.id), layout.EntryStack(role.classes, roleStack)
 	}
 	entry := awseks.NewCfnAccessEntry(layout.SharedScope(stack), new("Access-"+string(name)), &awseks.CfnAccessEntryProps{
 		ClusterName: &layout.Cluster.Ref, PrincipalArn: &role.arn, Type: new(entryType),
@@ -145,27 +169,15 @@ func (c *Controller) addEntry(role *nodeRole) awscdk.CfnResource {
 			AccessScope: &awseks.CfnAccessEntry_AccessScopeProperty{Type: new("cluster")},
 		}},
 	})
+	layout.Pin(entry, stacks.Access(name))
+	forGood := false // of the classes, the one that retains the most wins
 	for _, class := range role.classes {
-		if lifecycle := class.FinalLifecycle(); lifecycle.Retains() {
+		if layout.CanWaitForEntry(class, stack) {
+			waitFor(class, entry)
+		}
+		if lifecycle := class.FinalLifecycle(); lifecycle.Retains() && !forGood {
 			lifecycle.Apply(entry)
+			forGood = lifecycle.Removal == awscdk.RemovalPolicy_RETAIN
 		}
 	}
-	return layout.Pin(entry, stacks.Access(name))
-}
-
-// entryStack chooses among the stacks of a role's classes, whatever their order. The others can depend on the role's
-// own stack, and on ours.
-func (c *Controller) entryStack(role *nodeRole) *stacks.Stack {
-	layout := c.Roles.Layout
-	candidates := make([]*stacks.Stack, len(role.classes))
-	for i, class := range role.classes {
-		candidates[i] = class.Stack
-	}
-	switch {
-	case slices.Contains(candidates, layout.Home):
-		return layout.Home
-	case role.definition != nil && slices.Contains(candidates, layout.StackOf(role.definition)):
-		return layout.StackOf(role.definition)
-	}
-	return slices.MinFunc(candidates, func(a, b *stacks.Stack) int { return strings.Compare(a.Path, b.Path) })
 }

@@ -10,9 +10,11 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/nag"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
@@ -47,6 +49,7 @@ func (c *Controller) NodeRole() awsiam.IRole {
 // Equip completes a NodeClass with the defaults, and notes its role. It returns that role, or nil if it is unknown.
 func (c *Controller) Equip(o *stacks.Object, given Identity, defaults set.AutoModeDefaults) awsiam.IRole {
 	c.checkEnvironment(o, given.Role)
+	o.Problems = slices.Concat(o.Problems, roles.CheckListedName(o.AutoModeSpec().Role, given.Role), checkProfileName(o.AutoModeSpec().InstanceProfile))
 	defaults.Role = func() string {
 		if given.Role == nil {
 			given.Role = c.NodeRole()
@@ -57,9 +60,6 @@ func (c *Controller) Equip(o *stacks.Object, given Identity, defaults set.AutoMo
 		return name
 	}
 	o.CompleteAutoModeClass(defaults)
-	if given.Role != nil && given.Role == c.Default.Role && given.GrantAccess == nil {
-		given.GrantAccess = c.Default.GrantAccess
-	}
 	if given.Role != nil && hasPath(given.Role) {
 		o.Problems.Warnf(rule.RoleName, "spec.role", "%s has a path, and Auto Mode's pools have been reported to stay not ready with "+
 			"such roles; if that happens, give the class a role without a path", *cdkx.Node(given.Role).Path())
@@ -85,6 +85,23 @@ func (c class) checkRole(definition *roles.Definition) {
 		c.Problems.Warnf(rule.RolePolicies, "spec.role", "this library adds no policy to a node role of your own, and Auto Mode's "+
 			"nodes need %s; attach what is missing", missing)
 	}
+}
+
+// checkProfileName is for a profile that the app defines, whose name is a deploy-time value in the class.
+func checkProfileName(ref string) (problems field.Problems) {
+	profile, defined := cdkx.Referenced(ref).(awsiam.CfnInstanceProfile)
+	if !defined {
+		return nil
+	}
+	name := roles.GivenName(profile, profile.InstanceProfileName())
+	if name == "" {
+		name = *profile.Stack().StackName() // CloudFormation starts a generated name with it
+	}
+	if !token.Starts(name) && !strings.HasPrefix(name, "eks") {
+		problems.Warnf(rule.AutoModeUnverified, "spec.instanceProfile", `AmazonEKSComputePolicy covers only profiles whose name starts `+
+			`with "eks"; give %s such an InstanceProfileName`, *cdkx.Node(profile).Path())
+	}
+	return problems
 }
 
 func hasPath(role awsiam.IRole) bool {

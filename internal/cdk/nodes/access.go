@@ -9,9 +9,9 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/roles"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
@@ -23,17 +23,11 @@ type access struct {
 	name stacks.Name
 	// isDefault is true for the installation's own node roles.
 	isDefault bool
-	windows   bool
-	classes   []*stacks.Object
-
-	// wanted is true if any class, or the installation, asks for an access entry.
-	wanted bool
-	// refused is true if any of them sets GrantNodeAccess to false, which outweighs the rest.
-	refused bool
-	// adopted is true if any of them is adopted, so that the role may have an entry already.
-	adopted bool
-	// explicit is true if any of them sets GrantNodeAccess.
-	explicit bool
+	// isElsewhere is true for the role of another app's installation, which gives it its access.
+	isElsewhere bool
+	windows     bool
+	classes     []*stacks.Object
+	roles.AccessRequests
 }
 
 func (n *Nodes) accessFor(role awsiam.IRole) *access {
@@ -43,13 +37,6 @@ func (n *Nodes) accessFor(role awsiam.IRole) *access {
 	}
 	n.access = append(n.access, &access{role: role, name: name})
 	return n.access[len(n.access)-1]
-}
-
-// request records one GrantNodeAccess. An adopted class asks for no entry, but takes none away from another class.
-func (a *access) request(grant *bool, adopted bool) {
-	a.refused = a.refused || !opt.Or(grant, true)
-	a.wanted = a.wanted || opt.Or(grant, !adopted)
-	a.adopted, a.explicit = a.adopted || adopted, a.explicit || grant != nil
 }
 
 func (a *access) addClass(class *stacks.Object, windows bool) {
@@ -103,22 +90,22 @@ func (n *Nodes) Complete(existing []cluster.RoleAccess) Granted {
 	for _, a := range n.access {
 		other := slices.IndexFunc(existing, func(other cluster.RoleAccess) bool { return n.isRoleOf(a, other.RoleArn) })
 		switch {
-		case a.refused:
-			if a.wanted && other < 0 {
-				g.Problems.Warnf(rule.NodeAccess, a.path(), "GrantNodeAccess is false in one place where this role is used and not in "+
-					"another, so the stack gives it no cluster access. If an earlier deploy gave it access, this deploy removes that and cuts "+
-					"off the role's nodes; leave GrantNodeAccess unset everywhere, or set it to false everywhere")
+		case a.Refused:
+			if a.Wanted && other < 0 {
+				g.Problems = append(g.Problems, roles.WarnOfDisagreement(a.path())...)
 			}
 		case other >= 0:
 			g.Problems = append(g.Problems, n.checkExistingAccess(a, existing[other])...)
 		case n.Cluster.UsesAwsAuth():
 			// Also for an adopted role: the app writes the whole ConfigMap, so a mapping that it leaves out is lost.
 			n.addMapping(a, &g)
-		case !a.wanted:
+		case !a.Wanted:
 			if n.Cluster.WritesAwsAuth() && n.ClusterStackCanName(a.role) {
 				n.addMapping(a, &g) // a mapping may be all that the adopted role has
 			}
-			g.Problems = append(g.Problems, n.checkAdoptedRole(a)...)
+			if n.Cluster.HasAccessEntries() {
+				g.Problems = append(g.Problems, roles.CheckAdopted(a.path(), cdkx.ResourceOf(a.role) != nil)...)
+			}
 		case !n.Cluster.HasAccessEntries():
 			g.Problems = append(g.Problems, askForMapping(a)...)
 		default:
@@ -133,12 +120,12 @@ func (n *Nodes) Complete(existing []cluster.RoleAccess) Granted {
 
 // checkExistingAccess lets Linux nodes have Windows's type, which adds to their own, as a Windows node group's role must.
 func (n *Nodes) checkExistingAccess(a *access, existing cluster.RoleAccess) (problems field.Problems) {
-	if existing.ByNodegroup && a.wanted && n.Cluster.HasAccessEntries() {
+	if existing.ByNodegroup && a.Wanted && n.Cluster.HasAccessEntries() {
 		problems.Notef(rule.NodeAccess, a.path(), "a node group has this role, so the stack makes no access entry for it. "+
 			"If an earlier deploy made one, this deploy deletes it and cuts off the role's nodes; if the node group is new, give it a "+
 			"role of its own")
 	}
-	if !existing.ByNodegroup && a.wanted && n.Cluster.HasAccessEntries() {
+	if !existing.ByNodegroup && a.Wanted && n.Cluster.HasAccessEntries() {
 		problems.Notef(rule.RiskyEdit, a.path(), "the app gives this role an access entry, so this library makes none. If an earlier "+
 			"deploy made one, the two collide; give yours the old one's logical id, %s, with OverrideLogicalId", n.LogicalID(stacks.Access(a.name)))
 	}

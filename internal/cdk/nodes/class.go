@@ -25,6 +25,7 @@ type Class struct {
 func (n *Nodes) Equip(class *stacks.Object, given Class, network cluster.Network, controllerRole awsiam.IRole) awsiam.IRole {
 	role, spec := given.Role, class.ClassSpec()
 	n.checkEnvironment(class, role)
+	class.Problems = append(class.Problems, roles.CheckListedName(spec.Role, role)...)
 	class.CompleteClass(set.Installed{SubnetIDs: network.SubnetIDs, SubnetTag: network.SubnetTag, SecurityGroupIDs: network.SecurityGroupIDs, Profile: func() string {
 		if role == nil {
 			role = n.defaultRole(spec.IsWindows())
@@ -46,11 +47,11 @@ func (n *Nodes) Equip(class *stacks.Object, given Class, network cluster.Network
 func (n *Nodes) admit(class *stacks.Object, role awsiam.IRole, grantAccess *bool) (arn string) {
 	a := n.accessFor(role)
 	a.addClass(class, class.ClassSpec().IsWindows())
-	if a.isDefault && grantAccess != nil && !*grantAccess && !a.refused {
+	if a.isDefault && grantAccess != nil && !*grantAccess && !a.Refused {
 		class.Problems.Errorf(rule.NodeAccess, "GrantNodeAccess", "got false, which would take access from all nodes of the "+
 			"installation's own role; give this class a Role, or set it in KarpenterProps")
-	} else if !a.isDefault || grantAccess != nil {
-		a.request(grantAccess, class.Lifecycle.Adopt)
+	} else if !a.isElsewhere && (!a.isDefault || grantAccess != nil) {
+		a.Request(grantAccess, class.Lifecycle.Adopt)
 	}
 	if a.name == stacks.NodeRole {
 		return "" // the controller's own policy has it

@@ -68,7 +68,7 @@ func (n *Nodes) AddDefaultRole(given awsiam.IRole, grantAccess *bool, adopted bo
 
 	a := n.accessFor(n.Role)
 	a.isDefault = true
-	a.request(grantAccess, adopted && given != nil)
+	a.Request(grantAccess, adopted && given != nil)
 }
 
 // UseDefaultRole takes the role and profile of another app's installation, which has given that role its access.
@@ -76,7 +76,7 @@ func (n *Nodes) UseDefaultRole(role awsiam.IRole, profile awsiam.IInstanceProfil
 	n.Role, n.Profile, n.profileName = role, profile, *profile.InstanceProfileName()
 	n.assumesEntries = n.Cluster.Authentication == ""
 	a := n.accessFor(role)
-	a.isDefault, a.refused = true, true
+	a.isDefault, a.isElsewhere, a.Refused = true, true, true
 }
 
 // defaultRole gives Windows a role of its own, because a role has one access entry and that has one system's type.
@@ -88,7 +88,7 @@ func (n *Nodes) defaultRole(windows bool) awsiam.IRole {
 		n.windowsRole = n.NewRole(stacks.WindowsNodeRole)
 		a := n.accessFor(n.windowsRole)
 		a.isDefault, a.windows = true, true
-		a.request(nil, false)
+		a.Request(nil, false)
 	}
 	return n.windowsRole
 }
