@@ -6,6 +6,7 @@ import (
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -81,4 +82,11 @@ func TestTheQueuesKeyServesEventBridgeAndTheController(t *testing.T) {
 		p.InterruptionQueueKey = awskms.Key_FromKeyArn(stack, new("Key"), new("arn:aws:kms:us-east-1:111122223333:key/1234"))
 	})
 	assert.Contains(t, warnings(stack), "cdkkarpenter:queue-key")
+}
+
+func TestTheControllerCanDecryptAQueueOfTheUsersOwn(t *testing.T) {
+	stack := newStack()
+	queue := awssqs.NewQueue(stack, new("Events"), &awssqs.QueueProps{EncryptionMasterKey: awskms.NewKey(stack, new("Key"), nil)})
+	installOn(stack, importedCluster(stack), func(p *cdkkarpenter.KarpenterProps) { p.InterruptionQueue = queue })
+	assert.Equal(t, []string{"${" + only(t, template(t, stack), "Key") + ".Arn}"}, synth(t, stack).ControllerPolicy().Resources("kms:Decrypt"))
 }

@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
@@ -70,14 +71,19 @@ func readProps(props *KarpenterProps) (s settings, problems field.Problems) {
 
 func (s *settings) readQueue(problems *field.Problems) {
 	const noUse = "it has no use while HandleInterruptions is false; drop one of them"
+	isAlias := func(key awskms.IKey) bool { return strings.Contains(*key.KeyArn(), ":alias/") }
 	if s.GivenQueue != nil && !s.HandleInterruptions {
 		problems.Errorf(rule.Props, "InterruptionQueue", noUse)
 	}
 	switch s.QueueKey = s.props.InterruptionQueueKey; {
+	case s.QueueKey == nil && s.GivenQueue != nil:
+		if key := s.GivenQueue.EncryptionMasterKey(); key != nil && !isAlias(key) {
+			s.QueueKey = key
+		}
 	case s.QueueKey == nil:
 	case !s.HandleInterruptions:
 		problems.Errorf(rule.Props, "InterruptionQueueKey", noUse)
-	case strings.Contains(*s.QueueKey.KeyArn(), ":alias/"):
+	case isAlias(s.QueueKey):
 		problems.Invalid(rule.Props, "InterruptionQueueKey", "an alias", "a customer managed key itself: IAM does not match "+
 			"a key by its alias, and EventBridge cannot use alias/aws/sqs")
 	}
