@@ -4,6 +4,7 @@ import (
 	"path"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 	"github.com/aws/constructs-go/constructs/v10"
 
@@ -31,6 +32,10 @@ type installation struct {
 	isolatedVpc bool
 	// ownCapacity is true if the controller has nodes or a Fargate profile of its own, and onFargate if it runs there.
 	ownCapacity, onFargate bool
+	// published are the names that Publish has exported it under.
+	published []string
+	// defaultUserData is that of Standards.ClassDefaults, or nil.
+	defaultUserData awsec2.UserData
 
 	controller poolController
 	roles      *roles.Factory

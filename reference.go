@@ -1,6 +1,8 @@
 package cdkkarpenter
 
 import (
+	"slices"
+
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
@@ -193,6 +195,9 @@ func (r *referenceTo) Publish(*string) {
 }
 
 func (k *karpenter) Publish(name *string) {
+	if given := opt.Value(name); given != "" && !slices.Contains(k.published, given) {
+		k.published = append(k.published, given)
+	}
 	k.report.Add(k, report.Caller(), reference.Publish(reference.Installation{
 		Layout: k.layout, ControllerRole: k.ControllerRole(), NodeRole: k.NodeRole(), Profile: k.InstanceProfile(),
 		SecurityGroupIDs: k.network.SecurityGroupIDs, SubnetTag: k.installed.DiscoveryTag(),

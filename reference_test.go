@@ -226,3 +226,69 @@ func TestAReferencesOwnRoleHasAccessWhateverAClassAsks(t *testing.T) {
 	assert.Empty(t, addedEntries(template(t, stack)))
 	assert.Empty(t, warnings(stack))
 }
+
+func TestAPublishedRoleHasThePathThatItEndsUpWith(t *testing.T) {
+	stack, k := install()
+	k.Publish(new("prod"))
+	k.NodeRole().Node().DefaultChild().(awsiam.CfnRole).SetPath(new("/company/"))
+	assert.Equal(t, `"role/company"`, exportsOf(t, stack)["prod:NodeRolePrefix"])
+
+	stack = newStack()
+	path := awscdk.NewCfnParameter(stack, new("Path"), nil).ValueAsString()
+	installOn(stack, importedCluster(stack), func(p *cdkkarpenter.KarpenterProps) { p.IamPath = path }).Publish(new("prod"))
+	assert.Contains(t, jsonOf(t, assertions.Template_FromStack(stack, nil).ToJSON()),
+		`{"Fn::Select":[0,{"Fn::Split":["//",{"Fn::Join":["",["role",{"Ref":"Path"},"/"]]}]}]}`)
+}
+
+func TestAReferenceIsDeployedAfterThePublisherInItsStage(t *testing.T) {
+	publisher := func() awscdk.Stack {
+		stack, k := install()
+		k.Publish(new("prod"))
+		return stack
+	}
+	platform := publisher()
+	team := siblingOf(platform, "Team")
+	fromPublished(team, "Karpenter").AddProvisioner(new("team"), nil)
+	template(t, team)
+	assert.Equal(t, []awscdk.Stack{platform}, *team.Dependencies())
+
+	platform = publisher()
+	fromPublished(platform, "Reference")
+	assertErrors(t, platform, "Stack/Reference: Name: .*cannot import its own exports")
+
+	platform = publisher()
+	team = siblingOf(platform, "Team")
+	fromPublished(team, "Karpenter")
+	platform.AddStackDependency(team, nil)
+	assertErrors(t, platform, "publishes this name, but depends on this stack")
+}
+
+func TestANameIsPublishedOnceInAnEnvironment(t *testing.T) {
+	build := func(env *awscdk.Environment) (stack awscdk.Stack) {
+		app := awscdk.Stage_Of(newStack())
+		for _, name := range []string{"blue", "green"} {
+			stack = awscdk.NewStack(app, &name, &awscdk.StackProps{Env: env})
+			installOn(stack, importedCluster(stack, func(a *awseks.ClusterAttributes) { a.ClusterName = &name })).Publish(new("prod"))
+		}
+		return stack
+	}
+	assertErrors(t, build(&awscdk.Environment{Account: new("111122223333"), Region: new("us-east-1")}), `green/Karpenter: Publish: blue/Karpenter publishes "prod" too`)
+	assert.Contains(t, exportsOf(t, build(nil)), "prod:ClusterName")
+}
+
+func TestStacksOfOneAppThatCollideOnAClusterAreReported(t *testing.T) {
+	first := newStack()
+	second, apart := siblingOf(first, "Second"), siblingOf(first, "Apart")
+	for stack, name := range map[awscdk.Stack]string{first: "prod", second: "prod", apart: "dev"} {
+		k := cdkkarpenter.Karpenter_FromPublished(stack, new("Karpenter"), &cdkkarpenter.PublishedKarpenterProps{Name: &name, Version: new("1.14.1")})
+		k.AddEC2NodeClass(new("web"), &cdkkarpenter.EC2NodeClassProps{AmiVersion: new("v20251103"), Role: namedRole(stack, "nodes")})
+	}
+	assert.Empty(t, warnings(first)+warnings(apart))
+	assert.Regexp(t, `(?s)Stack/Karpenter has the EC2NodeClass "web" too.*Stack/Karpenter gives this role an access entry too`, warnings(second))
+
+	first = newStack()
+	second, cluster := siblingOf(first, "Second"), autoModeCluster(first)
+	autoModeOn(first, cluster).AddNodePool(new("web"), nil)
+	autoModeOn(second, cluster).AddNodePool(new("web"), nil)
+	assert.Contains(t, warnings(second), `Stack/Auto has the NodePool "web" too`)
+}

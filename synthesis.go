@@ -42,6 +42,7 @@ func (in *installation) synthesize() {
 
 	// Order all resources, now that they exist.
 	ordering := app.SetOrder(slices.Concat(forController, granted.ForAll), granted.ForClass)
+	ordering = append(ordering, in.meetNeighbours(stage)...)
 
 	// Check, which changes nothing.
 	in.report.Add(in.layout.Scope, in.call, slices.Concat(

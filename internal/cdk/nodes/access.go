@@ -27,6 +27,8 @@ type access struct {
 	isElsewhere bool
 	windows     bool
 	classes     []*stacks.Object
+	// hasOurEntry is true once Complete has made an access entry for the role.
+	hasOurEntry bool
 	roles.AccessRequests
 }
 

@@ -1,7 +1,10 @@
 package nodes
 
 import (
+	"slices"
+
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
+	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
@@ -26,6 +29,7 @@ func (n *Nodes) addEntry(a *access, g *Granted) {
 		ClusterName: &n.Cluster.Ref, PrincipalArn: new(n.arnOf(a.role)), Type: new(cluster.EntryType(a.windows)),
 	})
 	n.Pin(entry, stacks.Access(a.name))
+	a.hasOurEntry = true
 	if a.isDefault {
 		g.ForAll = append(g.ForAll, entry)
 		return
@@ -36,4 +40,14 @@ func (n *Nodes) addEntry(a *access, g *Granted) {
 		}
 		n.usedBy[class] = append(n.usedBy[class], entry)
 	}
+}
+
+// EntriesSharedWith returns the roles for which both installations have made an access entry. Call it after Complete.
+func (n *Nodes) EntriesSharedWith(other *Nodes) (shared []awsiam.IRole) {
+	for _, a := range n.access {
+		if a.hasOurEntry && slices.ContainsFunc(other.access, func(b *access) bool { return b.hasOurEntry && n.isRoleOf(a, other.arnOf(b.role)) }) {
+			shared = append(shared, a.role)
+		}
+	}
+	return shared
 }

@@ -57,14 +57,24 @@ func Publish(in Installation, name string) (problems field.Problems) {
 }
 
 // prefixOf is the part of a role's ARN between the account and the last slash, such as "role" or "role/teams".
-func prefixOf(role awsiam.IRole) string {
+// It is worked out at synthesis, since an aspect may yet give the role a path.
+func prefixOf(role awsiam.IRole) string { return *awscdk.Lazy_String(&prefix{role}, nil) }
+
+type prefix struct{ role awsiam.IRole }
+
+// Produce implements awscdk.IStableStringProducer.
+func (p *prefix) Produce() *string {
 	path := "/"
-	if defined, ok := cdkx.ResourceOf(role).(awsiam.CfnRole); ok {
+	if defined, ok := cdkx.ResourceOf(p.role).(awsiam.CfnRole); ok {
 		path = opt.Or(defined.Path(), path)
-	} else if _, rest, ok := strings.Cut(*role.RoleArn(), ":role/"); ok {
+	} else if _, rest, ok := strings.Cut(*p.role.RoleArn(), ":role/"); ok {
 		path += rest[:strings.LastIndex(rest, "/")+1]
 	}
-	return "role" + strings.TrimSuffix(path, "/")
+	if trimmed, isLiteral := strings.CutSuffix(path, "/"); isLiteral {
+		return new("role" + trimmed)
+	}
+	// A deploy-time path ends in a slash too. Doubled, that slash is one that CloudFormation can split at.
+	return awscdk.Fn_Select(new(0.0), awscdk.Fn_Split(new("//"), new("role"+path+"/"), nil))
 }
 
 // handlerOf reads from a manifest, which it removes again, how manifests reach the cluster.
