@@ -45,8 +45,11 @@ const defaultFamily = AMIFamily(set.DefaultFamily)
 
 // newNodeClass completes a class of any way in, and grants what it refers to.
 func (in *installation) newNodeClass(at objects.Place, d classDraft) *nodeClass {
-	class := &nodeClass{}
+	class, hadUserData := &nodeClass{}, d.ClassSpec().UserData != nil
 	class.attach(in, class, at, d.draft)
+	if !hadUserData && d.ClassSpec().UserData != nil {
+		d.userData = in.defaultUserData
+	}
 	if d.ClassSpec().Role != "" && in.isolatedVpc {
 		d.Problems.Warnf(rule.ManagedProfile, "spec.role", "the controller must call IAM to create this role's instance profile, and "+
 			"with IsolatedVpc it never deletes that profile; give the class an instance profile instead")

@@ -65,6 +65,7 @@ func (in *installation) applyStandards(given *Standards) {
 		props := *s.ClassDefaults
 		in.clearFields(at, &props, "Karpenter", "Name", "Role", "InstanceProfile", "ControllerManagedProfile", "GrantNodeAccess", "Adopt", "RemovalPolicy")
 		in.objects.Set.Defaults.Class = in.asDefaults(at, in.draftNodeClass("", &props).draft)
+		in.defaultUserData = props.UserData
 	}
 	if s.AutoModeClassDefaults != nil && in.isAutoMode() {
 		const at = "Standards.AutoModeClassDefaults"
