@@ -17,7 +17,8 @@ import (
 // Field is like [Object.Get], but ends the test if the path is wrong. It returns nil only for a field that such an
 // object can have and this one leaves unset, so assert.Nil on its result cannot pass because of a misspelling.
 //
-// A list index must exist. In a map whose keys you choose, such as labels or tags, any key counts as a field.
+// A list index must exist. In a manifest's map whose keys you choose, such as labels or tags, any key counts as a
+// field. For such a map in the Helm values, such as nodeSelector, read the map itself.
 func (o Object) Field(t TB, path ...any) any {
 	t.Helper()
 	if value := o.Get(path...); value != nil {
