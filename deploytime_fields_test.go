@@ -216,6 +216,15 @@ var fullProps = map[string]func() any{
 			Limits: &cdkkarpenter.NodePoolLimits{Cpu: new(100.0), Memory: awscdk.Size_Gibibytes(new(400.0)), Nodes: new(20.0), Resources: texts("nvidia.com/gpu", "8")},
 		}
 	},
+	"Auto Mode class": func() any {
+		return &cdkkarpenter.AutoModeNodeClassProps{
+			SubnetSelectorTerms:              &[]*cdkkarpenter.SubnetSelectorTerm{{Id: new(subnetA)}, {Tags: texts("tier", "1")}},
+			SecurityGroupSelectorTerms:       &[]*cdkkarpenter.SecurityGroupSelectorTerm{{Id: new(securityGroup)}, {Name: new("nodes")}},
+			CapacityReservationSelectorTerms: &[]*cdkkarpenter.CapacityReservationSelectorTerm{{Id: new("cr-0123456789abcdef0")}},
+			HttpsProxy:                       new("http://proxy.example.com:3128"), NoProxy: jsii.Strings("localhost"), Tags: texts("cost-center", "1234"),
+			StorageSize: awscdk.Size_Gibibytes(new(100.0)), StorageIops: new(4000.0), StorageThroughput: new(250.0),
+		}
+	},
 	"static": func() any { return &cdkkarpenter.NodePoolProps{ExternalNodeClass: new("shared"), Replicas: new(3.0)} },
 	"overlay": func() any {
 		return &cdkkarpenter.NodeOverlayProps{
@@ -248,7 +257,14 @@ type deferredCase struct {
 }
 
 func addCases(props func() any, cases map[string]deferredCase) *deferring {
-	stack, k := install(func(p *cdkkarpenter.KarpenterProps) { p.TagSubnets = new(false) })
+	stack := newStack()
+	var k cdkkarpenter.Karpenter
+	var auto cdkkarpenter.AutoMode
+	if _, onAutoMode := props().(*cdkkarpenter.AutoModeNodeClassProps); onAutoMode {
+		auto = cdkkarpenter.NewAutoMode(stack, new("Auto"), &cdkkarpenter.AutoModeProps{Cluster: importedCluster(stack)})
+	} else {
+		k = installWithEntries(stack, importedCluster(stack), func(p *cdkkarpenter.KarpenterProps) { p.KubernetesVersion, p.TagSubnets = new("1.34"), new(false) })
+	}
 	d := newDeferring(stack)
 	for _, name := range slices.Sorted(maps.Keys(cases)) {
 		given, index := props(), 0
@@ -261,6 +277,8 @@ func addCases(props func() any, cases map[string]deferredCase) *deferring {
 		switch given := given.(type) {
 		case *cdkkarpenter.EC2NodeClassProps:
 			k.AddEC2NodeClass(&name, given)
+		case *cdkkarpenter.AutoModeNodeClassProps:
+			auto.AddNodeClass(&name, given)
 		case *cdkkarpenter.NodePoolProps:
 			k.AddNodePool(&name, given)
 		case *cdkkarpenter.NodeOverlayProps:

@@ -178,3 +178,36 @@ func TestAKeyThatTheCdkWouldEscapeIsReported(t *testing.T) {
 	k.AddEC2NodeClass(new("nodes"), classWith(func(p *cdkkarpenter.EC2NodeClassProps) { p.Tags = texts(*firstLine, "a") }))
 	assertWarns(t, stack, "so the key comes out wrong")
 }
+
+func TestANumberThatCanBreakTheJsonIsReported(t *testing.T) {
+	choose := func(other any) func(awscdk.Stack) any {
+		return func(stack awscdk.Stack) any {
+			holds := awscdk.NewCfnCondition(stack, new("Holds"), &awscdk.CfnConditionProps{Expression: awscdk.Fn_ConditionEquals(awscdk.Aws_REGION(), "a")})
+			return awscdk.Fn_ConditionIf(holds.LogicalId(), 58, other)
+		}
+	}
+	withDefault := func(value string) func(awscdk.Stack) any {
+		return func(stack awscdk.Stack) any {
+			return awscdk.NewCfnParameter(stack, new("Pods"), &awscdk.CfnParameterProps{Default: value}).ValueAsString()
+		}
+	}
+	for name, tc := range map[string]struct {
+		number func(awscdk.Stack) any
+		want   string
+	}{
+		"no value":       {choose(awscdk.Aws_NO_VALUE()), "Kubelet.MaxPods: one branch of this number is AWS::NoValue"},
+		"an empty text":  {choose(""), `Kubelet.MaxPods: this number can be ""`},
+		"a leading zero": {withDefault("058"), `Kubelet.MaxPods: this number can be "058"`},
+		"null":           {choose("null"), ""},
+		"two numbers":    {choose(110), ""},
+		"a default":      {withDefault("58"), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			stack, k := install()
+			k.AddEC2NodeClass(new("nodes"), classWith(func(p *cdkkarpenter.EC2NodeClassProps) {
+				p.Kubelet = &cdkkarpenter.Kubelet{MaxPods: awscdk.Token_AsNumber(tc.number(stack))}
+			}))
+			assertWarns(t, stack, tc.want)
+		})
+	}
+}

@@ -174,6 +174,7 @@ func (s *settling) number(at field.Path, n float64) any {
 		return 0.0
 	}
 	if !m.isLiteral() {
+		s.checkUnquoted(at, m)
 		return n
 	}
 	// A deploy-time number is written without quotes, so its text is read as JSON.
@@ -188,6 +189,28 @@ func (s *settling) number(at field.Path, n float64) any {
 		return 0.0
 	}
 	return m.value
+}
+
+// checkUnquoted reports a default or a branch that is no JSON without quotes, as a deploy-time number is written.
+func (s *settling) checkUnquoted(at field.Path, m *meaning) {
+	known := cfn.LiteralBranches(m.value)
+	if call, _ := m.value.(map[string]any); call["Ref"] != nil {
+		if given := s.sources.Default(fmt.Sprint(call["Ref"])); given != "" {
+			known = append(known, given)
+		}
+	}
+	for _, value := range known {
+		if value == nil {
+			s.problems.Warnf(rule.DeployTimeValue, at, "one branch of this number is AWS::NoValue, which leaves a gap in the JSON text "+
+				`and fails the deploy; use the text "null" in that branch`)
+			return
+		}
+		if text, isText := value.(string); isText && !json.Valid([]byte(text)) {
+			s.problems.Warnf(rule.DeployTimeValue, at, "this number can be %q, by a parameter's default or a condition. It is written "+
+				"into JSON text without quotes, where that fails the deploy; give a plain number", text)
+			return
+		}
+	}
 }
 
 func literalText(v any) string {
