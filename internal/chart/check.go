@@ -68,10 +68,23 @@ func (c *keyCheck) group(at field.Path, group *keyNode, given map[string]any) {
 func (c *keyCheck) value(at field.Path, s shape, value any) {
 	switch {
 	case s.accepts(value):
+		if entries, _ := value.(map[string]any); s.hasOnlyText {
+			c.onlyText(at, entries)
+		}
 	case s.isChoice && is[string](value) && !c.version.IsKnown():
 		c.doubt(rule.HelmValue, at, "got "+describe(value)+", want "+s.want)
 	default:
 		c.problems.Invalid(rule.HelmValue, at, describe(value), s.want)
+	}
+}
+
+// onlyText gives a warning, since the chart leaves some of these maps unused unless another value is on.
+func (c *keyCheck) onlyText(at field.Path, entries map[string]any) {
+	for _, key := range sortedKeys(entries) {
+		if value := entries[key]; is[bool](value) || is[float64](value) || is[[]any](value) || is[map[string]any](value) {
+			c.problems.Warnf(rule.HelmValue, at.Key(key), "got %s, but Kubernetes refuses a label, an annotation or a node selector "+
+				"that is not a string; give it as a string", describe(value))
+		}
 	}
 }
 

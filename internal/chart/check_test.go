@@ -137,10 +137,12 @@ func TestRisksAreWarnings(t *testing.T) {
 		settings Settings
 		id       field.Rule
 	}{
-		`{"settings": {"schedulerConfig": {}}}`:      {on(15), rule.HelmKey},
-		`{"novelty": true}`:                          {on(99), rule.HelmKey},
-		`{"settings": {"minValuesPolicy": "Loose"}}`: {on(99), rule.HelmValue},
-		`{"serviceAccount": {"create": false}}`:      {most(), rule.HelmServiceAccount},
+		`{"settings": {"schedulerConfig": {}}}`:                           {on(15), rule.HelmKey},
+		`{"podAnnotations": {"scrape": true, "path": "/", "gone": null}}`: {least(), rule.HelmValue},
+		`{"nodeSelector": {"generation": 7}}`:                             {least(), rule.HelmValue},
+		`{"novelty": true}`:                                               {on(99), rule.HelmKey},
+		`{"settings": {"minValuesPolicy": "Loose"}}`:                      {on(99), rule.HelmValue},
+		`{"serviceAccount": {"create": false}}`:                           {most(), rule.HelmServiceAccount},
 	} {
 		_, problems := Values(tc.settings, parse(t, user))
 		require.Len(t, problems, 1, user)

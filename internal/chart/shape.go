@@ -23,14 +23,17 @@ type shape struct {
 	isChoice bool
 	// isSwitch means that a template tests the value for truth.
 	isSwitch bool
+	// hasOnlyText means that it is a map in which Kubernetes takes nothing but strings.
+	hasOnlyText bool
 }
 
 var (
-	text       = shape{want: "a string", fits: is[string]}
-	boolean    = shape{want: "true or false, as a boolean", fits: is[bool], isSwitch: true}
-	mapping    = shape{want: "a map", fits: func(v any) bool { return is[map[string]any](v) || isNone(v) }}
-	list       = shape{want: "a list", fits: func(v any) bool { return is[[]any](v) || isNone(v) }}
-	textOrList = shape{want: "a list of strings", fits: func(v any) bool { return is[string](v) || is[[]any](v) }}
+	text        = shape{want: "a string", fits: is[string]}
+	boolean     = shape{want: "true or false, as a boolean", fits: is[bool], isSwitch: true}
+	mapping     = shape{want: "a map", fits: func(v any) bool { return is[map[string]any](v) || isNone(v) }}
+	textMapping = shape{want: mapping.want, fits: mapping.fits, hasOnlyText: true}
+	list        = shape{want: "a list", fits: func(v any) bool { return is[[]any](v) || isNone(v) }}
+	textOrList  = shape{want: "a list of strings", fits: func(v any) bool { return is[string](v) || is[[]any](v) }}
 	// The chart uses this value as a condition, and a Helm template treats any text, even "false", as true.
 	condition = shape{want: "true or false, as a boolean", fits: func(v any) bool { return is[bool](v) || v == "true" }, isSwitch: true}
 
