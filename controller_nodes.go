@@ -2,11 +2,14 @@ package cdkkarpenter
 
 import (
 	"math"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/controller"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
@@ -53,10 +56,25 @@ func (s *settings) readControllerNodes(problems *field.Problems) {
 			problems.Invalid(rule.Props, at.Child("KubernetesVersion"), strconv.Quote(text), "at most the cluster's "+s.Target.Kubernetes.String())
 		} else {
 			s.Nodegroup.Version = new(version.String())
+			checkRelease(at.Child("ReleaseVersion"), given.ReleaseVersion, version, problems)
 		}
 	}
 	if given.InstanceTypes != nil {
 		s.readControllerTypes(at.Child("InstanceTypes"), given.InstanceTypes, problems)
+	}
+}
+
+func (s *settings) checkNodegroupSubnets(problems *field.Problems) {
+	if i := slices.IndexFunc(s.Network.Subnets, cluster.GivesNoPublicAddress); i >= 0 {
+		problems.Warnf(rule.ControllerCapacity, "Subnets", "%s is a public subnet that gives no public address, where EKS refuses to "+
+			"create the controller's node group; use private subnets, or turn on its MapPublicIpOnLaunch", cdkx.Path(s.Network.Subnets[i]))
+	}
+}
+
+// checkRelease finds the release that was left behind when the version was raised.
+func checkRelease(at field.Path, given *string, version release.Kubernetes, problems *field.Problems) {
+	if given != nil && !token.InString(*given) && !strings.HasPrefix(*given, version.String()+".") {
+		problems.Invalid(rule.Props, at, strconv.Quote(*given), "a release of the image for KubernetesVersion "+version.String()+", or nil for its latest")
 	}
 }
 

@@ -31,6 +31,9 @@ func TestAControllerNodeGroupThatEksWouldRefuse(t *testing.T) {
 		KubernetesVersion: new("1.35"), InstanceTypes: instanceTypes("m7g.large", "m7i.large"), Count: new(0.0),
 	}), `ControllerNodes.KubernetesVersion: got "1.35", want at most the cluster's 1.34`, `ControllerNodes.InstanceTypes: got both`, `ControllerNodes.Count: got 0`)
 
+	assertErrors(t, withControllerNodes(cdkkarpenter.ControllerNodesProps{KubernetesVersion: new("1.34"), ReleaseVersion: new("1.33.5-20251016")}),
+		`ControllerNodes.ReleaseVersion: got "1.33.5-20251016", want a release of the image for KubernetesVersion 1.34`)
+
 	stack, _ := install(func(p *cdkkarpenter.KarpenterProps) { p.ControllerNodes = &cdkkarpenter.ControllerNodesProps{} })
 	assertErrors(t, stack, `ControllerNodes: it has no use unless`)
 }

@@ -27,7 +27,7 @@ func (props networkProps) read(problems *field.Problems) (n cluster.Network) {
 		problems.Errorf(rule.Props, "Vpc", "got nil, and the cluster was imported without the attribute Vpc; set one of the two")
 	}
 	var clusterVpc awsec2.IVpc
-	if props.Vpc != nil && cdkx.Attempt(func() { clusterVpc = props.Cluster.Vpc() }) == nil && areDifferent(*props.Vpc.VpcId(), *clusterVpc.VpcId()) {
+	if props.Vpc != nil && cdkx.Attempt(func() { clusterVpc = props.Cluster.Vpc() }) == nil && cluster.AreDifferentVpcs(*props.Vpc.VpcId(), *clusterVpc.VpcId()) {
 		problems.Invalid(rule.Props, "Vpc", *cdkx.Node(props.Vpc).Path(), "the cluster's, "+*cdkx.Node(clusterVpc).Path()+"; a cluster that is given no Vpc makes its own")
 	}
 	props.readSubnets(&n, problems)
@@ -35,14 +35,14 @@ func (props networkProps) read(problems *field.Problems) (n cluster.Network) {
 	return n
 }
 
-// areDifferent reports whether two VPC ids are known to differ: both are literal, or both of VPCs that the app defines.
-func areDifferent(a, b string) bool {
-	if !token.InString(a + b) {
-		return a != b
+// checkVpc reports the first of the ids that belongs to another VPC.
+func checkVpc(n cluster.Network, at field.Path, ids []string, problems *field.Problems) {
+	for i, id := range ids {
+		if found := n.CheckVpc(at.Index(i), id); found != nil {
+			*problems = append(*problems, found...)
+			return
+		}
 	}
-	first, _ := cdkx.Referenced(a).(awsec2.CfnVPC)
-	second, _ := cdkx.Referenced(b).(awsec2.CfnVPC)
-	return first != nil && second != nil && first != second
 }
 
 func (props networkProps) readSubnets(n *cluster.Network, problems *field.Problems) {
@@ -62,6 +62,9 @@ func (props networkProps) readSubnets(n *cluster.Network, problems *field.Proble
 		if id, ok := subnetID(field.Path("Subnets").Index(i), subnet, problems); ok && !slices.Contains(n.SubnetIDs, id) {
 			n.Subnets, n.SubnetIDs = append(n.Subnets, subnet), append(n.SubnetIDs, id)
 		}
+	}
+	if props.Subnets != nil {
+		checkVpc(*n, "Subnets", n.SubnetIDs, problems)
 	}
 }
 
@@ -95,6 +98,7 @@ func (props networkProps) readSecurityGroups(n *cluster.Network, problems *field
 	for i, group := range *props.SecurityGroups {
 		n.SecurityGroupIDs = append(n.SecurityGroupIDs, securityGroupID(field.Path("SecurityGroups").Index(i), group, problems))
 	}
+	checkVpc(*n, "SecurityGroups", n.SecurityGroupIDs, problems)
 }
 
 func securityGroupID(at field.Path, group awsec2.ISecurityGroup, problems *field.Problems) string {

@@ -1,7 +1,6 @@
 package cdkkarpenter
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -137,8 +136,11 @@ func (s *settings) readIdentity(problems *field.Problems) {
 	s.OnFargate, s.needsFargateProfile = selected || wanted, wanted && !selected
 	s.CoreDNSOnFargate = s.props.CoreDnsOnFargate
 
-	if s.needsFargateProfile && s.props.Subnets != nil {
+	if (s.needsFargateProfile || opt.Value(s.CoreDNSOnFargate)) && s.props.Subnets != nil {
 		s.checkFargateSubnets(problems)
+	}
+	if s.props.ControllerCapacity == ControllerCapacity_NODEGROUP {
+		s.checkNodegroupSubnets(problems)
 	}
 	if selected && s.props.ControllerCapacity == ControllerCapacity_NODEGROUP {
 		problems.Warnf(rule.ControllerCapacity, "ControllerCapacity", "a Fargate profile selects the controller's pods, so they "+
@@ -156,13 +158,9 @@ func (s *settings) readIdentity(problems *field.Problems) {
 }
 
 func (s *settings) checkFargateSubnets(problems *field.Problems) {
-	public := s.Network.PublicSubnetIDs()
-	for i, subnet := range s.Network.Subnets {
-		if cluster.IsPublicSubnet(subnet) || slices.Contains(public, s.Network.SubnetIDs[i]) {
-			problems.Errorf(rule.ControllerCapacity, "Subnets", "%s is public, and the controller's Fargate profile takes only private subnets; "+
-				"give private ones here, and the public ones to the classes that need them", *cdkx.Node(subnet).Path())
-			return
-		}
+	if subnet := s.Network.FirstPublicSubnet(); subnet != nil {
+		problems.Errorf(rule.ControllerCapacity, "Subnets", "%s is public, and a Fargate profile takes only private subnets; "+
+			"give private ones here, and the public ones to the classes that need them", cdkx.Path(subnet))
 	}
 }
 

@@ -232,6 +232,54 @@ func TestFargateTakesOnlyPrivateSubnets(t *testing.T) {
 		p.ControllerCapacity, p.Subnets = cdkkarpenter.ControllerCapacity_FARGATE, cluster.Vpc().PublicSubnets()
 	})
 	assertErrors(t, stack, `Subnets: Stack/Vpc/PublicSubnet1 is public`)
+
+	stack = newStack()
+	cluster = ownedCluster(stack)
+	installWithEntries(stack, cluster, func(p *cdkkarpenter.KarpenterProps) {
+		p.CoreDnsOnFargate, p.Subnets = new(true), cluster.Vpc().PublicSubnets()
+	})
+	assertErrors(t, stack, `Subnets: Stack/Vpc/PublicSubnet1 is public`)
+}
+
+func TestTheControllersNodeGroupNeedsAnAddressInAPublicSubnet(t *testing.T) {
+	for gives, want := range map[bool]string{true: "", false: "Subnets: Stack/Own/publicSubnet1 is a public subnet that gives no public address"} {
+		stack := newStack()
+		vpc := awsec2.NewVpc(stack, new("Own"), &awsec2.VpcProps{SubnetConfiguration: &[]*awsec2.SubnetConfiguration{
+			{Name: new("public"), SubnetType: awsec2.SubnetType_PUBLIC, MapPublicIpOnLaunch: &gives},
+		}})
+		installWithEntries(stack, importedCluster(stack), func(p *cdkkarpenter.KarpenterProps) {
+			p.ControllerCapacity, p.Subnets = cdkkarpenter.ControllerCapacity_NODEGROUP, vpc.PublicSubnets()
+		})
+		assertWarns(t, stack, want)
+	}
+}
+
+func TestASubnetOrAGroupOfAnotherVpcIsNamed(t *testing.T) {
+	for _, isClusters := range []bool{true, false} {
+		stack := newStack()
+		own := awsec2.NewVpc(stack, new("Own"), nil)
+		vpc := own
+		if !isClusters {
+			vpc = awsec2.NewVpc(stack, new("Other"), nil)
+		}
+		group := func(id string) *[]awsec2.ISecurityGroup {
+			return &[]awsec2.ISecurityGroup{awsec2.NewSecurityGroup(stack, &id, &awsec2.SecurityGroupProps{Vpc: vpc})}
+		}
+		k := installWithEntries(stack, importedCluster(stack, func(a *awseks.ClusterAttributes) { a.Vpc = own }), func(p *cdkkarpenter.KarpenterProps) {
+			p.Subnets, p.SecurityGroups = vpc.PrivateSubnets(), group("Default")
+		})
+		k.AddEC2NodeClass(new("plain"), classWith(func(*cdkkarpenter.EC2NodeClassProps) {}))
+		k.AddEC2NodeClass(new("subnets"), classWith(func(p *cdkkarpenter.EC2NodeClassProps) { p.Subnets = vpc.PublicSubnets() }))
+		k.AddEC2NodeClass(new("groups"), classWith(func(p *cdkkarpenter.EC2NodeClassProps) { p.SecurityGroups = group("Apart") }))
+		if isClusters {
+			assert.Empty(t, warnings(stack))
+			continue
+		}
+		assert.Len(t, annotations(stack, "warning"), 4)
+		for _, at := range []string{"Subnets[0]", "SecurityGroups[0]"} {
+			assert.Equal(t, 2, strings.Count(warnings(stack), at+": it is not in the cluster's VPC, Stack/Own"), at)
+		}
+	}
 }
 
 func TestSeveralSecurityGroupsNeedTheClustersTagOnce(t *testing.T) {
@@ -469,6 +517,14 @@ func TestAnAutoModeClassIsHeldToItsSurroundings(t *testing.T) {
 		})
 	}
 	stack := platformStack()
+	own := awsec2.NewVpc(stack, new("Own"), nil)
+	cdkkarpenter.NewAutoMode(stack, new("Auto"), &cdkkarpenter.AutoModeProps{
+		Cluster: importedCluster(stack, func(a *awseks.ClusterAttributes) { a.Vpc = own }), BuiltInPools: jsii.Strings("system"),
+		Subnets: awsec2.NewVpc(stack, new("Other"), nil).PrivateSubnets(),
+	})
+	assertWarns(t, stack, "Subnets[0]: it is not in the cluster's VPC")
+
+	stack = platformStack()
 	auto := onAutoMode(stack)
 	assert.Contains(t, thrown(t, func() {
 		cdkkarpenter.NewAutoModeNodeClass(siblingOf(stack, "Team"), new("nodes"), &props{AutoMode: auto})

@@ -12,7 +12,7 @@ var (
 	DynamicReference = warn("dynamic-reference", GroupInstallation, "Literal text has `{{resolve:`, which CloudFormation replaces")
 	Environment      = register("environment", GroupInstallation, "A stack, role, queue, key, subnet, security group or kubectl provider is in another account or region than the installation", field.Error, field.Warning)
 	RolePolicies     = warn("role-policies", GroupInstallation, "A role that the app defines for nodes or the controller lacks the trust or the policies that they need, or serves both")
-	NodeNetwork      = warn("node-network", GroupInstallation, "Nodes in a public subnet get no public address, or their security groups do not have the cluster's tag exactly once")
+	NodeNetwork      = warn("node-network", GroupInstallation, "Nodes in a public subnet get no public address, a subnet or a security group is not in the cluster's VPC, or the nodes' security groups do not have the cluster's tag exactly once")
 	Windows          = warn("windows", GroupInstallation, "A [Windows](windows.md) class is on a cluster that is not set up for it, or has IPv6")
 )
 

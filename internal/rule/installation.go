@@ -10,7 +10,7 @@ var (
 	Props              = refuse("props", GroupInstallation, "A prop that is missing or invalid, or that contradicts another prop or the cluster")
 	Adopt              = register("adopt", GroupInstallation, "A prop, or the lack of one, makes a [takeover](takeover.md) unsafe", field.Error, field.Warning)
 	ChartRepository    = warn("chart-repository", GroupInstallation, "`IsolatedVpc` has no mirror, or `ChartRepository` ends in a chart's name or is upstream's former repository")
-	ControllerCapacity = register("controller-capacity", GroupInstallation, "The controller or the load balancer controller has too few nodes, or Fargate would leave the controller's node group idle or the controller without Pod Identity", field.Error, field.Warning, field.Note)
+	ControllerCapacity = register("controller-capacity", GroupInstallation, "The controller or the load balancer controller has too few nodes, the subnets do not suit the controller's capacity, or Fargate would leave the controller's node group idle or the controller without Pod Identity", field.Error, field.Warning, field.Note)
 	DeleteOrder        = register("delete-order", GroupInstallation, "A class would be deleted before its pool, or a stack with something that the controller needs would be deleted before a class", field.Error, field.Warning)
 	ImageFamily        = warn("image-family", GroupInstallation, "A provisioner selects images without naming their family, so they boot as AL2023")
 	ImportedCluster    = warn("imported-cluster", GroupInstallation, "The authentication mode or the Pod Identity agent of an imported cluster is assumed")

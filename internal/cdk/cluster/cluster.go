@@ -137,30 +137,3 @@ func (c *Cluster) WritesAwsAuth() bool { return c.Owned && cdkx.Child(c, cdkx.Cl
 
 // AwsAuth creates the ConfigMap on first use. Only an owned awseks cluster has one.
 func (c *Cluster) AwsAuth() awseks.AwsAuth { return c.Construct.(awseks.Cluster).AwsAuth() }
-
-// Network is where nodes launch by default.
-type Network struct {
-	// Vpc is nil for a published installation.
-	Vpc              awsec2.IVpc
-	Subnets          []awsec2.ISubnet
-	SubnetIDs        []string
-	SecurityGroupIDs []string
-	// SubnetTag selects the subnets where there is no list of them.
-	SubnetTag map[string]string
-}
-
-// PublicSubnetIDs are those of the VPC's public subnets, whether nodes use them or not.
-func (n Network) PublicSubnetIDs() (ids []string) {
-	if n.Vpc != nil {
-		for _, subnet := range *n.Vpc.PublicSubnets() {
-			ids = append(ids, *subnet.SubnetId())
-		}
-	}
-	return ids
-}
-
-// IsPublicSubnet knows only the subnets that the app defines, and costs no round trip.
-func IsPublicSubnet(subnet awsec2.ISubnet) bool {
-	_, ok := subnet.(awsec2.PublicSubnet)
-	return ok
-}

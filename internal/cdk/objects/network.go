@@ -26,7 +26,7 @@ func (all *Objects) CheckNetwork(o *stacks.Object) field.Problems {
 		spec := &class.Spec
 		problems = slices.Concat(
 			all.checkWindows(spec), all.checkPublicSubnets("spec.associatePublicIPAddress", spec.AssociatePublicIPAddress, spec.SubnetSelectorTerms),
-			all.checkSecurityGroups(spec), all.checkRegions(spec.SubnetSelectorTerms, spec.SecurityGroupSelectorTerms),
+			all.checkSecurityGroups(spec), all.checkPlaces(spec.SubnetSelectorTerms, spec.SecurityGroupSelectorTerms),
 		)
 		for i, device := range spec.BlockDeviceMappings {
 			problems = append(problems, all.checkRegion(field.Path("spec.blockDeviceMappings").Index(i)+".ebs.kmsKeyID", opt.Value(device.EBS).KMSKeyID)...)
@@ -35,7 +35,7 @@ func (all *Objects) CheckNetwork(o *stacks.Object) field.Problems {
 		spec := &class.Spec
 		problems = slices.Concat(
 			all.checkPublicSubnets("spec.advancedNetworking.associatePublicIPAddress", opt.Value(spec.AdvancedNetworking).AssociatePublicIPAddress, spec.SubnetSelectorTerms),
-			all.checkRegions(spec.SubnetSelectorTerms, spec.SecurityGroupSelectorTerms),
+			all.checkPlaces(spec.SubnetSelectorTerms, spec.SecurityGroupSelectorTerms),
 			all.checkRegion("spec.ephemeralStorage.kmsKeyID", opt.Value(spec.EphemeralStorage).KMSKeyID),
 		)
 	}
@@ -63,7 +63,7 @@ func (all *Objects) checkPublicSubnets(at field.Path, given *bool, terms []manif
 			problems.Warnf(rule.NodeNetwork, at, "%s is a public subnet, where a node with no public address cannot "+
 				"reach the internet or the image registry; use private subnets, or set this to true", cdkx.Path(subnet))
 			return problems
-		case given == nil && cluster.IsPublicSubnet(subnet) && all.givesNoPublicAddress(subnet):
+		case given == nil && all.givesNoPublicAddress(subnet):
 			problems.Warnf(rule.NodeNetwork, at, "%s is a public subnet that gives no public address by default, so a "+
 				"node there cannot reach the internet or the image registry; use private subnets, or set this to true", cdkx.Path(subnet))
 			return problems
@@ -74,8 +74,7 @@ func (all *Objects) checkPublicSubnets(at field.Path, given *bool, terms []manif
 
 func (all *Objects) givesNoPublicAddress(subnet awsec2.ISubnet) bool {
 	if _, known := all.withoutPublicAddress[subnet]; !known {
-		resource, ok := cdkx.ResourceOf(subnet).(awsec2.CfnSubnet)
-		all.withoutPublicAddress[subnet] = ok && resource.MapPublicIpOnLaunch() == false
+		all.withoutPublicAddress[subnet] = cluster.GivesNoPublicAddress(subnet)
 	}
 	return all.withoutPublicAddress[subnet]
 }

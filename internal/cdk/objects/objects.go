@@ -49,6 +49,7 @@ type Objects struct {
 	withoutPublicAddress map[awsec2.ISubnet]bool
 	clusterTags          map[string]*bool
 	regions              map[string]string
+	inVpc                map[string]bool
 
 	rendered bool
 }
@@ -61,8 +62,8 @@ func New(layout *stacks.Layout, network cluster.Network) *Objects {
 		unsettled: map[*stacks.Object]bool{}, resolvers: map[*stacks.Stack]*deploytime.Resolver{},
 		tags:            map[*stacks.Object]awscdk.TagManager{},
 		publicSubnetIDs: sync.OnceValue(network.PublicSubnetIDs), withoutPublicAddress: map[awsec2.ISubnet]bool{}, clusterTags: map[string]*bool{},
-		regions: map[string]string{},
-		zones:   zones{subnets: map[string]awsec2.ISubnet{}, known: map[string]string{}},
+		regions: map[string]string{}, inVpc: map[string]bool{},
+		zones: zones{subnets: map[string]awsec2.ISubnet{}, known: map[string]string{}},
 	}
 	for i, subnet := range network.Subnets {
 		all.KnowSubnet(network.SubnetIDs[i], subnet)

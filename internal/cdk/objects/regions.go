@@ -13,20 +13,33 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
-// checkRegions reports the first of a class's subnets and groups that is in another region.
-func (all *Objects) checkRegions(subnets []manifest.SubnetTerm, groups []manifest.SecurityGroupTerm) (problems field.Problems) {
+// checkPlaces reports the first of a class's subnets and groups that is in another region or VPC.
+func (all *Objects) checkPlaces(subnets []manifest.SubnetTerm, groups []manifest.SecurityGroupTerm) (problems field.Problems) {
 	for i, term := range subnets {
-		problems = append(problems, all.checkRegion(field.Path("spec.subnetSelectorTerms").Index(i), term.ID)...)
+		problems = append(problems, all.checkPlace(field.Path("spec.subnetSelectorTerms").Index(i), term.ID)...)
 	}
 	for i, term := range groups {
-		problems = append(problems, all.checkRegion(field.Path("spec.securityGroupSelectorTerms").Index(i), term.ID)...)
+		problems = append(problems, all.checkPlace(field.Path("spec.securityGroupSelectorTerms").Index(i), term.ID)...)
 	}
 	return problems[:min(1, len(problems))]
 }
 
+// checkPlace leaves out the installation's own subnets and groups, which were checked with its props.
+func (all *Objects) checkPlace(at field.Path, id string) field.Problems {
+	if slices.Contains(all.network.SubnetIDs, id) || slices.Contains(all.network.SecurityGroupIDs, id) || all.inVpc[id] {
+		return nil
+	}
+	problems := all.checkRegion(at, id)
+	if problems == nil {
+		problems = all.network.CheckVpc(at, id)
+	}
+	all.inVpc[id] = problems == nil
+	return problems
+}
+
 // checkRegion takes an id or an ARN. The CDK passes one from another region on without a word.
 func (all *Objects) checkRegion(at field.Path, id string) (problems field.Problems) {
-	if token.InString(all.Region) || slices.Contains(all.network.SubnetIDs, id) || slices.Contains(all.network.SecurityGroupIDs, id) {
+	if token.InString(all.Region) {
 		return nil
 	}
 	if _, known := all.regions[id]; !known {
