@@ -8,7 +8,6 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
@@ -43,30 +42,4 @@ func claimCluster(c *cluster.Cluster, problems *field.Problems) {
 	} else if len(problems.Only(field.Error)) == 0 {
 		constructs.NewConstruct(c.Scope(), new(mark))
 	}
-}
-
-// namesakes are the other installations of a stage whose cluster has the name of ours. Of two that cannot both be
-// there, the later one in the tree gets the problem.
-func (in *installation) namesakes(stage []constructs.IConstruct) (all []*stacks.Layout, problems field.Problems) {
-	var earlier []*stacks.Layout
-	for _, c := range stage {
-		other, ok := c.(interface{ core() *installation })
-		if !ok || other.core().layout == nil {
-			continue
-		}
-		layout := other.core().layout
-		_, installs := c.(*karpenter)
-		if layout == in.layout {
-			if installs {
-				problems = layout.CheckOnlyInstallation(all)
-			}
-			if problems == nil {
-				problems = layout.CheckOnlyInStack(earlier)
-			}
-		} else if installs && in.layout.Cluster.IsNamed(layout.Cluster.Name()) {
-			all = append(all, layout)
-		}
-		earlier = append(earlier, layout)
-	}
-	return all, problems
 }

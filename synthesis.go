@@ -27,7 +27,8 @@ func (v *validation) Validate() *[]*string { return jsii.Strings(v.report.Errors
 // synthesize has four phases. Each needs the ones before it, and gets from them only what they return.
 func (in *installation) synthesize() {
 	stage := cdkx.Below(in.layout.Home.Stage)
-	namesakes, repeating := in.namesakes(stage)
+	neighbours := installationsIn(stage)
+	namesakes, repeating := in.namesakes(neighbours)
 	app := order.TakeSurvey(in.parts(namesakes), stage)
 
 	// Create what the rest of the app has not made already.
@@ -42,7 +43,7 @@ func (in *installation) synthesize() {
 
 	// Order all resources, now that they exist.
 	ordering := app.SetOrder(slices.Concat(forController, granted.ForAll), granted.ForClass)
-	ordering = append(ordering, in.meetNeighbours(stage)...)
+	ordering = append(ordering, in.meet(neighbours)...)
 
 	// Check, which changes nothing.
 	in.report.Add(in.layout.Scope, in.call, slices.Concat(

@@ -1,8 +1,6 @@
 package nodes
 
 import (
-	"slices"
-
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsiam"
 
@@ -42,12 +40,12 @@ func (n *Nodes) addEntry(a *access, g *Granted) {
 	}
 }
 
-// EntriesSharedWith returns the roles for which both installations have made an access entry. Call it after Complete.
-func (n *Nodes) EntriesSharedWith(other *Nodes) (shared []awsiam.IRole) {
+// RolesWithEntry returns the roles that Complete has made an access entry for.
+func (n *Nodes) RolesWithEntry() (all []awsiam.IRole) {
 	for _, a := range n.access {
-		if a.hasOurEntry && slices.ContainsFunc(other.access, func(b *access) bool { return b.hasOurEntry && n.isRoleOf(a, other.arnOf(b.role)) }) {
-			shared = append(shared, a.role)
+		if a.hasOurEntry {
+			all = append(all, a.role)
 		}
 	}
-	return shared
+	return all
 }
