@@ -1,32 +1,22 @@
 package cdkx
 
 import (
-	"encoding/json"
-	"os"
-
 	"github.com/aws/aws-cdk-go/awscdk/v2"
+	"github.com/aws/aws-cdk-go/awscdk/v2/assertions"
 )
 
-// MappingOf returns a mapping's entries, or nil if they cannot be read. The CDK has no getter for them, but it copies a
-// mapping into each stack that uses it. So this synthesizes a stack that holds nothing else.
+// MappingOf returns a mapping's entries, or none if they cannot be read. The CDK has no getter for them, so its matcher
+// captures the private field.
 func MappingOf(mapping awscdk.CfnMapping) map[string]map[string]any {
-	dir, err := os.MkdirTemp("", "cdkkarpenter")
-	if err != nil {
-		return nil
-	}
-	defer os.RemoveAll(dir)
-	var template struct {
-		Mappings map[string]map[string]map[string]any
-	}
-	_ = Attempt(func() { // the CDK reports a broken mapping in its own stack
-		app := awscdk.NewApp(&awscdk.AppProps{Outdir: &dir, AutoSynth: new(false), BuiltinCloudFormationValidation: new(false)})
-		stack, anyKey := awscdk.NewStack(app, new("Copy"), nil), awscdk.Aws_REGION()
-		stack.Resolve(mapping.FindInMap(anyKey, anyKey, nil))
-		text, _ := json.Marshal(app.Synth(nil).GetStackByName(new("Copy")).Template())
-		_ = json.Unmarshal(text, &template)
+	var captured map[string]any
+	_ = Attempt(func() {
+		capture := assertions.NewCapture(nil)
+		assertions.Match_ObjectLike(&map[string]any{"mapping": capture}).Test(mapping).Finished()
+		captured = *capture.AsObject()
 	})
-	for _, entries := range template.Mappings {
-		return entries
+	entries := map[string]map[string]any{}
+	for key, entry := range captured {
+		entries[key], _ = entry.(map[string]any)
 	}
-	return nil
+	return entries
 }
