@@ -133,6 +133,16 @@ func TestTextThatTheTemplateSuppliesIsReportedWhereItIsSpliced(t *testing.T) {
 	assert.Contains(t, warnings(stack), `Tags["either-region"]: a value of the mapping Owners has a quote`)
 }
 
+func TestALazyKeyThatRepeatsAnotherIsReported(t *testing.T) {
+	stack, k := install()
+	d := newDeferring(stack)
+	k.AddEC2NodeClass(new("nodes"), classWith(func(p *cdkkarpenter.EC2NodeClassProps) {
+		p.Tags = &map[string]*string{"team": new("web"), d.text(3, "team"): new("batch"), d.text(3, "owner"): new("ops")}
+	}))
+	assert.Len(t, annotations(stack, "warning"), 1)
+	assert.Contains(t, warnings(stack), `nodes: Tags: two keys come out as "team"`)
+}
+
 func TestAnEmojiIsReportedHoweverItReachesHelm(t *testing.T) {
 	const emoji = "go 🚀"
 	stack := newStack()

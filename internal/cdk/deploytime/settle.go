@@ -103,7 +103,11 @@ func (s *settling) entries(at field.Path, entries map[string]any) map[string]any
 		if s.typed && !manifest.HasUsersKeys(at) {
 			below = at.Child(key)
 		}
-		settled[s.text(below, key)] = s.value(below, entries[key])
+		final := s.text(below, key)
+		if _, twice := settled[final]; twice {
+			s.problems.Warnf(rule.DeployTimeValue, at, "two keys come out as %q, so one of their values is lost; keep one", final)
+		}
+		settled[final] = s.value(below, entries[key])
 		if s.IsSpoiledByEscaping(key) {
 			s.problems.Warnf(rule.DeployTimeValue, below, "a function in this key works on a quote, a backslash or a line break, "+
 				"which the CDK escapes first, so the key comes out wrong; build the key without them")
