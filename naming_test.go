@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awssqs"
@@ -84,9 +85,23 @@ func TestTheQueuesKeyServesEventBridgeAndTheController(t *testing.T) {
 	assert.Contains(t, warnings(stack), "cdkkarpenter:queue-key")
 }
 
-func TestTheControllerCanDecryptAQueueOfTheUsersOwn(t *testing.T) {
-	stack := newStack()
-	queue := awssqs.NewQueue(stack, new("Events"), &awssqs.QueueProps{EncryptionMasterKey: awskms.NewKey(stack, new("Key"), nil)})
-	installOn(stack, importedCluster(stack), func(p *cdkkarpenter.KarpenterProps) { p.InterruptionQueue = queue })
+func TestTheKeyOfTheUsersOwnQueueIsGrantedOnlyOnRequest(t *testing.T) {
+	withQueue := func(givesKey bool) awscdk.Stack {
+		stack := newStack()
+		key := awskms.NewKey(stack, new("Key"), nil)
+		installOn(stack, importedCluster(stack), func(p *cdkkarpenter.KarpenterProps) {
+			p.InterruptionQueue = awssqs.NewQueue(stack, new("Events"), &awssqs.QueueProps{EncryptionMasterKey: key})
+			if givesKey {
+				p.InterruptionQueueKey = key
+			}
+		})
+		return stack
+	}
+	stack := withQueue(true)
 	assert.Equal(t, []string{"${" + only(t, template(t, stack), "Key") + ".Arn}"}, synth(t, stack).ControllerPolicy().Resources("kms:Decrypt"))
+	assert.NotContains(t, warnings(stack), "cdkkarpenter:queue-key")
+
+	stack = withQueue(false)
+	assert.Empty(t, synth(t, stack).ControllerPolicy().Resources("kms:Decrypt"))
+	assert.Contains(t, warnings(stack), "set InterruptionQueueKey")
 }

@@ -133,7 +133,7 @@ type KarpenterProps struct {
 	InterruptionQueue awssqs.IQueue
 	// InterruptionQueueKey is a customer managed key that encrypts the queue. The controller is allowed to decrypt
 	// with it. If the library creates the queue and the app defines the key, EventBridge is allowed to use it too.
-	// Default: the EncryptionMasterKey of InterruptionQueue. SQS encrypts a new queue with a key of its own.
+	// Default: SQS encrypts a new queue with a key of its own.
 	InterruptionQueueKey awskms.IKey
 	// IsolatedVpc keeps the controller from calling services that have no VPC endpoint.
 	// Default: false.

@@ -6,7 +6,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2/awseks"
-	"github.com/aws/aws-cdk-go/awscdk/v2/awskms"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cluster"
@@ -70,19 +69,17 @@ func readProps(props *KarpenterProps) (s settings, problems field.Problems) {
 
 func (s *settings) readQueue(problems *field.Problems) {
 	const noUse = "it has no use while HandleInterruptions is false; drop one of them"
-	isAlias := func(key awskms.IKey) bool { return strings.Contains(*key.KeyArn(), ":alias/") }
 	if s.GivenQueue != nil && !s.HandleInterruptions {
 		problems.Errorf(rule.Props, "InterruptionQueue", noUse)
 	}
 	switch s.QueueKey = s.props.InterruptionQueueKey; {
-	case s.QueueKey == nil && s.GivenQueue != nil:
-		if key := s.GivenQueue.EncryptionMasterKey(); key != nil && !isAlias(key) {
-			s.QueueKey = key
-		}
+	case s.QueueKey == nil && s.GivenQueue != nil && s.props.ControllerRole == nil && s.GivenQueue.EncryptionMasterKey() != nil:
+		problems.Warnf(rule.QueueKey, "InterruptionQueue", "this queue has a KMS key, and the controller reads no interruption unless "+
+			"it may decrypt with that key; set InterruptionQueueKey, unless you grant kms:Decrypt yourself")
 	case s.QueueKey == nil:
 	case !s.HandleInterruptions:
 		problems.Errorf(rule.Props, "InterruptionQueueKey", noUse)
-	case isAlias(s.QueueKey):
+	case strings.Contains(*s.QueueKey.KeyArn(), ":alias/"):
 		problems.Invalid(rule.Props, "InterruptionQueueKey", "an alias", "a customer managed key itself: IAM does not match "+
 			"a key by its alias, and EventBridge cannot use alias/aws/sqs")
 	}

@@ -19,4 +19,4 @@ var (
 var EmptyBuffer = refuse("empty-buffer", GroupUnworkable, "A CapacityBuffer with neither `podTemplateRef` nor `scalableRef`")
 
 // QueueKey is about the key of the interruption queue.
-var QueueKey = warn("queue-key", GroupInstallation, "`InterruptionQueueKey` is imported, so this app cannot let EventBridge use it")
+var QueueKey = warn("queue-key", GroupInstallation, "`InterruptionQueueKey` is imported, so this app cannot let EventBridge use it. Or `InterruptionQueue` has a key, and that prop is not set")
