@@ -140,7 +140,7 @@ func TestALazyKeyThatRepeatsAnotherIsReported(t *testing.T) {
 		p.Tags = &map[string]*string{"team": new("web"), d.text(3, "team"): new("batch"), d.text(3, "owner"): new("ops")}
 	}))
 	assert.Len(t, annotations(stack, "warning"), 1)
-	assert.Contains(t, warnings(stack), `nodes: Tags: two keys come out as "team"`)
+	assert.Contains(t, warnings(stack), `Tags: two keys come out as "team"`)
 }
 
 func TestAnEmojiIsReportedHoweverItReachesHelm(t *testing.T) {
