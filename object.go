@@ -96,6 +96,9 @@ func (o *object) attach(in *installation, self constructs.Construct, at objects.
 	o.in = in // first, because jsii tries to fill an embedded struct that is zero
 	d.Adopted = d.lifecycle.Adopt
 	o.placed = in.objects.Add(self, at, d.Entry, d.lifecycle)
+	if in.ownController() != nil {
+		in.layout.MustFollowHome(o.placed, "the controller")
+	}
 }
 
 func (o *object) Name() *string  { return new(o.placed.Name()) }

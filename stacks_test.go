@@ -39,3 +39,23 @@ func TestALargeTemplateSaysHowToSpread(t *testing.T) {
 	}
 	assert.Contains(t, warnings(stack), "of the template's 1000000 bytes; spread them")
 }
+
+func TestAnObjectCannotComeBeforeWhatItNeeds(t *testing.T) {
+	eks := newStack()
+	k := cdkkarpenter.NewKarpenter(siblingOf(eks, "Scaling"), new("Karpenter"), &cdkkarpenter.KarpenterProps{Cluster: ownedCluster(eks)})
+	assert.Regexp(t, `Stack/early: it needs the controller in Scaling, .*; put it in Scaling or a later stack`, thrown(t, func() {
+		cdkkarpenter.NewNodePool(eks, new("early"), &cdkkarpenter.NodePoolProps{Karpenter: k, ExternalNodeClass: new("other")})
+	}))
+
+	eks = newStack()
+	auto := autoModeOn(siblingOf(eks, "Scaling"), autoModeCluster(eks))
+	cdkkarpenter.NewNodePool(eks, new("pool"), &cdkkarpenter.NodePoolProps{AutoMode: auto})
+	cdkkarpenter.NewAutoModeNodeClass(eks, new("own"), &cdkkarpenter.AutoModeNodeClassProps{AutoMode: auto, Role: roleFor(eks, "Role", "ec2.amazonaws.com")})
+	assert.NotPanics(t, func() { awscdk.Stage_Of(eks).Synth(nil) }, "these need nothing of the later stack")
+
+	eks = newStack()
+	auto = autoModeOn(siblingOf(eks, "Scaling"), autoModeCluster(eks))
+	assert.Contains(t, thrown(t, func() {
+		cdkkarpenter.NewAutoModeNodeClass(eks, new("early"), &cdkkarpenter.AutoModeNodeClassProps{AutoMode: auto})
+	}), "it needs the default node role in Scaling")
+}

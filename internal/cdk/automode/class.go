@@ -52,7 +52,9 @@ func (c *Controller) Equip(o *stacks.Object, given Identity, defaults set.AutoMo
 	o.Problems = slices.Concat(o.Problems, roles.CheckListedName(o.AutoModeSpec().Role, given.Role), checkProfileName(o.AutoModeSpec().InstanceProfile))
 	defaults.Role = func() string {
 		if given.Role == nil {
-			given.Role = c.NodeRole()
+			if given.Role = c.NodeRole(); c.Roles.Created(given.Role) {
+				c.Roles.Layout.MustFollowHome(o, "the default node role")
+			}
 			c.checkEnvironment(o, given.Role)
 		}
 		name := *given.Role.RoleName()

@@ -31,6 +31,16 @@ func (l *Layout) CheckStack(s *Stack) (problems field.Problems) {
 	return problems
 }
 
+// MustFollowHome is for an object that needs a resource of the installation's stack. It panics if the object is in the
+// stack that defines the cluster, since the installation's stack depends on that one.
+func (l *Layout) MustFollowHome(o *Object, needed string) {
+	theirs := l.Branch(o.Stack, l.Home)
+	if l.Cluster.Owned && theirs != nil && theirs.Encloses(l.ClusterStack) && l.Branch(l.Home, o.Stack) != nil {
+		report.Panic("%s: it needs %s in %s, which depends on the cluster's stack, so it cannot be in %s; put it in %[3]s or a later stack",
+			cdkx.Path(o.Construct), needed, l.Home.Path, o.Stack.Path)
+	}
+}
+
 // MustReach panics if an object's stack cannot refer to a value of the installation's own stack.
 func (l *Layout) MustReach(o *Object, value string) {
 	if o.Stack.IsForeign && cdkx.Attempt(func() { o.Stack.Resolve(value) }) != nil {
