@@ -338,3 +338,18 @@ func TestPropsThatKeepThingsAreChecked(t *testing.T) {
 	stack, _ := install(func(p *cdkkarpenter.KarpenterProps) { p.ClusterKey, p.KeepAwsAuth = awscdk.Aws_STACK_NAME(), new(true) })
 	assertErrors(t, stack, "ClusterKey: .*want literal text", "KeepAwsAuth: only an awseks cluster")
 }
+
+func TestAnotherStageWithAClusterOfTheSameNameIsHarmless(t *testing.T) {
+	withStages := func(names ...string) deployed {
+		app := awscdk.NewApp(&awscdk.AppProps{BuiltinCloudFormationValidation: new(false)})
+		for _, name := range names {
+			stack := awscdk.NewStack(awscdk.NewStage(app, &name, nil), new("Stack"), nil)
+			cdkkarpenter.NewKarpenter(stack, new("Karpenter"), &cdkkarpenter.KarpenterProps{Cluster: importedCluster(stack), NodeRoleName: new("nodes")}).
+				AddProvisioner(new("web"), nil)
+		}
+		return deployed{dirs: []string{*app.Synth(nil).Directory()}}
+	}
+	report := withStages("Dev").diff(t, withStages("Dev", "Prod"))
+	assert.True(t, report.IsSafe(), "%+v", report)
+	assert.Len(t, report.Pools, 2)
+}

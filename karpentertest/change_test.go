@@ -56,3 +56,17 @@ func TestPlatformKeepsItsNodes(t *testing.T) {
 
 	karpentertest.FromStack(t, platformStack()).AssertKeepsNodes("testdata/deployed.template.json")
 }
+
+func TestAssertKeepsNodesDoesNotVouchForANestedStackThatItCannotRead(t *testing.T) {
+	nesting := func(team string) awscdk.Stack {
+		stack := awscdk.NewStack(newApp("strong"), new("Platform"), nil)
+		karpenter := cdkkarpenter.NewKarpenter(stack, new("Karpenter"), &cdkkarpenter.KarpenterProps{Cluster: newClusterV2(stack, "Cluster", new("main"))})
+		cdkkarpenter.NewNodePool(awscdk.NewNestedStack(stack, new("Pools"), nil), new("pool"), &cdkkarpenter.NodePoolProps{
+			Karpenter: karpenter, ExternalNodeClass: new("web"), Labels: &map[string]*string{"team": &team},
+		})
+		return stack
+	}
+	saved := *awscdk.Stage_Of(nesting("shop")).Synth(nil).Directory()
+	karpentertest.FromStack(t, nesting("shop")).AssertKeepsNodes(saved)
+	assert.Regexp(t, `nodes: unknown(?s:.*)is in the nested stack Platform/Pools`, failure(func() { karpentertest.FromStack(panicking{}, nesting("search")).AssertKeepsNodes(saved) }))
+}

@@ -1,22 +1,31 @@
 package assembly
 
 import (
+	"cmp"
 	"reflect"
 	"slices"
 	"strings"
 )
 
-// Align makes two apps comparable where either has loose templates, such as one from
-// "aws cloudformation get-template". Call it before anything else is read from them.
+// Align makes two apps comparable. Call it before anything else is read from them.
 //
-// A loose template takes the name and environment of the other side's stack with which it shares most resources.
-// If one side has only loose templates and the other a cloud assembly, the first also borrows the stacks that it
-// lacks. Its imports then resolve, and the stacks that it says nothing about count as unchanged.
+// A stack whose account or region only one side gives has it on both, since a stack cannot move.
+//
+// A loose template, such as one from "aws cloudformation get-template", takes the name and environment of the other
+// side's stack with which it shares most resources. If one side has only loose templates and the other a cloud
+// assembly, the first also borrows the stacks that it lacks. Its imports then resolve, and the stacks that it says
+// nothing about count as unchanged.
 func Align(before, after *App) {
 	before.takeNames(after)
 	after.takeNames(before)
 	before.borrow(after)
 	after.borrow(before)
+	for _, s := range before.Stacks {
+		if twin := after.Stack(s.Name); twin != nil {
+			s.Account, s.Region = cmp.Or(s.Account, twin.Account), cmp.Or(s.Region, twin.Region)
+			twin.Account, twin.Region = cmp.Or(twin.Account, s.Account), cmp.Or(twin.Region, s.Region)
+		}
+	}
 	before.lookups, after.lookups = lookups{}, lookups{}
 }
 

@@ -43,6 +43,15 @@ type Cluster struct {
 	home *Stack
 }
 
+// ControlPlanes returns the resources that create clusters, whether or not those have anything of Karpenter's.
+func (a *App) ControlPlanes() []Resource { return a.Resources(clusterType, customClusterType) }
+
+// KubernetesOf returns the version that a control plane's resource gives, or "".
+func KubernetesOf(r Resource) string { return cmp.Or(r.Text("Version"), r.Text("Config", "version")) }
+
+// IsRivalOf reports whether a stack belongs to another stage, which has its own cluster of this one's name.
+func (c *Cluster) IsRivalOf(s *Stack) bool { return c.home != nil && s.isInRivalStage(c.home, c.Name) }
+
 // IsTargetOf reports whether a chart or a manifest, such as that of a workload, is for this cluster.
 func (c *Cluster) IsTargetOf(r Resource) bool {
 	name, owner, err := r.cluster()
@@ -181,7 +190,7 @@ func (l *clusterList) of(r Resource) (*Cluster, error) {
 	c.Account, c.Region = cmp.Or(c.Account, r.Stack.Account), cmp.Or(c.Region, r.Stack.Region)
 	if owner.Resource != nil && c.Resource.Resource == nil {
 		c.Resource, c.home = owner, owner.Stack
-		c.Kubernetes = cmp.Or(owner.Text("Version"), owner.Text("Config", "version"))
+		c.Kubernetes = KubernetesOf(owner)
 	}
 	return c, nil
 }
@@ -209,7 +218,7 @@ func (r Resource) cluster() (name string, owner Resource, err error) {
 func (s *Stack) clusterNamed(name string) Resource {
 	found, _ := s.once("cluster "+name, func() (any, error) {
 		var best Resource
-		for _, c := range s.app.Resources(clusterType, customClusterType) {
+		for _, c := range s.app.ControlPlanes() {
 			ref, _ := c.Stack.Resolver().Ref(c.ID)
 			if slices.Equal(cfn.Texts(ref), []string{name}) && c.Stack.isIn(s.Account, s.Region) &&
 				(best.Resource == nil || c.Stack.Top() == s.Top() || s.IsAfter(c.Stack)) {

@@ -60,6 +60,8 @@ func (c *comparison) checkAccess(role, users string, before, after access) {
 		steps := stepsToRetire
 		if hasNodegroup {
 			steps = "Give the node group a role of its own."
+		} else if c.after.hasClassWith(role) {
+			steps = "The classes go on using the role, so keep the entry in the templates. If something else is to manage it, first deploy a DeletionPolicy of Retain on it."
 		}
 		c.hazard(InUse, steps, "The access entry %s of the role %s is deleted"+cutOff, entry, role, users)
 	}
@@ -85,4 +87,15 @@ func (c *comparison) checkAccess(role, users string, before, after access) {
 				"The role %s leaves aws-auth in %s"+cutOff, role, mapping, users)
 		}
 	}
+}
+
+func (c *cluster) hasClassWith(role string) bool {
+	for key, holders := range c.holders {
+		if key.isEC2NodeClass() || key.isAutoModeClass() {
+			if _, roles := c.needsOf(c.documents[key], holders[0]); slices.Contains(roles, role) {
+				return true
+			}
+		}
+	}
+	return false
 }

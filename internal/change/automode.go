@@ -18,6 +18,28 @@ func isBuiltIn(document map[string]any) bool {
 		textAt(document, "metadata", "labels", "app.kubernetes.io/managed-by") == "eks"
 }
 
+var builtInClass = objectKey{manifest.AutoModeGroup, string(manifest.KindNodeClass), "default"}
+
+// followAutoMode adds the objects that EKS deletes because of the cluster's new settings.
+func (c *comparison) followAutoMode() {
+	was, is := c.before.Resource, c.after.Resource
+	if is.Resource == nil {
+		return
+	}
+	if len(builtInPools(was)) > 0 && len(builtInPools(is)) == 0 {
+		c.deleted[builtInClass] = "goes with the last built-in pool"
+	}
+	for key, document := range c.before.documents {
+		switch {
+		case !key.isPool() || !classOf(document).isAutoModeClass() || c.deleted[key] != "":
+		case hasAutoMode(was) && !hasAutoMode(is):
+			c.deleted[key] = "loses its nodes, as the cluster turns Auto Mode off"
+		case was.Resource == nil && isBuiltIn(document) && find(key.name, builtInPools(is)) == different:
+			c.deleted[key] = "is a built-in pool that the cluster no longer turns on"
+		}
+	}
+}
+
 // labelKey is the well-known label that a key of the pool's stands for, or else the key itself.
 func labelKey(pool map[string]any, key string) string {
 	if classOf(pool).isAutoModeClass() {

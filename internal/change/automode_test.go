@@ -2,6 +2,7 @@ package change_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -81,4 +82,32 @@ func TestTheBuiltInObjectsOutlastADeploy(t *testing.T) {
 	require.Len(t, report.Pools, 2)
 	assert.Equal(t, []change.Nodes{change.None, change.Deleted}, []change.Nodes{report.Pools[0].Nodes, report.Pools[1].Nodes})
 	assert.Contains(t, fmt.Sprint(report.Notes), "A deploy deletes only its own")
+
+	for pools, want := range map[string]change.Nodes{"system": change.None, "general-purpose": change.Deleted} {
+		report = compare(t, live, app(stack(t, "S", `Cluster: {Type: AWS::EKS::Cluster, Properties: {Name: demo, ComputeConfig: {Enabled: true, NodePools: [`+pools+`]}}},
+			Pool: `+applying(t, autoModePool(t, "")))))
+		assert.Equal(t, want, report.Pools[0].Nodes, "the system pool, when the cluster lists %s", pools)
+	}
+}
+
+func TestEditsOfTheClustersAutoModeSettings(t *testing.T) {
+	base := `Cluster: {Type: AWS::EKS::Cluster, Properties: {Name: demo,
+		ComputeConfig: {Enabled: true, NodePools: [system, general-purpose], NodeRoleArn: "arn:aws:iam::1:role/a"}}}, Pool: ` + applying(t, autoModePool(t, ""))
+	for edit, want := range map[string]string{
+		`NodePools: [general-purpose, system]`: "web none",
+		`NodePools: [system]`:                  "general-purpose deleted, web none",
+		`NodePools: []`:                        "general-purpose deleted, system deleted, web none, in-use",
+		`Enabled: false`:                       "general-purpose deleted, system deleted, web deleted",
+		`NodeRoleArn: "arn:aws:iam::1:role/b"`: "web none, immutable",
+	} {
+		report := compare(t, app(stack(t, "S", base)), app(stack(t, "S", base, `Cluster: {Properties: {ComputeConfig: {`+edit+`}}}`)))
+		var got []string
+		for _, p := range report.Pools {
+			got = append(got, p.Name+" "+string(p.Nodes))
+		}
+		for _, hazard := range report.Hazards {
+			got = append(got, string(hazard.Kind))
+		}
+		assert.Equal(t, want, strings.Join(got, ", "), edit)
+	}
 }

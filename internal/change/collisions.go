@@ -3,6 +3,7 @@ package change
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -17,6 +18,9 @@ const accessOfRole = "access entry of the role"
 
 func (c *cluster) claims() (claims []claim) {
 	t := c.templates
+	if c.Resource.Resource != nil {
+		claims = append(claims, claim{c.Resource, nouns[clusterType], t.ref(c.Resource)})
+	}
 	for _, r := range c.resources(accessEntryType) {
 		claims = append(claims, claim{r, accessOfRole, t.nameOf(r.Text("PrincipalArn"))})
 	}
@@ -41,7 +45,11 @@ func (c *cluster) claims() (claims []claim) {
 
 // checkCollisions finds the resources that this deploy creates while what they stand for exists.
 func (c *comparison) checkCollisions() {
-	oldClaims := c.before.claims()
+	// A cluster that is new has no environment on the old side, so the new side says which stacks are in it.
+	oldClaims := slices.DeleteFunc(c.before.claims(), func(old claim) bool {
+		stack := c.after.templates.Stack(old.Stack.Name)
+		return stack != nil && !c.after.sharesEnvironment(resource{Resource: old.Resource, Stack: stack})
+	})
 	for _, next := range c.after.claims() {
 		// A node group makes do with the entry that its role has.
 		renewal := c.after.templates.renewal(next.resource)
@@ -49,8 +57,13 @@ func (c *comparison) checkCollisions() {
 			continue
 		}
 		twin, _ := c.after.templates.counterpart(next.resource)
+		role, isOwn := c.after.templates.find(next.key, roleType)
+		isForNewRole := next.kind == accessOfRole && isOwn && c.after.templates.renewal(role) == different
 		for _, old := range oldClaims {
 			l := compareText(old.key, next.key)
+			if l == maybeSame && isForNewRole {
+				continue
+			}
 			// A resource that takes another's key had a different one, so it is surely replaced.
 			isCreated := renewal == different || l == same && old.resource != twin && old.Type != nodegroupType
 			if old.kind == next.kind && l != different && isCreated {
@@ -77,6 +90,9 @@ func (c *comparison) reportCollision(old, next claim, l likeness) {
 		c.hazard(Collision, steps, "%s is replaced under one logical ID, %s. CloudFormation creates the replacement first, which %s.", thing, next, fails)
 	case stays && l == maybeSame:
 		return // two resources that stand side by side are meant for two things
+	case old.kind == nouns[clusterType]:
+		c.hazard(Collision, "Keep the cluster's construct, its id and its stack, since the logical IDs of its role and of its other parts follow them too.",
+			"%s moves from %s to %s. A cluster cannot move: creating the new one %s.", thing, old, next, fails)
 	case old.Type == nodegroupType:
 		c.hazard(Collision, newRole+" Change the node group after that.",
 			"%s exists, since EKS made it for the node group %s. Creating %s %s.", thing, old, next, fails)
@@ -86,7 +102,11 @@ func (c *comparison) reportCollision(old, next claim, l likeness) {
 		c.hazard(Collision, "Leave the new resource out, since the retained one serves, or import that into the stack.",
 			"%s is retained when %s leaves the templates. Creating %s %s.", thing, old, next, fails)
 	case old.Stack.Top().Name == next.Stack.Top().Name:
-		c.hazard(Collision, fmt.Sprintf("Give the new resource the logical ID %s. Or %s", old.ID, retainAndOmit),
+		steps := fmt.Sprintf("Give the new resource the logical ID %s. Or ", old.ID)
+		if old.Stack.Name != next.Stack.Name {
+			steps = "Keep the old resource where it is. Or "
+		}
+		c.hazard(Collision, steps+retainAndOmit,
 			"%s moves from %s to %s. CloudFormation creates the new resource first, which %s.", thing, old, next, fails)
 	default:
 		c.hazard(Collision, "Keep it in its stack. Or "+retainAndOmit,
@@ -108,7 +128,8 @@ func (c *cluster) resources(resourceType string) (found []resource) {
 
 // sharesEnvironment reports whether a resource may be in the cluster's account and region.
 func (c *cluster) sharesEnvironment(r resource) bool {
-	return mayEqual(r.Stack.Account, c.Account) && (mayEqual(r.Stack.Region, c.Region) || strings.HasPrefix(r.Type, "AWS::IAM::"))
+	return !c.IsRivalOf(r.Stack) && mayEqual(r.Stack.Account, c.Account) &&
+		(mayEqual(r.Stack.Region, c.Region) || strings.HasPrefix(r.Type, "AWS::IAM::"))
 }
 
 // mayEqual takes "" for unknown.

@@ -67,10 +67,13 @@ func Compare(before, after State, options Options) (Report, error) {
 		}
 	}
 	if bothAreTemplates {
+		report.checkControlPlanes(oldTemplates, oldClusters, newClusters)
 		report.checkPublished(oldTemplates, newTemplates)
 		report.noteRemovedStacks(oldClusters, newTemplates)
 	}
-	slices.SortStableFunc(report.Pools, func(a, b Pool) int { return strings.Compare(a.Cluster, b.Cluster) })
+	slices.SortStableFunc(report.Pools, func(a, b Pool) int {
+		return cmp.Or(strings.Compare(a.Cluster, b.Cluster), strings.Compare(a.Name, b.Name))
+	})
 	return report, nil
 }
 

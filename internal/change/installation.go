@@ -115,8 +115,8 @@ func (c *comparison) checkControllerNeeds() {
 	if queue, ok := old.queueNamed(textAt(newChart.Values, "settings", "interruptionQueue")); ok {
 		needed = append(needed, queue)
 	}
-	if c.after.Name != "" && len(c.after.compute()) == 0 {
-		needed = append(needed, c.before.compute()...)
+	if c.after.Name != "" && len(c.after.hosts(newChart)) == 0 {
+		needed = append(needed, c.before.hosts(oldChart)...)
 	}
 	for _, r := range needed {
 		if old.isDeleted(r) && !c.reported[r] {
@@ -152,12 +152,4 @@ func (c *cluster) oidcProviders() []resource {
 	return slices.DeleteFunc(slices.Concat(c.templates.byType[oidcType], c.templates.byType[customOidcType]), func(r resource) bool {
 		return !slices.Contains(r.RefersTo("Url"), c.Resource)
 	})
-}
-
-// compute returns what the controller can run on. The cluster of an Auto Scaling group is not known.
-func (c *cluster) compute() []resource {
-	if c.Resource.Resource != nil && c.Resource.Text("ComputeConfig", "Enabled") == "true" {
-		return []resource{c.Resource}
-	}
-	return slices.Concat(c.resources(nodegroupType), c.resources(fargateType), c.resources(customFargateType), c.templates.byType[autoScalingType])
 }

@@ -8,8 +8,13 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
 )
 
-const stepsToRetire = "Keep it until those nodes are gone: let a class that has no pool go on using it, or first deploy a DeletionPolicy " +
-	"and an UpdateReplacePolicy of Retain on it."
+const (
+	stepsToRetire = "Keep it until those nodes are gone: let a class that has no pool go on using it, or first deploy a DeletionPolicy " +
+		"and an UpdateReplacePolicy of Retain on it."
+	// stepsToReplace is for what CloudFormation replaces under one logical id, which no class can keep by using it.
+	stepsToReplace = "This edit replaces it. Leave it as it is and give the classes a second one, until those nodes are gone. " +
+		"Or, if no other stack imports it, give it an UpdateReplacePolicy of Retain in the same deploy."
+)
 
 // needs is what running nodes rely on, each with the names of those who launched them.
 type needs struct {
@@ -27,7 +32,9 @@ func (c *comparison) checkNodeNeeds() {
 		case c.reported[r]:
 		case old.isDeleted(r):
 			steps := stepsToRetire
-			if moved, ok := c.movedTo(r); ok {
+			if stays {
+				steps = stepsToReplace
+			} else if moved, ok := c.movedTo(r); ok {
 				steps = "Keep it in the stack " + r.Stack.Name + "; the one in " + moved.Stack.Name + " is another."
 			}
 			c.hazard(InUse, steps, "The %s %s is deleted while the running nodes of %s use it.", nouns[r.Type], r, users)
@@ -72,6 +79,9 @@ func (c *comparison) nodeNeeds() needs {
 		hasClasses = true
 		holder := c.before.holders[key][0]
 		resources, roles := c.before.needsOf(c.before.documents[key], holder)
+		for _, selector := range []string{subnetTerms, securityGroupTerms} {
+			resources = append(resources, c.taggedResources(c.before.documents[key], selector)...)
+		}
 		if c.deleted[key] != "" {
 			// The deletion of a class waits for its nodes. Only a stack that is deployed earlier does not wait for that.
 			resources = slices.DeleteFunc(resources, func(r resource) bool {

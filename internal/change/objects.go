@@ -11,11 +11,14 @@ import (
 const stepsToMoveObject = "Keep its logical ID and stack. To move it, first deploy a DeletionPolicy of Retain on the old resource, " +
 	"and then add the new one with Overwrite."
 
+const stepsToSeePools = "Add the pools to both sides, to see which nodes go and how fast."
+
 func (c *comparison) compareObjects() {
 	keys := sortedKeys(c.before, c.after)
 	for _, key := range keys {
 		c.followObject(key)
 	}
+	c.followAutoMode()
 	users := map[objectKey][]string{}
 	for _, key := range keys {
 		if !key.isPool() {
@@ -31,7 +34,7 @@ func (c *comparison) compareObjects() {
 			}
 		}
 	}
-	for _, key := range keys {
+	for _, key := range append(keys, builtInClass) {
 		if c.deleted[key] != "" && len(users[key]) > 0 {
 			c.hazard(InUse, "Keep the class. To retire it, give its pools another class, and remove it in a later deploy, when their old nodes are gone.",
 				"The %s is deleted while the nodes of the NodePool %s use it. Its deletion waits for those nodes, and no new node can launch from it.",
@@ -64,7 +67,7 @@ func (c *comparison) checkClassesWithoutPools(keys []objectKey) {
 		const format = "No pool in the sources uses the %s. If a pool elsewhere does, this may replace its nodes: %s %s."
 		worst := slices.MaxFunc(causes, func(a, b Cause) int { return slices.Index(bySeverity, a.Nodes) - slices.Index(bySeverity, b.Nodes) })
 		if len(isUsed) == 0 {
-			c.hazard(PoolsElsewhere, "Add the pools to both sides, to see which nodes go and how fast.", format, key, worst.Path, worst.Detail)
+			c.hazard(PoolsElsewhere, stepsToSeePools, format, key, worst.Path, worst.Detail)
 		} else {
 			c.notef(format, key, worst.Path, worst.Detail)
 		}
@@ -84,16 +87,17 @@ func (c *comparison) followObject(key objectKey) {
 		return
 	}
 	removed := slices.IndexFunc(oldHolders, c.before.templates.isRemoved)
-	if len(newHolders) == 0 {
-		switch owner := c.before.Resource; {
-		case c.after.documents[key] != nil:
-		case removed >= 0:
-			c.deleted[key] = "is removed"
-		case owner.Resource != nil && c.before.templates.isDeleted(owner):
-			c.deleted[key] = fmt.Sprintf("goes with its cluster, %s, which is replaced or removed", owner)
-		default:
-			c.notef("The %s leaves the templates, but stays on the cluster.", key)
-		}
+	switch owner, isListed := c.before.Resource, c.after.documents[key] != nil; {
+	case !isListed && removed >= 0:
+		c.deleted[key] = "is removed"
+		return
+	case owner.Resource != nil && c.after.Resource.Resource == nil && c.before.templates.isDeleted(owner):
+		c.deleted[key] = fmt.Sprintf("goes with its cluster, %s, which is replaced or removed", owner)
+		return
+	case !isListed:
+		c.notef("The %s leaves the templates, but stays on the cluster.", key)
+		return
+	case len(newHolders) == 0:
 		return
 	}
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
@@ -34,7 +35,7 @@ func (c *comparison) comparePool(key objectKey) Pool {
 	own := hashDifferences("spec.template", before, after, hashedTemplate)
 	own = append(own, inPoolsLabels(after, c.requirementCauses(before, after))...)
 	own = append(own, c.conditionCauses(key)...)
-	others := c.controllerCauses(before)
+	others := slices.Concat(c.controllerCauses(before), c.unreadCauses(key), c.unreadCauses(classOf(before)))
 	if class := classOf(before); class == classOf(after) {
 		others = slices.Concat(c.compareClass(class), c.poolsReservationCauses(class, before), others)
 	}
@@ -62,6 +63,21 @@ func (c *comparison) conditionCauses(key objectKey) []Cause {
 		return nil
 	}
 	return []Cause{{Nodes: Unknown, Detail: "gets a condition that only the deploy can decide, and is deleted if that does not hold"}}
+}
+
+// unreadCauses is for an object in a nested stack that changes, and whose template one side borrows from the other.
+func (c *comparison) unreadCauses(key objectKey) []Cause {
+	if !c.hasTemplates() || len(c.before.holders[key]) == 0 {
+		return nil
+	}
+	for s := c.before.holders[key][0].Stack; s.Holder.Resource != nil; s = s.Holder.Stack {
+		twin := c.after.templates.Stack(s.Name)
+		if twin != nil && twin.Template == s.Template && twin.Holder.Text("TemplateURL") != s.Holder.Text("TemplateURL") {
+			return []Cause{{Object: key.String(), Nodes: Unknown, Detail: "is in the nested stack " + s.Name +
+				", which changes, and whose template only one side has; compare two cloud assemblies"}}
+		}
+	}
+	return nil
 }
 
 func isCurrent(document map[string]any) bool {
@@ -105,7 +121,7 @@ func (c *comparison) compareClass(key objectKey) (causes []Cause) {
 		causes = slices.Concat(
 			hashDifferences("spec", before, after, func(class map[string]any) map[string]any { return hashedClass(class, c.after.version) }),
 			imageCauses(before, after), c.kubernetesCauses(before, after),
-			subnetCauses(before, after), securityGroupCauses(before, after), c.tagCauses(before, after),
+			subnetCauses(before, c.withTaggedIDs(after, subnetTerms)), securityGroupCauses(before, after), c.tagCauses(before, after),
 		)
 	}
 	c.classChanges[key] = about(key.String(), causes)
@@ -114,15 +130,36 @@ func (c *comparison) compareClass(key objectKey) (causes []Cause) {
 
 func (c *comparison) poolsReservationCauses(class objectKey, pool map[string]any) []Cause {
 	before, after := c.before.documents[class], c.running(class)
-	if before == nil || after == nil || !class.isEC2NodeClass() {
+	if before == nil || after == nil || !class.isEC2NodeClass() && !class.isAutoModeClass() {
 		return nil
 	}
-	types := c.nodesOf(pool).capacityTypes()
+	nodes := c.nodesOf(pool)
+	types := nodes.capacityTypes()
 	if !slices.Contains(types, manifest.Reserved) {
 		return nil
 	}
-	return about(class.String(), reservationCauses(before, after, len(types) == 1))
+	var causes []Cause
+	if class.isEC2NodeClass() {
+		causes = reservationCauses(before, c.withTaggedIDs(after, reservationTerms), len(types) == 1)
+	}
+	var ended []string
+	for _, r := range c.taggedResources(before, reservationTerms) {
+		if c.before.templates.isDeleted(r) {
+			ended = append(ended, r.String())
+		}
+	}
+	// The nodes of a reservation that ends are relabelled as on-demand ones, and drift only if the pool rules those out.
+	switch {
+	case len(ended) == 0:
+	case slices.Contains(types, manifest.OnDemand) && !slices.ContainsFunc(reservationLabels, func(key string) bool { return !nodes.meet.choice(key).AllowsAbsence() }):
+		c.notef("The capacity reservation %s ends. The nodes that the %s has in it go on as on-demand nodes.", listed(ended), keyOf(pool))
+	default:
+		causes = append(causes, selectorCause(reservationTerms, Some, "selects "+listed(ended)+", which this deploy ends, and the pool does not allow its nodes to go on as on-demand ones")...)
+	}
+	return about(class.String(), causes)
 }
+
+var reservationLabels = []string{requirement.LabelReservationID, requirement.LabelReservationType, requirement.LabelReservationInterruptible}
 
 // kubernetesInImageName matches the version in the name of an EKS-optimized image.
 var kubernetesInImageName = regexp.MustCompile(`-(1\.\d\d)-`)

@@ -95,13 +95,13 @@ const (
 	ServiceToken HazardKind = "service-token"
 	// Release is a Helm release whose name or namespace changes.
 	Release HazardKind = "release"
-	// Immutable is an edit of a pool that the API server refuses, such as from dynamic to static.
+	// Immutable is an edit that the API server or EKS refuses, such as of a pool from dynamic to static.
 	Immutable HazardKind = "immutable"
 	// Uninstall is the removal of the controller or of its CRDs.
 	Uninstall HazardKind = "uninstall"
 	// Published is a change of what other apps import from an installation, which CloudFormation refuses.
 	Published HazardKind = "published"
-	// PoolsElsewhere is an edit of a class that replaces nodes, where the sources have no pool to give that verdict on.
+	// PoolsElsewhere is an edit of a class or a cluster that replaces nodes, where the sources have no pool to say so of.
 	PoolsElsewhere HazardKind = "pools-elsewhere"
 )
 

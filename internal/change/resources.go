@@ -25,6 +25,8 @@ const (
 	oidcType           = "AWS::IAM::OIDCProvider"
 	customOidcType     = "Custom::AWSCDKOpenIdConnectProvider"
 	clusterType        = "AWS::EKS::Cluster"
+	customClusterType  = "Custom::AWSCDK-EKS-Cluster"
+	reservationType    = "AWS::EC2::CapacityReservation"
 )
 
 // nouns name the types in messages.
@@ -60,7 +62,7 @@ var replacements = map[string]replacement{
 		"VpcId", "AvailabilityZone", "AvailabilityZoneId", "CidrBlock", "OutpostArn", "Ipv6Native",
 		"Ipv4IpamPoolId", "Ipv4NetmaskLength", "Ipv6IpamPoolId", "Ipv6NetmaskLength",
 	}},
-	"AWS::EC2::CapacityReservation": {others: []string{
+	reservationType: {others: []string{
 		"Tenancy", "InstancePlatform", "InstanceType", "AvailabilityZone", "AvailabilityZoneId", "TagSpecifications",
 		"OutPostArn", "EphemeralStorage", "EbsOptimized", "PlacementGroupArn",
 	}},
@@ -69,10 +71,14 @@ var replacements = map[string]replacement{
 		"Name", "RoleArn", "OutpostConfig", "EncryptionConfig", "BootstrapSelfManagedAddons", "KubernetesNetworkConfig.IpFamily",
 		"KubernetesNetworkConfig.ServiceIpv4Cidr", "AccessConfig.BootstrapClusterCreatorAdminPermissions",
 	}},
-	"Custom::AWSCDK-EKS-Cluster": {others: []string{"Config.name", "Config.roleArn"}},
-	"AWS::KMS::Alias":            {name: []string{"AliasName"}},
-	"AWS::Lambda::Function":      {[]string{"FunctionName"}, []string{"PackageType", "TenancyConfig"}},
-	"AWS::S3::Bucket":            {[]string{"BucketName"}, []string{"BucketNamePrefix", "BucketNamespace"}},
+	customClusterType: {others: []string{
+		"Config.name", "Config.roleArn", "Config.bootstrapSelfManagedAddons", "Config.accessConfig.bootstrapClusterCreatorAdminPermissions",
+	}},
+	fargateType:             {[]string{"FargateProfileName"}, []string{"ClusterName", "PodExecutionRoleArn", "Selectors", "Subnets"}},
+	customFargateType:       {others: []string{"Config"}},
+	"AWS::KMS::Alias":       {name: []string{"AliasName"}},
+	"AWS::Lambda::Function": {[]string{"FunctionName"}, []string{"PackageType", "TenancyConfig"}},
+	"AWS::S3::Bucket":       {[]string{"BucketName"}, []string{"BucketNamePrefix", "BucketNamespace"}},
 }
 
 // isUnique reports whether AWS makes up the resource's id, so that no other resource has it.

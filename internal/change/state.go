@@ -87,6 +87,11 @@ func (s State) clusters(t *templates) (all []*cluster, err error) {
 	}
 	if len(all) == 0 && (t == nil || len(s.Documents) > 0) {
 		all = append(all, newCluster(t))
+		// Manifests beside the template of one cluster are for that cluster.
+		if t != nil && len(t.ControlPlanes()) == 1 {
+			all[0].Resource = t.ControlPlanes()[0]
+			all[0].Kubernetes = assembly.KubernetesOf(all[0].Resource)
+		}
 	}
 	for _, document := range s.Documents {
 		all[0].documents[keyOf(document)] = document

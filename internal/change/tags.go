@@ -8,9 +8,9 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
-// tag is one that the templates put on a subnet or a security group.
+// tag is one that the templates put on a subnet, a security group or a capacity reservation.
 type tag struct {
-	// by is the subnet or the group itself, or the custom resource that tags subnets.
+	// by is the tagged resource itself, or the custom resource that tags subnets.
 	by             resource
 	on, key, value string
 }
@@ -19,8 +19,13 @@ type tag struct {
 const groupNameKey = ""
 
 func (t *templates) tags() (all []tag) {
-	for _, r := range slices.Concat(t.byType[subnetType], t.byType[securityGroupType]) {
-		for _, given := range mapsAt(map[string]any{"Tags": t.get(r, "Tags")}, "Tags") {
+	for _, r := range slices.Concat(t.byType[subnetType], t.byType[securityGroupType], t.byType[reservationType]) {
+		properties := map[string]any{"Tags": t.get(r, "Tags"), "TagSpecifications": t.get(r, "TagSpecifications")}
+		tags := mapsAt(properties, "Tags")
+		for _, specification := range mapsAt(properties, "TagSpecifications") {
+			tags = append(tags, mapsAt(specification, "Tags")...)
+		}
+		for _, given := range tags {
 			all = append(all, tag{r, t.ref(r), textAt(given, "Key"), textAt(given, "Value")})
 		}
 		if name := t.text(r, "GroupName"); name != "" {
@@ -35,7 +40,12 @@ func (t *templates) tags() (all []tag) {
 	return all
 }
 
-func (t tag) isOnSubnet() bool { return t.by.Type != securityGroupType }
+// selectorOf has the selector that finds what a resource of each type tags.
+var selectorOf = map[string]string{
+	subnetType: subnetTerms, subnetTagsType: subnetTerms, securityGroupType: securityGroupTerms, reservationType: reservationTerms,
+}
+
+func (t tag) isOnSubnet() bool { return selectorOf[t.by.Type] == subnetTerms }
 
 // isLike reports whether two tags may have the same key and value.
 func (t tag) isLike(other tag) bool {
@@ -103,6 +113,44 @@ func (c *comparison) tagCauses(before, after map[string]any) (causes []Cause) {
 	return causes
 }
 
+// taggedResources returns the resources of the old side that a class may select by tags or by name.
+func (c *comparison) taggedResources(class map[string]any, selector string) (found []resource) {
+	for _, id := range selectedByTags(mapsAt(class, "spec", selector), c.oldTags, selector) {
+		if r, ok := c.before.templates.Find(unmarked(id.(string))); ok {
+			found = append(found, r)
+		}
+	}
+	return found
+}
+
+// withTaggedIDs returns a class of the new side whose selector also names by id what the templates give all the tags
+// of one of its terms. A class that goes from ids to those tags is then seen to lose nothing.
+func (c *comparison) withTaggedIDs(class map[string]any, selector string) map[string]any {
+	if len(c.newTags) == 0 || !c.selectsOnlyByID(keyOf(class), selector) {
+		return class
+	}
+	terms := slices.Clone(listAt(class, "spec", selector))
+	for _, term := range mapsAt(class, "spec", selector) {
+		wanted, matches := mapAt(term, "tags"), map[string]map[string]bool{}
+		for _, t := range c.newTags {
+			if value := wanted[t.key]; selectorOf[t.by.Type] == selector && len(term) == 1 && (value == "*" || value == t.value) {
+				if matches[t.on] = withKey(matches[t.on], t.key); len(matches[t.on]) == len(wanted) {
+					terms = append(terms, map[string]any{"id": t.on})
+				}
+			}
+		}
+	}
+	if len(terms) == 0 {
+		return class
+	}
+	return map[string]any{"spec": map[string]any{selector: terms}}
+}
+
+func (c *comparison) selectsOnlyByID(key objectKey, selector string) bool {
+	_, exact := idsOf(mapsAt(c.before.documents[key], "spec", selector))
+	return exact
+}
+
 func (c *comparison) retainedTags() []tag {
 	return slices.DeleteFunc(slices.Clone(c.oldTags), func(t tag) bool { return !c.before.templates.isRetained(t.by) })
 }
@@ -120,7 +168,7 @@ func selectedByTags(terms []map[string]any, tags []tag, selector string) (ids []
 			for key, value := range wanted {
 				// Any tag may equal a deploy-time key, so only the tagger's are given the benefit of the doubt.
 				keysMatch := key == t.key || t.by.Type == subnetTagsType && token.InString(key+t.key) && compareText(key, t.key) != different
-				if t.isOnSubnet() == (selector == subnetTerms) && keysMatch && (value == "*" || compareValues(value, t.value) != different) {
+				if selectorOf[t.by.Type] == selector && keysMatch && (value == "*" || compareValues(value, t.value) != different) {
 					matches[t.on] = withKey(matches[t.on], key)
 				}
 			}

@@ -1,6 +1,7 @@
 package change
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -148,7 +149,11 @@ func (t *templates) renewal(r resource) likeness {
 	case known:
 		for _, property := range slices.Concat(rules.name, rules.others) {
 			path := strings.Split(property, ".")
-			l = max(l, compareValues(t.other.get(old, path...), t.get(r, path...)))
+			from, to := t.other.get(old, path...), t.get(r, path...)
+			if r.Type == customClusterType && strings.Contains(property, ".bootstrap") {
+				from, to = cmp.Or(old.Text(path...), "true"), cmp.Or(r.Text(path...), "true") // as the CDK's handler takes them
+			}
+			l = max(l, compareValues(from, to))
 		}
 	default:
 		for _, property := range keysOf(old.Properties, r.Properties) {

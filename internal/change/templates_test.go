@@ -39,6 +39,21 @@ func TestHazards(t *testing.T) {
 	awsAuth := func(roles string) string {
 		return "Auth: " + applying(t, object{"apiVersion": "v1", "kind": "ConfigMap", "metadata": object{"name": "aws-auth"}, "data": object{"mapRoles": roles}})
 	}
+	tainted := func(key string) string {
+		return `More: {Type: "AWS::EKS::Nodegroup", Properties: {ClusterName: demo, NodeRole: more, Taints: [{Key: ` + key + `, Effect: NO_SCHEDULE}]}}, `
+	}
+	fargate := func(selector string) string {
+		return `More: {Type: "AWS::EKS::FargateProfile", Properties: {ClusterName: demo, Selectors: [{` + selector + `}]}}, `
+	}
+	const (
+		system     = `Namespace: "kube-*", Labels: [{Key: app.kubernetes.io/name, Value: karpenter}]`
+		coreDNS    = `Namespace: kube-system, Labels: [{Key: k8s-app, Value: kube-dns}]`
+		noHost     = `in-use: The node group Main/System is deleted`
+		cluster    = `{Type: "AWS::EKS::Cluster", Properties: {Name: demo}}`
+		cdkCluster = `Cluster: {Type: "Custom::AWSCDK-EKS-Cluster", Properties: {Config: {name: demo%s}}}`
+	)
+	byTag := `Group: {Properties: {GroupDescription: %s, Tags: [{Key: found, Value: "1"}]}}, Class: ` +
+		applying(t, class(t, classValues, `securityGroupSelectorTerms: [{tags: {found: "1"}}]`))
 	mapped := awsAuth("- rolearn: ${Role.Arn}\n  groups: [system:nodes]")
 	for name, tc := range map[string]struct {
 		before, after string
@@ -66,6 +81,17 @@ func TestHazards(t *testing.T) {
 		"the association goes":             {``, `Association: gone`, `in-use: The Pod Identity association Main/Association`},
 		"the queue goes":                   {``, `Queue: gone, Chart: ` + chart(t, "karpenter", `serviceAccount: {name: karpenter}`), ``},
 		"the last node group goes":         {``, `System: gone`, `in-use: The node group Main/System is deleted`},
+		"only a tainted group is left":     {tainted("gpu"), tainted("gpu") + `System: gone`, noHost},
+		"a group for add-ons is left":      {tainted("CriticalAddonsOnly"), tainted("CriticalAddonsOnly") + `System: gone`, ``},
+		"only CoreDNS's profile is left":   {fargate(coreDNS), fargate(coreDNS) + `System: gone`, noHost},
+		"the controller's profile is left": {fargate(system), fargate(system) + `System: gone`, ``},
+		"its profile selects other pods":   {fargate(system) + `System: gone`, fargate(`Namespace: jobs`) + `System: gone`, `in-use: The Fargate profile Main/More`},
+		"a profile for other pods goes":    {fargate(`Namespace: jobs`) + `System: gone`, `System: gone`, ``},
+		"a group with the tag is replaced": {fmt.Sprintf(byTag, "a"), fmt.Sprintf(byTag, "b"), `in-use: The security group Main/Group is deleted`},
+		"the cluster gets a new id":        {`Cluster: ` + cluster, `Other: ` + cluster, `collision: The cluster demo moves from Main/Cluster to Main/Other`},
+		"the cluster drops its add-ons":    {fmt.Sprintf(cdkCluster, ""), fmt.Sprintf(cdkCluster, ", bootstrapSelfManagedAddons: false"), `collision: The cluster demo is replaced`},
+		"the cluster spells its default":   {fmt.Sprintf(cdkCluster, ""), fmt.Sprintf(cdkCluster, ", bootstrapSelfManagedAddons: true"), ``},
+		"the node role gets a name":        {``, `Role: {Properties: {RoleName: nodes}}, Entry: gone, Other: ` + entry + `, Profile: {Properties: {Roles: [other]}}`, `in-use: The role in the instance profile Main/Profile | in-use: The role Main/Role is deleted`},
 		"the pods keep a deleted role":     {``, `ControllerRole: gone, Association: {Properties: {RoleArn: other}}`, `in-use: The role Main/ControllerRole`},
 		"a retained chart loses its queue": {`Chart: ` + retained, `Chart: gone, Queue: gone`, `in-use: The queue Main/Queue`},
 		"the chart gets a new id":          {``, `Chart: gone, Other: ` + chart(t, "karpenter", helmValues), `collision: The Helm release kube-system/karpenter moves`},
@@ -117,6 +143,9 @@ func TestDeployTimeValuesAreComparedByWhatTheyReferTo(t *testing.T) {
 		"a group loses the selected name":         {with(byName) + `, Group: {Properties: {GroupName: nodes}}`, with(byName) + `, Group: {Properties: {GroupName: other}}`, change.All},
 		"a group keeps the selected name":         {with(byName) + `, Group: {Properties: {GroupName: nodes}}`, with(byName) + `, Group: {Properties: {GroupName: nodes}}`, change.None},
 		"a subnet loses the selected tag":         {with(byTags), with(byTags) + `, Tagger: {Properties: {SubnetIds: [subnet-b]}}`, change.Some},
+		"ids become a tag that they all have":     {with(`subnetSelectorTerms: [{id: subnet-a}]`), with(`subnetSelectorTerms: [{tags: {found: "1"}}]`), change.None},
+		"ids become a tag that one may lack":      {``, with(`subnetSelectorTerms: [{tags: {found: "1"}}]`), change.Unknown},
+		"ids become more tags than are known":     {with(`subnetSelectorTerms: [{id: subnet-a}]`), with(`subnetSelectorTerms: [{tags: {found: "1", more: "1"}}]`), change.Unknown},
 		"get-template has lost an accent":         {with(`userData: "caf? ?", tags: {"??": a}`), with(`userData: "café 🙂", tags: {"環境": a}`), change.Unknown},
 		"an edit beside a lost accent":            {with(`userData: "caf? 1"`), with(`userData: "café 2"`), change.All},
 		"an upgrade within the known versions":    {`Chart: {Properties: {Version: 1.11.0}}`, ``, change.None},
@@ -174,10 +203,12 @@ func TestPoolsGoWithTheirCluster(t *testing.T) {
 		before, after string
 		want          change.Nodes
 	}{
-		"it gets another name":       {``, renamed, change.Deleted},
-		"the old one is retained":    {``, strings.Replace(renamed, "Cluster: {", "Cluster: {UpdateReplacePolicy: Retain, ", 1), change.None},
-		"only the pool was retained": {`Pool: ` + retained, `Cluster: gone, Pool: gone`, change.Deleted},
-		"both were retained":         {`Cluster: ` + retained + `, Pool: ` + retained, `Cluster: gone, Pool: gone`, change.None},
+		"it gets another name":        {``, renamed, change.Deleted},
+		"the old one is retained":     {``, strings.Replace(renamed, "Cluster: {", "Cluster: {UpdateReplacePolicy: Retain, ", 1), change.None},
+		"only the pool was retained":  {`Pool: ` + retained, `Cluster: gone, Pool: gone`, change.Deleted},
+		"the app now imports it":      {``, `Cluster: gone`, change.Deleted},
+		"it is retained and imported": {`Cluster: ` + retained, `Cluster: gone`, change.None},
+		"both were retained":          {`Cluster: ` + retained + `, Pool: ` + retained, `Cluster: gone, Pool: gone`, change.None},
 	} {
 		got := compare(t, app(stack(t, "Main", base, tc.before)), app(stack(t, "Main", base, tc.after))).Pools[0]
 		assert.Equal(t, "demo", got.Cluster, name)
@@ -210,4 +241,98 @@ func TestALooseTemplateIsTakenForTheClosestStage(t *testing.T) {
 	report := compare(t, printed("saved"), app(stage(t, "Dev"), stage(t, "Prod"), stage(t, "Test")))
 	assert.Equal(t, []string{"Several stacks have the resources of saved.json, and it is taken to be Prod. To choose another, name the file after that stack."}, report.Notes)
 	assert.Empty(t, compare(t, printed("Test"), app(stage(t, "Dev"), stage(t, "Prod"), stage(t, "Test"))).Notes)
+}
+
+func TestAStackThatNamesItsRegionStaysThere(t *testing.T) {
+	in := func(region string) change.State {
+		s := stack(t, "Main", installation(t), "Class: "+applying(t, class(t, classValues, `userData: "echo ${AWS::Region}"`)))
+		s.Region = region
+		return app(s)
+	}
+	assert.True(t, compare(t, in(""), in("eu-west-1")).IsSafe())
+	assert.True(t, compare(t, in("eu-west-1"), in("")).IsSafe())
+}
+
+// Karpenter's capacity type controller relabels the nodes of a reservation that has ended as on-demand ones.
+func TestAReservationThatAClassSelectsByTags(t *testing.T) {
+	base := `Reserved: {Type: "AWS::EC2::CapacityReservation", Properties: {InstanceType: m5.large, InstanceCount: 2,
+		TagSpecifications: [{ResourceType: capacity-reservation, Tags: [{Key: for, Value: web}]}]}},
+		Class: ` + applying(t, class(t, `capacityReservationSelectorTerms: [{tags: {for: web}}]`))
+	const ofType = `{key: karpenter.k8s.aws/capacity-reservation-type, operator: In, values: [default]}`
+	for name, tc := range map[string]struct {
+		types, requirement, edit string
+		want                     change.Nodes
+		notes                    int
+	}{
+		"it is removed":                   {"reserved", "", `Reserved: gone`, change.Some, 0},
+		"it is replaced":                  {"reserved, spot", "", `Reserved: {Properties: {InstanceType: m6i.large}}`, change.Some, 0},
+		"it is replaced, and kept":        {"reserved", "", `Reserved: {UpdateReplacePolicy: Retain, Properties: {InstanceType: m6i.large}}`, change.None, 0},
+		"it grows":                        {"reserved", "", `Reserved: {Properties: {InstanceCount: 4}}`, change.None, 0},
+		"the pool allows on-demand nodes": {"reserved, on-demand", "", `Reserved: gone`, change.None, 1},
+		"the pool needs its label":        {"reserved, on-demand", ofType, `Reserved: gone`, change.Some, 0},
+		"the pool never used it":          {"spot", "", `Reserved: gone`, change.None, 0},
+	} {
+		t.Run(name, func(t *testing.T) {
+			web := "Pool: " + applying(t, pool(t, `template: {spec: {requirements: [{key: karpenter.sh/capacity-type, operator: In, values: [`+tc.types+`]}, `+tc.requirement+`]}}`))
+			report := compare(t, app(stack(t, "Main", base, web)), app(stack(t, "Main", base, web, tc.edit)))
+			assert.Equal(t, tc.want, onlyPool(t, report).Nodes)
+			assert.Len(t, report.Notes, tc.notes)
+		})
+	}
+}
+
+func TestAKubernetesUpgradeWhosePoolsAreElsewhere(t *testing.T) {
+	const cluster, upgrade = `Cluster: {Type: "AWS::EKS::Cluster", Properties: {Name: %s, Version: "1.33"}}`, `Cluster: {Properties: {Version: "1.34"}}`
+	sides := func(name, others string) (before, after change.State) {
+		base := fmt.Sprintf(cluster, name) + others
+		return app(stack(t, "Main", base)), app(stack(t, "Main", base, upgrade))
+	}
+	for _, others := range []string{``, `, Chart: ` + chart(t, "karpenter", ``)} {
+		before, after := sides("demo", others)
+		if hazards := compare(t, before, after).Hazards; assert.Len(t, hazards, 1) {
+			assert.Equal(t, change.PoolsElsewhere, hazards[0].Kind)
+		}
+	}
+
+	before, after := sides("plain", ", "+installation(t))
+	report := compare(t, before, after)
+	assert.True(t, report.IsSafe(), "Karpenter is on another cluster of the app")
+	assert.Len(t, report.Notes, 1)
+
+	before, after = sides("demo", "")
+	before.Documents, after.Documents = []object{pool(t), class(t)}, []object{pool(t), class(t)}
+	report = compare(t, before, after)
+	assert.Equal(t, change.All, onlyPool(t, report).Nodes, "the pools are manifests beside the template")
+	assert.Empty(t, report.Hazards)
+}
+
+func TestStepsFitTheWayInWhichAResourceGoes(t *testing.T) {
+	for edit, want := range map[string]string{
+		`Group: {Properties: {GroupDescription: other}}`: "give the classes a second one",
+		`Entry: gone`: "The classes go on using the role",
+	} {
+		hazards := compare(t, app(stack(t, "Main", installation(t))), app(stack(t, "Main", installation(t), edit))).Hazards
+		if assert.Len(t, hazards, 1) {
+			assert.Contains(t, hazards[0].Steps, want)
+		}
+	}
+}
+
+func TestALogicalIDDoesNotHelpInANestedStack(t *testing.T) {
+	parent, nested := stack(t, "Main", installation(t), `Agent: gone, Inner: {Type: "AWS::CloudFormation::Stack"}`), stack(t, "Main/Inner", `Agent: `+agent)
+	nested.Holder, _ = parent.Resource("Inner")
+	hazards := compare(t, app(stack(t, "Main", installation(t))), app(parent, nested)).Hazards
+	if assert.Len(t, hazards, 1) {
+		assert.Contains(t, hazards[0].Steps, "Keep the old resource where it is")
+	}
+}
+
+func TestANewClusterCollidesWithNamesInItsOwnAccountOnly(t *testing.T) {
+	in := func(name, account string) *assembly.Stack {
+		s := stage(t, name, `Role: {Type: "AWS::IAM::Role", Properties: {RoleName: nodes}}`)
+		s.Account, s.Region = account, map[string]string{"Dev": "eu-west-1", "Prod": "us-east-1"}[name]
+		return s
+	}
+	assert.Empty(t, compare(t, app(in("Dev", "1")), app(in("Dev", "1"), in("Prod", "2"))).Hazards)
+	assert.Len(t, compare(t, app(in("Dev", "1")), app(in("Dev", "1"), in("Prod", "1"))).Hazards, 1)
 }
