@@ -46,7 +46,7 @@ func (k *Template) compare(saved string) (change.Report, error) {
 		return change.Report{}, err
 	}
 	if !sources.HasPools() {
-		return change.Report{}, errors.New(saved + " has no NodePool, so this test could never fail; save the template or assembly that has the pools")
+		return change.Report{}, errors.New(saved + " has no NodePool, so this test cannot tell what happens to nodes; save the template or assembly that has the pools")
 	}
 	before, err := sources.State()
 	if err != nil {
