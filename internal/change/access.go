@@ -61,7 +61,8 @@ func (c *comparison) checkAccess(role, users string, before, after access) {
 		if hasNodegroup {
 			steps = "Give the node group a role of its own."
 		} else if c.after.hasClassWith(role) {
-			steps = "The classes go on using the role, so keep the entry in the templates. If something else is to manage it, first deploy a DeletionPolicy of Retain on it."
+			steps = "The classes go on using the role, so keep the entry in the templates. " +
+				"If something else is to manage it, first deploy a DeletionPolicy of Retain on it."
 		}
 		c.hazard(InUse, steps, "The access entry %s of the role %s is deleted"+cutOff, entry, role, users)
 	}

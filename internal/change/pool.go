@@ -149,12 +149,14 @@ func (c *comparison) poolsReservationCauses(class objectKey, pool map[string]any
 		}
 	}
 	// The nodes of a reservation that ends are relabelled as on-demand ones, and drift only if the pool rules those out.
+	isNeeded := func(label string) bool { return !nodes.meet.choice(label).AllowsAbsence() }
 	switch {
 	case len(ended) == 0:
-	case slices.Contains(types, manifest.OnDemand) && !slices.ContainsFunc(reservationLabels, func(key string) bool { return !nodes.meet.choice(key).AllowsAbsence() }):
+	case slices.Contains(types, manifest.OnDemand) && !slices.ContainsFunc(reservationLabels, isNeeded):
 		c.notef("The capacity reservation %s ends. The nodes that the %s has in it go on as on-demand nodes.", listed(ended), keyOf(pool))
 	default:
-		causes = append(causes, selectorCause(reservationTerms, Some, "selects "+listed(ended)+", which this deploy ends, and the pool does not allow its nodes to go on as on-demand ones")...)
+		causes = append(causes, selectorCause(reservationTerms, Some,
+			"selects "+listed(ended)+", which this deploy ends, and the pool does not allow its nodes to go on as on-demand ones")...)
 	}
 	return about(class.String(), causes)
 }
