@@ -59,7 +59,7 @@ var bottlerocketTypes = []tomlType{
 	{"true or false", decodes[bool], `cpu-cfs-quota-enforced device-ownership-from-security-context seccomp-default
 		server-tls-bootstrap single-process-oom-kill`},
 	{"a list of strings", decodes[[]string], `allowed-unsafe-sysctls cpu-manager-policy-options`},
-	{"a table of strings", tableOf[string], `eviction-hard eviction-soft eviction-soft-grace-period kube-reserved node-labels system-reserved`},
+	{"a table of strings, with quotes around each key that has a dot", tableOf[string], `eviction-hard eviction-soft eviction-soft-grace-period kube-reserved node-labels system-reserved`},
 	{"a table of lists of strings", tableOf[[]string], `node-taints`},
 	{"tables with a boolean enabled and a string manifest", tableOf[staticPod], `static-pods`},
 	{"tables with a boolean enabled, a string cache-duration and a list image-patterns", tableOf[credentialProvider], `credential-providers`},

@@ -13,6 +13,8 @@ import (
 var (
 	nodeConfigStart = regexp.MustCompile(`^(\s*(#([^!\n].*)?|---)\n)*\s*(apiVersion:\s*["']?node\.eks\.aws/|kind:\s*["']?NodeConfig)`)
 	settingsStart   = regexp.MustCompile(`^(\s*#([^!\n].*)?\n)*\s*\[{1,2}settings[.\]]`)
+	// lateArchive matches a MIME archive with comments above its header.
+	lateArchive = regexp.MustCompile(`^(\s*#.*\n)+\s*(MIME-Version:|Content-Type: *multipart/)`)
 
 	// joinCommand matches a line that runs the script which joins a node of AL2.
 	joinCommand = regexp.MustCompile(`(?m)^[ \t]*(?:sudo +)?(?:(?:/bin/)?(?:ba)?sh +)?/etc/eks/bootstrap\.sh\b`)
@@ -34,6 +36,9 @@ func (c *checker) userDataFormat(text, family string) bool {
 		got = "Bottlerocket's settings"
 	case strings.HasPrefix(start, "<powershell>") && isWindows:
 		c.report(rule.UserDataFormat, userDataAt, "Karpenter puts the script between <powershell> tags itself, and yours would end it before the node joins; leave the tags out")
+		return false
+	case lateArchive.MatchString(text) && !isWindows:
+		c.report(rule.UserDataFormat, userDataAt, "Karpenter takes user data for a MIME archive only if it starts with the header, so it does not unpack this one; remove the lines above the header")
 		return false
 	case strings.HasPrefix(start, "<powershell>"):
 		got = "a PowerShell script"

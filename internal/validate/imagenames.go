@@ -16,8 +16,15 @@ const maxKubeletSkew = 3
 
 var (
 	// releaseInName matches a whole date or version, which a wildcard elsewhere in the name does not change.
-	releaseInName     = regexp.MustCompile(`20[0-9]{2}[-.]?[01][0-9][-.]?[0-3][0-9]|[0-9]+\.[0-9]+\.[0-9]+($|[^0-9*?])`)
-	floatingParameter = regexp.MustCompile(`[-/](latest|recommended|current)(/|$)`)
+	releaseInName = regexp.MustCompile(`20[0-9]{2}[-.]?[01][0-9][-.]?[0-3][0-9]|[0-9]+\.[0-9]+\.[0-9]+($|[^0-9*?])`)
+	// floatingParameter leaves out a parameter that ends in a version, as in :12.
+	floatingParameter = regexp.MustCompile(`[-/](latest|recommended|current)(/[^:]*)?$`)
+	// notForEKS matches AWS's images that have no kubelet.
+	notForEKS = regexp.MustCompile(`^(al2023|amzn2)-ami-|^bottlerocket-aws-ecs-|^Windows_Server-\d+-English-(Full|Core)-(Base|ECS_Optimized)|` +
+		`/aws/service/(ami-amazon-linux-latest|ecs/optimized-ami|bottlerocket/aws-ecs-)`)
+	// Below a release, AWS has several parameters, of which only image_id holds the id alone.
+	stockParameter, idParameter = regexp.MustCompile(`/aws/service/(eks/optimized-ami|bottlerocket)/`), regexp.MustCompile(`/image_id(:.+)?$`)
+	wholeImageID                = regexp.MustCompile(`^ami-[0-9a-f]{8}([0-9a-f]{9})?$`)
 )
 
 // imageNames checks the family, version and variant that the names and SSM parameters of a class's images show.
@@ -30,6 +37,13 @@ func (c *checker) imageNames(at field.Path, class *manifest.EC2NodeClassSpec) {
 		}
 		at, image, cluster := at.Index(i).Child(fieldName), readStockImage(term), c.target.Kubernetes
 		switch earlier := variants[image.arch]; {
+		case wholeImageID.MatchString(text):
+			c.report(rule.ImageName, at, "%s is an image's id, so it selects nothing here; give it as the term's id", quote(text))
+		case stockParameter.MatchString(term.SSMParameter) && !idParameter.MatchString(text):
+			c.report(rule.ImageName, at, "Karpenter takes the value of %s for an image's id, so it selects nothing; want the parameter that ends in /image_id", quote(text))
+		// User data may install a kubelet, but not on Bottlerocket.
+		case notForEKS.MatchString(text) && (class.UserData == nil || class.AMIFamily == manifest.Bottlerocket):
+			c.report(rule.ImageName, at, "%s selects an image without a kubelet, so the node never joins; select one that AWS builds for EKS, or use an alias", quote(text))
 		case image.family != "" && image.family != class.AMIFamily && slices.Contains(manifest.AliasFamilies, class.AMIFamily):
 			c.report(rule.ImageName, at, "%s selects an image of %s, but the image family is %s, so Karpenter writes user data that the image cannot use; "+
 				"set the family to %[2]s, or select another image", quote(text), image.family, class.AMIFamily)

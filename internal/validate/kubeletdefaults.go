@@ -3,6 +3,7 @@ package validate
 import (
 	"fmt"
 	"maps"
+	"math"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +12,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
 // defaultEvictionHard has the kubelet's default thresholds for the signals that Karpenter subtracts from a node's capacity.
@@ -54,6 +56,12 @@ func (c *checker) kubeletDefaults(class *manifest.EC2NodeClassSpec, inUserData m
 		c.report(rule.KubeletDefault, userDataAt, "the kubelet does not start if the shutdown grace period for critical pods, %s, is longer than the whole one, %s; "+
 			"set the whole period to at least %[1]s", critical, whole)
 	}
+	soft, _ := inUserData["evictionSoft"].(map[string]any)
+	for _, signal := range sortedKeys(soft) {
+		if inClass["evictionSoft"] == nil && values.Get(inUserData, "evictionSoftGracePeriod", signal) == nil {
+			c.report(rule.KubeletDefault, userDataAt, "the kubelet does not start with a soft eviction threshold for %s that has no grace period; set one too", quote(signal))
+		}
+	}
 	if class.Kubelet != nil && inUserData["evictionHard"] == nil {
 		c.evictionDefaults(class.Kubelet, class.Family())
 	}
@@ -78,6 +86,7 @@ func (c *checker) evictionDefaults(k *manifest.Kubelet, family string) {
 			dropped = append(dropped, signal+": "+defaultEvictionHard[signal])
 			continue
 		}
+		c.thresholdUnit(kubeletAt.Child("evictionHard").Key(signal), hard)
 		whose := "the hard threshold"
 		if !isGiven {
 			hard, whose = defaultEvictionHard[signal], "the kubelet's default hard threshold"
@@ -90,6 +99,18 @@ func (c *checker) evictionDefaults(k *manifest.Kubelet, family string) {
 	if dropped != nil {
 		c.report(rule.KubeletDefault, kubeletAt.Child("evictionHard"), "on %s, a list of hard thresholds turns off the kubelet's default for each signal that it leaves out; "+
 			"to keep evicting pods before the node runs out, add %s", family, strings.Join(dropped, " and "))
+	}
+}
+
+// thresholdUnit warns of a hard threshold that is in bytes by mistake, or that was meant as the share in use. 100% turns it off.
+func (c *checker) thresholdUnit(at field.Path, value string) {
+	digits, isShare := strings.CutSuffix(value, "%")
+	switch amount, ok := manifest.ParseQuantity(digits); {
+	case !ok || amount <= 0:
+	case isShare && amount > 50 && amount < 100:
+		c.report(rule.LimitUnit, at, "a threshold is what must stay free, so %s evicts pods once %s%% is in use; did you mean \"%[2]s%%\"?", quote(value), number(math.Round((100-amount)*100)/100))
+	case !isShare && amount < 1<<20:
+		c.report(rule.LimitUnit, at, `%s is %s bytes, so the node runs out before a pod is evicted; want a unit of bytes or a percentage, as in "500Mi" or "5%%"`, quote(value), number(amount))
 	}
 }
 

@@ -54,15 +54,15 @@ func (c *checker) nodeLabelKey(at field.Path, key string, kind manifest.Kind) (s
 func (c *checker) unknownKarpenterLabel(at field.Path, key string) {
 	// The right name in the wrong domain is likelier than another name that is a few letters away.
 	_, name, _ := strings.Cut(key, "/")
-	hint := didYouMean(key, wellKnownKeys)
+	meant := field.Nearest(key, wellKnownKeys)
 	if i := slices.IndexFunc(wellKnownKeys, func(known string) bool { return strings.HasSuffix(known, "/"+name) }); i >= 0 {
-		hint = didYouMean(wellKnownKeys[i], wellKnownKeys)
+		meant = wellKnownKeys[i]
 	}
-	if hint == "" && strings.HasPrefix(key, manifest.AWSGroup+"/") && !c.target.Karpenter.IsKnown() {
+	if meant == "" && strings.HasPrefix(key, manifest.AWSGroup+"/") && !c.target.Karpenter.IsKnown() {
 		c.report(rule.UnknownLabel, at, "%s is not known to this library; check that Karpenter %s has it", quote(key), c.target.Karpenter.Chart)
 		return
 	}
-	c.report(rule.RestrictedLabel, at, "got %s, want a well-known label, or a key outside Karpenter's own domains%s", quote(key), hint)
+	c.report(rule.RestrictedLabel, at, "got %s, want a well-known label, or a key outside Karpenter's own domains%s", quote(key), suggest(meant))
 }
 
 // lookalike warns of a requirement on a custom label that was probably meant to be a well-known one.
@@ -92,7 +92,7 @@ func (c *checker) misspeltKey(at field.Path, key string) bool {
 		return false
 	}
 	domain, name, _ := strings.Cut(key, "/")
-	lower := strings.ToLower(key)
+	lower := strings.Replace(strings.ToLower(key), "k8s.io/", "kubernetes.io/", 1)
 	for _, known := range wellKnownKeys {
 		knownDomain, knownName, _ := strings.Cut(known, "/")
 		bothKarpenters := strings.HasPrefix(domain, "karpenter.") && strings.HasPrefix(knownDomain, "karpenter.")
@@ -102,6 +102,21 @@ func (c *checker) misspeltKey(at field.Path, key string) bool {
 		}
 	}
 	return false
+}
+
+// kubeletRefuses reports whether a label is in Kubernetes's own domains, and is not one that a node may give itself.
+func kubeletRefuses(key string) bool {
+	domain, _, hasDomain := strings.Cut(key, "/")
+	isUnder := func(parent string) bool { return hasDomain && strings.HasSuffix("."+domain, "."+parent) }
+	_, isKnown := requirement.WellKnown(requirement.Canonical(key))
+	return (isUnder("kubernetes.io") || isUnder("k8s.io")) && !isUnder("node.kubernetes.io") && !isUnder("kubelet.kubernetes.io") &&
+		!isKnown && key != requirement.LabelHostname
+}
+
+// ownLabels checks the keys of the labels that the user data hands to the kubelet.
+func (c *checker) ownLabels(keys []string) {
+	c.reportAll(rule.KubeletDefault, "the kubelet does not start with a label in Kubernetes's own domains: %s. Set it among the pool's labels, which Karpenter puts on the node itself",
+		slices.DeleteFunc(keys, func(key string) bool { return !kubeletRefuses(key) }))
 }
 
 // isOneSlip reports whether a and b differ by at most one wrong, missing or extra character, or by two swapped neighbours.

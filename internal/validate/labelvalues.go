@@ -93,8 +93,12 @@ func (c *checker) instanceType(at field.Path, value string) bool {
 func (c *checker) gpuName(at field.Path, value string) bool {
 	return c.expect(value != "" && value == strings.ToLower(value), rule.LabelValue, at, value, `a name in lower case, such as "a10g"`) &&
 		c.expect(!gpuBrand.MatchString(value), rule.UnknownValue, at, value,
-			"the model without its maker, such as "+quote(cmp.Or(gpuBrand.ReplaceAllString(value, ""), "a10g")))
+			"the model without its maker, such as "+quote(cmp.Or(gpuBrand.ReplaceAllString(value, ""), "a10g"))) &&
+		c.expect(gpuOnEC2[value] == "", rule.UnknownValue, at, value, quote(gpuOnEC2[value])+", which is the model that EC2 has")
 }
+
+// gpuOnEC2 has the GPUs of which EC2 offers only a variant.
+var gpuOnEC2 = map[string]string{"a10": "a10g", "l40": "l40s"}
 
 func (c *checker) instanceSize(at field.Path, value string) bool {
 	return c.expect(sizePattern.MatchString(value), rule.LabelValue, at, value, `a size in lower case and without a family, such as "2xlarge"`) &&

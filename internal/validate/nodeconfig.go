@@ -2,6 +2,8 @@ package validate
 
 import (
 	"encoding/base64"
+	"errors"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -44,18 +46,28 @@ func isTOML(v any) bool {
 // bareNodeConfig checks user data for AL2023 that is not a MIME archive. Karpenter runs it as a script unless it is a YAML map.
 func (c *checker) bareNodeConfig(text string, class *manifest.EC2NodeClassSpec) (kubelet map[string]any) {
 	var document yaml.Node // A map would refuse repeated keys, which Karpenter takes.
-	if yaml.Unmarshal([]byte(text), &document) != nil || len(document.Content) == 0 || document.Content[0].Kind != yaml.MappingNode {
+	err := yaml.Unmarshal([]byte(text), &document)
+	if err == nil && len(document.Content) == 0 {
+		c.blankNodeConfig()
+		return nil
+	}
+	if err != nil || document.Content[0].Kind != yaml.MappingNode {
 		if nodeConfigStart.MatchString(text) {
 			c.report(rule.NodeConfig, userDataAt, "this NodeConfig is not valid YAML, so Karpenter runs it as a shell script; check its indentation")
 		}
 		return nil
 	}
 	if !slices.ContainsFunc(document.Content[0].Content, func(n *yaml.Node) bool { return n.Value == "NodeConfig" }) {
-		c.report(rule.NotNodeConfig, userDataAt, "this reads as a YAML map, so Karpenter passes it to nodeadm as a NodeConfig, and it never runs as a script; "+
+		c.report(rule.NotNodeConfig, userDataAt, "this reads as a YAML map, so Karpenter passes it to nodeadm as a NodeConfig, which keeps the node from joining, and it never runs as a script; "+
 			"put it in a MIME archive as a part of type text/x-shellscript or text/cloud-config, or add \"kind: NodeConfig\" if it is one")
 		return nil
 	}
 	return c.nodeConfig(text, class)
+}
+
+// blankNodeConfig warns of user data that is an empty YAML document, as a script without a command is.
+func (c *checker) blankNodeConfig() {
+	c.report(rule.NotNodeConfig, userDataAt, "this has only comments or blank lines, so Karpenter passes it to nodeadm as a NodeConfig, and the node never joins; leave the user data out")
 }
 
 // nodeConfig checks one NodeConfig, and returns its kubelet settings.
@@ -64,9 +76,18 @@ func (c *checker) nodeConfig(text string, class *manifest.EC2NodeClassSpec) (kub
 		return nil // nodeadm also takes a part in base64, and compressed.
 	}
 	var document yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &document); err != nil {
+	documents := yaml.NewDecoder(strings.NewReader(text))
+	switch err := documents.Decode(&document); {
+	case errors.Is(err, io.EOF) || err == nil && document.Content[0].Kind != yaml.MappingNode:
+		c.report(rule.NodeConfig, userDataAt, "a part of type %q holds no NodeConfig, so nodeadm stops and the node never joins; a script needs the type text/x-shellscript", nodeConfigType)
+		return nil
+	case err != nil:
 		c.report(rule.NodeConfig, userDataAt, "the NodeConfig is not valid YAML, so nodeadm stops and the node never joins: %v", err)
 		return nil
+	}
+	var rest any
+	if err := documents.Decode(&rest); rest != nil || err != nil && !errors.Is(err, io.EOF) {
+		c.report(rule.NodeConfig, userDataAt, "nodeadm reads only the first YAML document, so what follows the NodeConfig has no effect; give it a part of its own in a MIME archive")
 	}
 	readAsYAML11(&document)
 	var config map[string]any
@@ -102,6 +123,9 @@ func readAsYAML11(node *yaml.Node) {
 // sizingFlag matches the kubelet's flags that win over the configuration which Karpenter writes.
 var sizingFlag = regexp.MustCompile(`^--(max-pods|pods-per-core|kube-reserved|system-reserved|eviction-hard|register-with-taints)(=| |$)`)
 
+// labelInFlag matches each key in a list such as a=b,c=d.
+var labelInFlag = regexp.MustCompile(`([\w./-]+)=`)
+
 // nodeConfigOverrides compares a NodeConfig with the one that Karpenter appends, which wins.
 func (c *checker) nodeConfigOverrides(config, kubelet map[string]any, class *manifest.EC2NodeClassSpec) {
 	var lost []string
@@ -116,12 +140,19 @@ func (c *checker) nodeConfigOverrides(config, kubelet map[string]any, class *man
 	if values.Get(config, "spec", "kubelet", "maxPodsExpression") != nil {
 		lost = append(lost, "spec.kubelet.maxPodsExpression (set maxPods in the class's kubelet settings)")
 	}
-	var unseen []string
+	var unseen, labels []string
 	flags, _ := values.Get(config, "spec", "kubelet", "flags").([]any)
 	for _, flag := range flags {
-		if text, _ := flag.(string); sizingFlag.MatchString(text) {
+		text, _ := flag.(string)
+		if sizingFlag.MatchString(text) {
 			unseen = append(unseen, "the flag --"+sizingFlag.FindStringSubmatch(text)[1])
 		}
+		if list, isLabels := strings.CutPrefix(text, "--node-labels"); isLabels {
+			for _, label := range labelInFlag.FindAllStringSubmatch(list, -1) {
+				labels = append(labels, label[1])
+			}
+		}
 	}
+	c.ownLabels(labels)
 	c.kubeletOverrides(kubelet, class, func(name string) string { return "spec.kubelet.config." + name }, lost, unseen)
 }

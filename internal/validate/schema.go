@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"encoding/base64"
 	"fmt"
 	"math"
 	"slices"
@@ -35,6 +36,11 @@ var (
 		s, _ := v.(string)
 		_, err := time.ParseDuration(s)
 		return err == nil
+	}}
+	inBase64 = schema{want: "text in base64", fits: func(v any) bool {
+		s, isText := v.(string)
+		_, err := base64.StdEncoding.DecodeString(s)
+		return isText && err == nil
 	}}
 	aMap     = schema{want: "a map", fits: func(v any) bool { return is[map[string]any](v) || is[map[any]any](v) }}
 	aList    = schema{want: "a list", fits: func(v any) bool { return is[[]any](v) || is[[]map[string]any](v) }}
@@ -98,14 +104,25 @@ func (s schema) mistakes(at field.Path, value any) (found []string) {
 		case isKnown:
 			found = append(found, inner.mistakes(at.Child(key), entries[key])...)
 		case s.fields != nil:
-			if near := field.Nearest(key, sortedKeys(s.fields)); near != "" {
-				found = append(found, fmt.Sprintf("%s is not a known field (did you mean %s?)", quote(string(at.Child(key))), quote(near)))
+			if meant := s.meant(key); meant != "" {
+				found = append(found, fmt.Sprintf("%s is not a known field (did you mean %s?)", quote(string(at.Child(key))), quote(meant)))
 			} else if !s.isPartial {
-				found = append(found, quote(string(at.Child(key)))+" is no known field")
+				found = append(found, quote(string(at.Child(key)))+" is not a known field")
 			}
 		}
 	}
 	return found
+}
+
+// meant returns the field that an unknown key stands for: one of that name a level further down, or else a near one.
+func (s schema) meant(key string) string {
+	names := sortedKeys(s.fields)
+	for _, name := range names {
+		if _, isInside := s.fields[name].fields[key]; isInside {
+			return name + "." + key
+		}
+	}
+	return field.Nearest(key, names)
 }
 
 func describe(value any) string {

@@ -17,14 +17,14 @@ var bottlerocketSchema = partial(map[string]schema{
 	"autoscaling":          partial(map[string]schema{"should-wait": aBoolean}),
 	"aws":                  mapOf(aString),
 	"boot":                 partial(map[string]schema{"reboot-to-reconcile": aBoolean}),
-	"bootstrap-containers": mapOf(partial(map[string]schema{"source": aString, "mode": anyOf("off", "once", "always"), "user-data": aString, "essential": aBoolean})),
+	"bootstrap-containers": mapOf(partial(map[string]schema{"source": aString, "mode": bootstrapMode, "user-data": inBase64, "essential": aBoolean})),
 	"cloudformation":       partial(map[string]schema{"should-signal": aBoolean, "stack-name": aString, "logical-resource-id": aString}),
 	"container-runtime": partial(map[string]schema{
 		"max-container-log-line-size": aCount, "max-concurrent-downloads": aCount, "max-concurrent-unpacks": aCount,
 		"enable-unprivileged-ports": aBoolean, "enable-unprivileged-icmp": aBoolean,
 	}),
 	"dns":             partial(map[string]schema{"name-servers": listOf(aString), "search-list": listOf(aString)}),
-	"host-containers": mapOf(partial(map[string]schema{"source": aString, "enabled": aBoolean, "superpowered": aBoolean, "user-data": aString})),
+	"host-containers": mapOf(partial(map[string]schema{"source": aString, "enabled": aBoolean, "superpowered": aBoolean, "user-data": inBase64})),
 	"kernel": partial(map[string]schema{
 		"lockdown": anyOf("none", "integrity", "confidentiality"),
 		"modules":  mapOf(partial(map[string]schema{"allowed": aBoolean, "autoload": aBoolean})),
@@ -33,14 +33,25 @@ var bottlerocketSchema = partial(map[string]schema{
 	"metrics":      partial(map[string]schema{"metrics-url": aString, "send-metrics": aBoolean, "service-checks": listOf(aString)}),
 	"network":      partial(map[string]schema{"hostname": aString, "hosts": aList, "https-proxy": aString, "no-proxy": listOf(aString)}),
 	"oci-defaults": partial(map[string]schema{"capabilities": mapOf(aBoolean), "resource-limits": mapOf(aMap)}),
-	"pki":          mapOf(partial(map[string]schema{"data": aString, "trusted": aBoolean})),
+	"pki":          mapOf(partial(map[string]schema{"data": inBase64, "trusted": aBoolean})),
 	"updates": partial(map[string]schema{
 		"metadata-base-url": aString, "targets-base-url": aString, "seed": aCount, "version-lock": aString, "ignore-waves": aBoolean,
 	}),
 
-	"bootstrap-commands": anything, "container-registry": aMap, "container-runtime-plugins": aMap, "ecs": aMap, "kubelet-device-plugins": aMap,
+	"bootstrap-commands": mapOf(schema{want: "a table with a mode, since Karpenter would write an empty one", fits: hasMode, fields: map[string]schema{
+		"commands": aList, "mode": bootstrapMode, "essential": aBoolean,
+	}, isPartial: true}),
+
+	"container-registry": aMap, "container-runtime-plugins": aMap, "ecs": aMap, "kubelet-device-plugins": aMap,
 	"kubernetes": anything, "ntp": aMap, "nvidia-container-runtime": aMap, "oci-hooks": aMap,
 })
+
+var bootstrapMode = anyOf("off", "once", "always")
+
+func hasMode(v any) bool {
+	command, _ := v.(map[string]any)
+	return command["mode"] != nil
+}
 
 // laterSettings are the keys of settings.kubernetes that Karpenter keeps only from a minor version on.
 var laterSettings = map[string]int{"memory-manager-policy": 10, "topology-manager-policy-options": 13, "memory-manager-reserved-memory": 15}
@@ -79,6 +90,8 @@ func (c *checker) bottlerocketSettings(document map[string]any, class *manifest.
 			lost = append(lost, quote("settings.kubernetes."+key)+" ("+why+")")
 		}
 	}
+	labels, _ := kubernetes["node-labels"].(map[string]any)
+	c.ownLabels(sortedKeys(labels))
 	kubelet = map[string]any{}
 	for name, key := range bottlerocketKeys {
 		if value, ok := kubernetes[key]; ok {

@@ -68,6 +68,14 @@ var silentCases = []ruleCase{
 	{rule.UnknownLabel, requirements(`«kubernets.io|example.org»/os In [linux]`), "key", `"kubernetes.io/os"`},
 	{rule.UnknownLabel, `labels: {«kubernetes.io/Arch|kubernetes.io/az»: amd64, eks.amazonaws.com/capacityType: SPOT}`, `Arch"]`, `"kubernetes.io/arch"`},
 
+	{rule.UnknownLabel, requirements(`topology.«k8s|kubernetes».io/zone Exists []`), "key", `"topology.kubernetes.io/zone"`},
+	{rule.UnknownValue, requirements(`instance-gpu-name In [a10«|g»]`), "values[0]", `"a10g"`},
+
+	{rule.ImageName, named("AL2023", "«ami-0123456789abcdef0|ami-tested»"), "name", "the term's id"},
+	{rule.ImageName, inSSM("Bottlerocket", "/aws/service/bottlerocket/aws-k8s-1.34/x86_64/1.50.0/image_«version|id»"), "ssmParameter", "/image_id"},
+	{rule.ImageName, named("AL2023", "al2023-ami-2023.6.20250101.0-kernel-6.1-x86_64") + `«|` + userData(`#!/bin/sh\ninstall-kubelet`) + `»`, "name", "without a kubelet"},
+	{rule.ImageName, named("Bottlerocket", "bottlerocket-aws-«ecs-2|k8s-1.34»-x86_64-v1.50.0-*"), "name", "without a kubelet"},
+	{rule.UnpinnedImage, inSSM("AL2023", "/images/latest/id«|:12»"), "ssmParameter", "newest image"},
 	{rule.ImageName, named("«AL2|AL2023»", "amazon-eks-node-al2023-x86_64-standard-1.34-v20260101"), "name", "set the family to AL2023"},
 	{rule.ImageName, named("«AL2023|Bottlerocket»", "bottlerocket-aws-k8s-1.34-*-v1.50.0-*"), "name", "Bottlerocket"},
 	{rule.ImageName, named("Windows20«19|22»", "Windows_Server-2022-English-Core-EKS_Optimized-1.34-2026.01.14"), "name", "Windows2022"},
@@ -108,6 +116,11 @@ var silentCases = []ruleCase{
 	{rule.KubeletDefault, `«` + bottlerocket + `|»kubelet.evictionHard: {memory.available: 5%}`, "evictionHard", "add nodefs.available: 10%"},
 	{rule.KubeletDefault, `kubelet: {evictionSoft: {nodefs.available: «10|11»%}, evictionSoftGracePeriod: {nodefs.available: 1m}}`, `available"]`, "default hard threshold of 10%"},
 	{rule.KubeletDefault, `kubelet: {evictionHard: {memory.available: 1Gi}, evictionSoft: {memory.available: «500Mi|5%»}, evictionSoftGracePeriod: {memory.available: 1m}}`, `available"]`, "1Gi"},
+	{rule.KubeletDefault, nodeConfig(`kubelet: {config: {evictionSoft: {memory.available: 1Gi}«|, evictionSoftGracePeriod: {memory.available: 1m}»}}`), "userData", "no grace period"},
+	{rule.KubeletDefault, nodeConfig(`kubelet: {flags: ['--node-labels=role=a,node«-role|».kubernetes.io/worker=,kubernetes.io/hostname=b']}`), "userData", ": node-role.kubernetes.io/worker. "},
+	{rule.KubeletDefault, settings(`settings.kubernetes.node-labels.'«kubernetes.io/role|beta.kubernetes.io/os»' = 'linux'`), "userData", "kubernetes.io/role"},
+	{rule.LimitUnit, `kubelet.evictionHard: {nodefs.available: «85|15»%}`, `available"]`, `"15%"?`},
+	{rule.LimitUnit, `kubelet.evictionHard: {memory.available: "500«|Mi»", pid.available: "500"}`, `memory.available"]`, "500 bytes"},
 	{rule.Quantity, `karpenter: 1.«14|15».0, kubelet.evictionHard: {memory.available: 7.125%}`, `available"]`, "two decimals"},
 	{rule.Quantity, `karpenter: 1.15.0, kubelet.evictionHard: {memory.available: 100«.001|.000»%}`, `available"]`, "100%"},
 
@@ -122,8 +135,14 @@ var silentCases = []ruleCase{
 	{rule.UserDataFormat, al2 + userData(`#!/bin/bash\n«|sed -i s/a/b/ »/etc/eks/bootstrap.sh`), "userData", "Custom"},
 	{rule.UserDataFormat, `class.spec.amiFamily: Custom, images: [{name: bottlerocket-aws-k8s-1.34-x86_64-v1.50.0, owner: «amazon|self»}]`, "amiFamily", "never joins"},
 
+	{rule.UserDataFormat, userData(`«# mine\n|»MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=B\n\n--B\n\necho\n--B--`), "userData", "above the header"},
+	{rule.NotNodeConfig, userData(`#!/bin/bash\n«# |»echo hello`), "userData", "only comments"},
+	{rule.NotNodeConfig, userData(`«\n|»`), "userData", "never joins"},
+
+	{rule.NodeConfig, archive("«application/node.eks.aws|text/x-shellscript»", `#!/bin/bash\necho hello`), "userData", "holds no NodeConfig"},
+	{rule.NodeConfig, userData(configHeader + `---\n«#!/bin/bash\necho hello|# the end»`), "userData", "only the first"},
 	{rule.NodeConfig, nodeConfig(`«K|k»ubelet: {}`), "userData", `"spec.Kubelet" is not a known field (did you mean "kubelet"?)`},
-	{rule.NodeConfig, nodeConfig(`kubelet: {«|config: {»podPidsLimit: 5«|}»}`), "userData", "spec.kubelet.podPidsLimit"},
+	{rule.NodeConfig, nodeConfig(`kubelet: {«|config: {»podPidsLimit: 5«|}»}`), "userData", `"spec.kubelet.podPidsLimit" is not a known field (did you mean "config.podPidsLimit"?)`},
 	{rule.NodeConfig, nodeConfig(`kubelet: {config: {shutdownGracePeriod: 45«|s»}}`), "userData", "is 45, want a duration"},
 	{rule.NodeConfig, nodeConfig(`kubelet: {config: {failSwapOn: «'no'|no»}}`), "userData", "true or false"},
 	{rule.NodeConfig, nodeConfig(`kubelet: {flags: «--v=2|[--v=2]»}`), "userData", "want a list"},
@@ -138,6 +157,9 @@ var silentCases = []ruleCase{
 	{rule.BottlerocketValue, settings(`[settings.pki.corp]\ntrusted = «'true'|true»`), "userData", `settings.pki["corp"].trusted is "true"`},
 	{rule.BottlerocketValue, settings(`[settings.kernel.sysctl]\n'vm.swappiness' = «1|'1'»`), "userData", "want a string"},
 	{rule.BottlerocketValue, settings(`[settings.kernel.sysctl]\n«vm.swappiness|'vm.swappiness'» = '1'`), "userData", "key that is in quotes"},
+	{rule.BottlerocketValue, settings(`[settings.«|kernel.»sysctl]`), "userData", `did you mean "kernel.sysctl"`},
+	{rule.BottlerocketValue, settings(`settings.bootstrap-containers.a.user-data = '«echo hello|ZWNobyBoZWxsbw==»'`), "userData", "base64"},
+	{rule.BottlerocketValue, settings(`[settings.bootstrap-commands.a]\ncommands = [['apiclient']]«|\nmode = 'once'»`), "userData", "with a mode"},
 	{rule.BottlerocketValue, settings(`[settings.«kubernets|something-new»]`), "userData", `did you mean "kubernetes"`},
 	{rule.BottlerocketValue, settings(`[settings.host-containers.admin]\nenable«|d» = true`), "userData", `did you mean "enabled"`},
 

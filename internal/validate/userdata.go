@@ -34,6 +34,9 @@ var base64Part = regexp.MustCompile(`(?im)^Content-Transfer-Encoding:\s*base64`)
 func (c *checker) userData(class *manifest.EC2NodeClassSpec) (kubelet map[string]any) {
 	if class.UserData == nil || strings.TrimSpace(*class.UserData) == "" && len(*class.UserData) <= maxUserData {
 		c.noUserData(class)
+		if class.UserData != nil && *class.UserData != "" && class.Family() == manifest.AL2023 {
+			c.blankNodeConfig()
+		}
 		return nil
 	}
 	text, family := *class.UserData, class.Family()

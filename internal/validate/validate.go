@@ -121,7 +121,7 @@ func unresolved(s string) bool {
 
 // quote spells a value for a message, and shortens one that would bury it.
 func quote(s string) string {
-	const longest = 120
+	const longest = 160
 	if len(s) > longest {
 		return fmt.Sprintf("%.*q... (%d bytes)", longest/2, s, len(s))
 	}
@@ -151,11 +151,14 @@ func or(choices []string) string {
 	return strings.Join(quoted, "")
 }
 
-func didYouMean(word string, choices []string) string {
-	if nearest := field.Nearest(word, choices); nearest != "" {
-		return "; did you mean " + quote(nearest) + "?"
+func didYouMean(word string, choices []string) string { return suggest(field.Nearest(word, choices)) }
+
+// suggest ends a message with what the user probably meant, if that is known.
+func suggest(meant string) string {
+	if meant == "" {
+		return ""
 	}
-	return ""
+	return "; did you mean " + quote(meant) + "?"
 }
 
 func sortedKeys[V any](m map[string]V) []string {
