@@ -30,6 +30,8 @@ type Document struct {
 	// WantsText is set for a document that kubectl applies as it stands. It reports whether the API server takes
 	// only text at a path that is decoded as a string.
 	WantsText func(field.Path) bool
+	// KeepsLastKey lets a repeated key replace the earlier one. At the top it stays an error, as a sign of a missing "---".
+	KeepsLastKey bool
 
 	file *File
 	// typed has the numbers and booleans that were decoded from a placeholder's value.
@@ -218,7 +220,9 @@ func (v Value) ownEntries(pathOf func(field.Path, string) field.Path) (own []ent
 			continue
 		}
 		value := v.child(pair[1], pathOf(v.path, name), key.line)
-		if first, repeated := lines[name]; repeated {
+		if first, repeated := lines[name]; repeated && v.document.KeepsLastKey && v.path != "" {
+			own = slices.DeleteFunc(own, func(e entry) bool { return e.key == name })
+		} else if repeated {
 			advice := "keep one"
 			if v.path == "" {
 				advice += `, or if another object starts here, put a line "---" before it`

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"fmt"
 	"iter"
 	"maps"
 	"slices"
@@ -48,7 +49,12 @@ func (c *checker) listedNames() {
 			c.meantAs[name] = near
 		}
 		if len(near) > 0 && !slices.ContainsFunc(c.reported, func(problem field.Problem) bool { return problem.Path == at }) {
-			c.warnings.Warnf(rule.MisspeltInstanceType, at, "got %q, which is not a known name, so it matches nothing unless it is new; did you mean %q?", name, near[0])
+			hint := fmt.Sprintf("did you mean %q?", near[0])
+			// A real family was likelier meant than another that happens to have the size.
+			if family, size, _ := strings.Cut(name, "."); c.Table.IsRealFamily(family) && !strings.HasPrefix(near[0], family+".") {
+				hint = fmt.Sprintf("the family %s has no size %s", family, size)
+			}
+			c.warnings.Warnf(rule.MisspeltInstanceType, at, "got %q, which is not a known name, so it matches nothing unless it is new; %s", name, hint)
 		}
 	}
 	for at, name := range c.p.listed(requirement.LabelInstanceType, manifest.In, manifest.NotIn) {

@@ -51,6 +51,8 @@ func TestWarnings(t *testing.T) {
 		"an unheard-of GPU":        {requirements: need(awsKey+"gpu-name", "In", "vr200")},
 		"a deploy-time value":      {requirements: types(late) + need(awsKey+"cpu", "In", "3")},
 		"a slip":                   {requirements: types("m5.large", "g5.large"), want: `misspelt-instance-type ` + first + `.values[1]: got "g5.large"`},
+		"a size that a family lacks": {requirements: types("m5.medium"),
+			want: "misspelt-instance-type " + first + `.values[0]: got "m5.medium", which is not a known name, so it matches nothing unless it is new; the family m5 has no size medium`},
 		"a slip in a family":       {requirements: family("g4nd"), want: "misspelt-instance-type " + first + ".values[0]"},
 		"a slip in an exclusion":   {requirements: need(typeKey, "NotIn", "t4.nano"), want: "misspelt-instance-type"},
 		"retired families":         {requirements: need(awsKey+"family", "NotIn", "cc1", "cc2", "g1", "hs1")},

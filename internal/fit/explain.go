@@ -73,6 +73,10 @@ func spellTaint(t manifest.Taint) string {
 // tooSmall says which request no node can hold. overhead gives what DaemonSets take of a node.
 func (p *pool) tooSmall(nodes []*node, requests resources, overhead func(*node) resources) string {
 	var wanted []string
+	largest, none := "the largest type", "no type"
+	if len(nodes) < len(p.nodes) {
+		largest, none = "the largest type that it selects", "no type that it selects"
+	}
 	for _, resource := range slices.Sorted(maps.Keys(requests)) {
 		most, taken := math.Inf(-1), 0.0
 		for _, n := range nodes {
@@ -87,13 +91,15 @@ func (p *pool) tooSmall(nodes []*node, requests resources, overhead func(*node) 
 		switch left := formatAmount(resource, max(most, 0), math.Floor); {
 		case most >= requests[resource]:
 		case resource == pods:
-			return fmt.Sprintf("DaemonSets take all %d pod slots on the largest type", int(most+taken))
+			return fmt.Sprintf("DaemonSets take all %d pod slots on %s", int(most+taken), largest)
+		case resource == storage && !p.class.usesInstanceDisks && !p.IsAutoMode():
+			return fmt.Sprintf("needs %s, and the volume of the class %s leaves %s on any type", amount, p.class.name, left)
 		case taken > 0:
-			return fmt.Sprintf("needs %s, and the largest type has %s beside its DaemonSets", amount, left)
+			return fmt.Sprintf("needs %s, and %s has %s beside its DaemonSets", amount, largest, left)
 		case most <= 0:
-			return fmt.Sprintf("needs %s, and no type has any", amount)
+			return fmt.Sprintf("needs %s, and %s has any", amount, none)
 		default:
-			return fmt.Sprintf("needs %s, and the largest type has %s", amount, left)
+			return fmt.Sprintf("needs %s, and %s has %s", amount, largest, left)
 		}
 	}
 	if slices.ContainsFunc(nodes, func(n *node) bool { return p.holds(n, requests, nil) }) {

@@ -28,7 +28,7 @@ func (w *Workload) readPlacement(pod document.Value) {
 	at(pod, "affinity.nodeAffinity").Decode(&affinity)
 	for _, term := range affinity.Required.Terms {
 		w.required = append(w.required, term.requirements())
-		w.matchesFields = w.matchesFields || term.MatchFields.IsSet()
+		w.matchesFields = w.matchesFields || !term.MatchFields.IsEmpty()
 	}
 	slices.SortStableFunc(affinity.Preferred, func(a, b preference) int { return cmp.Compare(b.Weight, a.Weight) })
 	for _, preferred := range affinity.Preferred {

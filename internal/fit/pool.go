@@ -63,7 +63,9 @@ func (m *Model) newPool(object *manifest.NodePool) *pool {
 	if p.class == nil {
 		p.unknown = fmt.Sprintf("its class, %s, is not among the objects", token.Hide(ref.Name))
 	} else if p.unknown = cmp.Or(p.unknown, p.class.unknown); p.unknown == "" {
-		m.chooseNodes(p)
+		if m.chooseNodes(p); p.empty != "" && len(p.starved) == 0 {
+			p.empty += m.butMayMatch(p, p.emptyKey)
+		}
 	}
 	return p
 }

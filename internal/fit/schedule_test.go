@@ -22,6 +22,21 @@ func TestWhyAPoolRefuses(t *testing.T) {
 			"pool: needs 1500m of cpu, and the largest type has 1430m beside its DaemonSets"},
 		{poolYAML{requirements: small}, []string{podYAML("nvidia.com/gpu: 1", "")},
 			"pool: needs 1 of nvidia.com/gpu, and no type has any"},
+		{poolYAML{}, []string{podYAML("memory: 7Gi", "nodeSelector: {"+typeKey+": m5.large}")},
+			"pool: needs 7Gi of memory, and the largest type that it selects has 6903Mi"},
+		{poolYAML{}, []string{podYAML("ephemeral-storage: 50Gi", "")},
+			"pool: needs 50Gi of ephemeral-storage, and the volume of the class default leaves 17Gi on any type"},
+		{poolYAML{}, []string{podYAML("", "nodeSelector: {"+typeKey+": m9g.large}")},
+			"pool: needs " + typeKey + "=m9g.large, and no type that meets the other requirements has that; m9g.large may do, but the built-in list does not describe it"},
+		{poolYAML{requirements: types("m9g.large")}, []string{podYAML("", "")},
+			"pool: launches nothing: needs " + typeKey + "=m9g.large, which no type has; m9g.large may do, but the built-in list does not describe it"},
+		{poolYAML{requirements: small}, []string{podYAML("", "nodeSelector: {"+awsKey+"family: m9g}")},
+			"pool: needs " + awsKey + "family=m9g, and no type that meets the other requirements has that"},
+		{poolYAML{}, []string{podYAML("", "nodeSelector: {team: data}, nodeSelector: {team: web}")},
+			"pool: needs team=web, and the pool does not set that label"},
+		{poolYAML{}, []string{podYAML("", "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: "+
+			"[{matchFields: [], matchExpressions: [{key: team, operator: In, values: [web]}]}]}}}")},
+			"pool: needs team=web, and the pool does not set that label"},
 		{poolYAML{}, []string{podYAML("", "nodeSelector: {team: web}")},
 			"pool: needs team=web, and the pool does not set that label"},
 		{poolYAML{labels: "team: data"}, []string{podYAML("", "nodeSelector: {team: web}")},
@@ -64,6 +79,12 @@ func TestWhatIsNotModelledIsNamed(t *testing.T) {
 	pod := podYAML("", "topologySpreadConstraints: [{maxSkew: 1}], volumes: [{name: v, persistentVolumeClaim: {claimName: c}}]")
 	got := New(installed(t, classYAML("", ""), poolYAML{})).Fit(workloadsOf(t, pod))[0]
 	assert.Equal(t, []string{"the zones of its persistent volumes", "topology spread constraints"}, got.NotModelled)
+}
+
+func TestAJobsParallelPodsCountAgainstALimit(t *testing.T) {
+	job := "{apiVersion: batch/v1, kind: Job, metadata: {name: j}, spec: {parallelism: 9, template: {spec: {containers: [{resources: {limits: {cpu: 1}}}]}}}}"
+	got := New(installed(t, classYAML("", ""), poolYAML{spec: "limits: {cpu: 8}"})).Fit(workloadsOf(t, job))[0]
+	assert.Equal(t, []string{"its 9 replicas, which together exceed the pool's limit on cpu"}, got.NotModelled)
 }
 
 func TestADaemonSetThatIsGivenTwiceCountsOnce(t *testing.T) {

@@ -38,7 +38,9 @@ func (s *scheduler) tryNodes(p *pool, a attempt) verdict {
 	}
 	selected, key := s.selected(p, a, v.choices)
 	if len(selected) == 0 {
-		return verdict{refusal: s.unmet(p.class, key, a.requirements, true)}
+		narrowed := &pool{class: p.class, choices: maps.Clone(p.choices)}
+		maps.Copy(narrowed.choices, v.choices)
+		return verdict{refusal: s.unmet(p.class, key, a.requirements, true) + s.butMayMatch(narrowed, key)}
 	}
 
 	daemons, itself := s.overhead(p), cmp.Or(s.repeats[a.Workload], a.Workload)

@@ -101,6 +101,17 @@ func (m *Model) undescribed(p *pool) []*instance.Undescribed {
 	return left
 }
 
+// butMayMatch ends the reason why no type is left, if one that the table only names may do. key ruled out the last type, or is "".
+func (m *Model) butMayMatch(p *pool, key string) string {
+	if key != "" && typeLabels[key] == nil {
+		return ""
+	}
+	if newer := m.undescribed(p); len(newer) > 0 {
+		return "; " + newer[0].Name + " may do, but the built-in list does not describe it"
+	}
+	return ""
+}
+
 // takesSuccessors reports whether the pool would take a later generation of a type that the table describes.
 func (m *Model) takesSuccessors(p *pool) bool {
 	if m.isOwnList() || p.listsTypes() {

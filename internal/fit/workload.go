@@ -104,6 +104,7 @@ func ReadWorkloads(name string, data []byte) ([]Workload, field.Problems) {
 func ReadWorkload(object document.Value) Workload {
 	d := object.AsDocument()
 	d.Advise = func(string) string { return "Kubernetes has no such field here" }
+	d.KeepsLastKey = true // Many charts render a key twice, which Helm accepts.
 	root := d.Root
 	w := Workload{
 		Kind: root.Field("kind").Text(), Namespace: at(root, "metadata.namespace").Text(), Name: at(root, "metadata.name").Text(),
@@ -129,7 +130,9 @@ func ReadWorkload(object document.Value) Workload {
 		w.unknown = atDeployTime("its " + part)
 		return w
 	}
-	at(root, "spec.replicas").Decode(&w.replicas)
+	for _, count := range []string{"spec.replicas", "spec.parallelism", "spec.jobTemplate.spec.parallelism"} {
+		at(root, count).Decode(&w.replicas)
+	}
 	w.requests = readRequests(pod)
 	w.claimsDevices = !at(pod, "resourceClaims").IsEmpty()
 	w.readPlacement(pod)
