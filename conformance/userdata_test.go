@@ -26,6 +26,9 @@ func TestWeWarnOfEachScriptThatAL2023WouldNotRun(t *testing.T) {
 		"#!/bin/bash\n{ date; id; } > /var/log/boot",
 		"#!/bin/bash\n[ -f /a ] || touch /a",
 		"#cloud-config\npackages: [htop]",
+		"#!/bin/bash",
+		"#!/bin/bash\n# echo hello\n",
+		"\n",
 	} {
 		encoded, err := amifamily.GetAMIFamily(awsv1.AMIFamilyAL2023, options).
 			UserData(&awsv1.KubeletConfiguration{}, nil, nil, nil, nil, &script, nil).Script(t.Context())
