@@ -26,10 +26,6 @@ func TestWhyAPoolRefuses(t *testing.T) {
 			"pool: needs 7Gi of memory, and the largest type that it selects has 6903Mi"},
 		{poolYAML{}, []string{podYAML("ephemeral-storage: 50Gi", "")},
 			"pool: needs 50Gi of ephemeral-storage, and the volume of the class default leaves 17Gi on any type"},
-		{poolYAML{}, []string{podYAML("", "nodeSelector: {"+typeKey+": m9g.large}")},
-			"pool: needs " + typeKey + "=m9g.large, and no type that meets the other requirements has that; m9g.large may do, but the built-in list does not describe it"},
-		{poolYAML{requirements: types("m9g.large")}, []string{podYAML("", "")},
-			"pool: launches nothing: needs " + typeKey + "=m9g.large, which no type has; m9g.large may do, but the built-in list does not describe it"},
 		{poolYAML{requirements: small}, []string{podYAML("", "nodeSelector: {"+awsKey+"family: m9g}")},
 			"pool: needs " + awsKey + "family=m9g, and no type that meets the other requirements has that"},
 		{poolYAML{}, []string{podYAML("", "nodeSelector: {team: data}, nodeSelector: {team: web}")},
@@ -55,6 +51,26 @@ func TestWhyAPoolRefuses(t *testing.T) {
 		assert.Empty(t, got.Pool, tc.want)
 		assert.False(t, got.Unknown, tc.want)
 	}
+}
+
+func TestTheFitOnARealTypeThatTheTableOnlyNamesIsUnknown(t *testing.T) {
+	for _, tc := range []struct {
+		pool     poolYAML
+		selector string
+	}{
+		{poolYAML{spec: "weight: 1"}, "nodeSelector: {" + typeKey + ": m9g.large}"},
+		{poolYAML{spec: "weight: 1", requirements: types("m9g.large")}, ""},
+	} {
+		model := New(installed(t, classYAML("", ""), tc.pool, poolYAML{name: "fallback", requirements: types("m5.large")}))
+		got := model.Fit(workloadsOf(t, podYAML("", tc.selector)))[0]
+		assert.True(t, got.Unknown)
+		assert.Equal(t, []string{"pool: cannot be known, since the built-in list of instance types does not describe m9g.large"}, got.Reasons)
+	}
+
+	newest := New(installed(t, classYAML("", ""), poolYAML{requirements: types("m9g.large")}))
+	described, _ := newest.Pool("pool")
+	assert.Contains(t, described.Reason, "m9g.large may do")
+	assert.False(t, newest.Fit(workloadsOf(t, podYAML("", "nodeSelector: {kubernetes.io/arch: amd64}")))[0].Unknown, "a Graviton is no amd64")
 }
 
 func TestTheHeaviestPoolWinsWhateverThePrice(t *testing.T) {

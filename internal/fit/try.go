@@ -34,13 +34,11 @@ func (s *scheduler) tryNodes(p *pool, a attempt) verdict {
 		return v
 	}
 	if p.empty != "" {
-		return verdict{refusal: "launches nothing: " + p.empty}
+		return s.withoutType(p, v.choices, p.emptyKey, "launches nothing: "+p.empty)
 	}
 	selected, key := s.selected(p, a, v.choices)
 	if len(selected) == 0 {
-		narrowed := &pool{class: p.class, choices: maps.Clone(p.choices)}
-		maps.Copy(narrowed.choices, v.choices)
-		return verdict{refusal: s.unmet(p.class, key, a.requirements, true) + s.butMayMatch(narrowed, key)}
+		return s.withoutType(p, v.choices, key, s.unmet(p.class, key, a.requirements, true)+s.butMayMatch(p.narrowed(v.choices), key))
 	}
 
 	daemons, itself := s.overhead(p), cmp.Or(s.repeats[a.Workload], a.Workload)
@@ -54,6 +52,24 @@ func (s *scheduler) tryNodes(p *pool, a attempt) verdict {
 	}
 	v.doubt = cmp.Or(v.doubt, daemons.doubt)
 	return v
+}
+
+// withoutType refuses a pod for which the table has no type, unless the pool or the pod asks by name for a real type
+// that the table does not describe. key ruled out the last type.
+func (s *scheduler) withoutType(p *pool, choices requirement.Choices, key, refusal string) verdict {
+	if both := p.narrowed(choices); both.listsTypes() && slices.Contains(nameLabels, key) {
+		if newer := s.undescribed(both); len(newer) > 0 {
+			return verdict{doubt: "the built-in list of instance types does not describe " + newer[0].Name}
+		}
+	}
+	return verdict{refusal: refusal}
+}
+
+// narrowed is the pool's class and choices, with a pod's choices in the place of its own.
+func (p *pool) narrowed(choices requirement.Choices) *pool {
+	both := &pool{class: p.class, choices: maps.Clone(p.choices)}
+	maps.Copy(both.choices, choices)
+	return both
 }
 
 // admit checks what does not depend on the instance type: the pool's taints, and its own labels and requirements.
