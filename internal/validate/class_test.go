@@ -125,6 +125,7 @@ var classCases = []ruleCase{
 	{rule.VolumeSize, `devices: [{deviceName: /dev/xvda, ebs: {encrypted: true, volumeSize: 8Gi}}]«|, ` + ownImage + `images: [{id: ami-1}]»`, "volumeSize", "smaller than its image"},
 	{rule.VolumeSize, windows2022 + `devices: [{deviceName: /dev/sda1, ebs: {encrypted: true, volumeSize: «30|50»Gi}}]`, "volumeSize", "at least 50"},
 	{rule.VolumeSize, bottlerocket + `devices: [{deviceName: /dev/xvda, ebs: {encrypted: true, volumeSize: «100|6»Gi}}«|, {deviceName: /dev/xvdb, ebs: {snapshotID: snap-1}}»]`, "volumeSize", `"/dev/xvdb"`},
+	{rule.VolumeSize, bottlerocket + `devices: [{deviceName: /dev/xvda, ebs: {encrypted: true, volumeSize: 100Gi}}, {deviceName: /dev/xvdb, ebs: {encrypted: true, volumeSize: «4|100»Gi}}]`, "[0].ebs.volumeSize", "system volume"},
 	{rule.VolumeSize, bottlerocket + `devices: [{deviceName: /dev/xvda, ebs: {encrypted: true, volumeSize: 10Gi}}, {deviceName: /dev/xvd«c|b», ebs: {encrypted: true, volumeSize: 1Ti}}]`, "[0].ebs.volumeSize", "system volume"},
 	{rule.RootVolume, ownImage + `images: [{id: ami-1}], devices: [{deviceName: /dev/sda1, «|rootVolume: true, »ebs: {encrypted: true, volumeSize: 200Gi}}]`, "Mappings[0]", "20 GiB"},
 	{rule.RootVolume, `images: [{id: ami-1}], class.spec.amiFamily: «AL2|Custom», devices: [{deviceName: /dev/sda1, ebs: {encrypted: true, volumeSize: 1Ti}}]`, "Mappings[0]", "rootVolume"},

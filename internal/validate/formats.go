@@ -32,6 +32,8 @@ func (c *checker) userDataFormat(text, family string) bool {
 	switch {
 	case nodeConfigStart.MatchString(text) && family != manifest.AL2023:
 		got = "a NodeConfig, which only AL2023 reads"
+	case strings.HasPrefix(start, "#cloud-config") && family != manifest.AL2023: // bareNodeConfig reports it there
+		got = "a cloud-config, which cloud-init reads only from a MIME part of type text/cloud-config"
 	case settingsStart.MatchString(text):
 		got = "Bottlerocket's settings"
 	case strings.HasPrefix(start, "<powershell>") && isWindows:

@@ -18,6 +18,8 @@ var (
 	helmTemplate = regexp.MustCompile(`\{\{([^{}]*[\s($])?\.(Values|Release|Chart|Capabilities|Files)\b[^{}]*\}\}|\{\{-?\s*(include|tpl|toYaml|required)\s[^{}]*\}\}`)
 	// terraformEscape is how a Terraform template spells a literal ${NAME}.
 	terraformEscape = regexp.MustCompile(`\$\$\{[^{}\n]+\}`)
+	// terraformPercent is how it spells a literal %{name}, as curl's formats have.
+	terraformPercent = regexp.MustCompile(`%%\{\w+\}`)
 	// No shell variable has a dot in its name.
 	terraformTemplate = regexp.MustCompile(`\$\{\s*(var|local|module|data|each|aws_\w+)\.[^{}\n]+\}|%\{~?\s*(if|for)\s[^{}\n]+\}`)
 )
@@ -51,6 +53,8 @@ func (c *checker) leftover(at field.Path, text string) {
 	} else if found := terraformEscape.FindString(text); found != "" {
 		c.report(rule.TemplateLeftover, at, "%s looks like Terraform's escape for %s; it stays as it is, and a shell reads $$ as its process id, so remove one $",
 			quote(found), quote(found[1:]))
+	} else if found := terraformPercent.FindString(text); found != "" {
+		c.report(rule.TemplateLeftover, at, "%s looks like Terraform's escape for %s; it stays as it is, so remove one %%", quote(found), quote(found[1:]))
 	}
 }
 

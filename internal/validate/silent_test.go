@@ -125,6 +125,7 @@ var silentCases = []ruleCase{
 	{rule.Quantity, `karpenter: 1.15.0, kubelet.evictionHard: {memory.available: 100«.001|.000»%}`, `available"]`, "100%"},
 
 	{rule.UserDataFormat, al2OrLater + userData(`# the kubelet\n---\n`+configHeader), "userData", "only AL2023"},
+	{rule.UserDataFormat, al2 + userData(`«#cloud-config|#!/bin/bash»\npackages: [htop]`), "userData", "text/cloud-config"},
 	{rule.UserDataFormat, al2OrLater + nodeConfig(""), "userData", "no effect"},
 	{rule.UserDataFormat, archive("«text/x-shellscript|application/node.eks.aws»", configHeader), "userData", nodeConfigType},
 	{rule.UserDataFormat, al2 + userData(`«|#!/bin/bash\ncat <<EOF\n»[settings.kubernetes]\nmax-pods = 5`), "userData", "Bottlerocket"},
@@ -184,6 +185,7 @@ var silentCases = []ruleCase{
 	{rule.TemplateLeftover, `pool.metadata.annotations: {a: "{{ «.Release.Name|.app.name» }}"}`, `annotations["a"]`, ".Release.Name"},
 	{rule.TemplateLeftover, userData(`echo ${Token[TOKEN.1]} {{«- .Values.a |.Names»}}`), "userData", "Helm"},
 	{rule.TemplateLeftover, userData(`echo «$|»${disk} $$ $${Token[TOKEN.1]}`), "userData", `escape for "${disk}"`},
+	{rule.TemplateLeftover, userData(`curl -w «%|»%{http_code}`), "userData", `escape for "%{http_code}"`},
 	{rule.TemplateLeftover, userData(`echo ${«var.name|name:-a.b»}`), "userData", "Terraform"},
 	{rule.TemplateLeftover, userData(`«%{ if gpu }|curl -w %{http_code}»`), "userData", "Terraform"},
 	{rule.LabelSyntax, `labels: {team: "«{{ .Values.team }}|a»"}`, `labels["team"]`, "want a value"},

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/wording"
@@ -105,7 +106,9 @@ var imageGiB = map[string]float64{
 func (c *checker) bootSize(at field.Path, gib float64, class *manifest.EC2NodeClassSpec) {
 	const dataDevice, largestBottlerocketGiB = "/dev/xvdb", 6
 	mayHoldData := func(d manifest.BlockDeviceMapping) bool {
-		return d.DeviceName == dataDevice || unresolved(d.DeviceName)
+		bytes, isSized := manifest.ParseQuantity(opt.Value(d.EBS).VolumeSize)
+		isSmaller := isSized && bytes < gib*(1<<30) // so the two sizes were probably swapped
+		return d.DeviceName == dataDevice && !isSmaller || unresolved(d.DeviceName)
 	}
 	switch family := stockFamily(class); {
 	case gib < imageGiB[family]:
