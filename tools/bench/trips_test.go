@@ -8,6 +8,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	_ "github.com/cdkkarpenter/cdkkarpenter" // so that a change to the library voids this test's cached result
 )
 
 func TestEveryRequestIsCountedAndNoAnswer(t *testing.T) {
