@@ -28,7 +28,7 @@ func (props networkProps) read(problems *field.Problems) (n cluster.Network) {
 	}
 	var clusterVpc awsec2.IVpc
 	if props.Vpc != nil && cdkx.Attempt(func() { clusterVpc = props.Cluster.Vpc() }) == nil && cluster.AreDifferentVpcs(*props.Vpc.VpcId(), *clusterVpc.VpcId()) {
-		problems.Invalid(rule.Props, "Vpc", *cdkx.Node(props.Vpc).Path(), "the cluster's, "+*cdkx.Node(clusterVpc).Path()+"; a cluster that is given no Vpc makes its own")
+		problems.Invalid(rule.Props, "Vpc", cdkx.Path(props.Vpc), "the cluster's, "+cdkx.Path(clusterVpc)+"; a cluster that is given no Vpc makes its own")
 	}
 	props.readSubnets(&n, problems)
 	props.readSecurityGroups(&n, problems)

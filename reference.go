@@ -103,7 +103,7 @@ func Karpenter_FromKarpenterAttributes(scope constructs.Construct, id *string, a
 			problems.Invalid(rule.Props, at, "nil", "that of the installation")
 		} else if cdkx.ResourceOf(given) != nil && awscdk.Stage_Of(given) != stage {
 			problems.Errorf(rule.Props, at, "%s is defined in another Stage, to which the CDK cannot refer; "+
-				"import it by name here, or use Publish and Karpenter_FromPublished", *cdkx.Node(given).Path())
+				"import it by name here, or use Publish and Karpenter_FromPublished", cdkx.Path(given))
 		}
 	}
 	if a.Cluster != nil {

@@ -145,7 +145,7 @@ func describe(access cluster.RoleAccess) string {
 	if access.Entry == nil {
 		return "a node group"
 	}
-	return *cdkx.Node(access.Entry).Path()
+	return cdkx.Path(access.Entry)
 }
 
 func (c *Controller) addEntry(role *nodeRole) {

@@ -122,6 +122,6 @@ func waitFor(class *stacks.Object, needed awscdk.CfnResource) {
 		return
 	}
 	if cdkx.Attempt(func() { class.Resource.AddResourceDependency(needed, new("Auto Mode's delete order")) }) != nil {
-		class.Problems.Errorf(rule.DeleteOrder, "", "its nodes need %s, whose stack depends on this one; put the class there, or in a later stack", *cdkx.Node(needed).Path())
+		class.Problems.Errorf(rule.DeleteOrder, "", "its nodes need %s, whose stack depends on this one; put the class there, or in a later stack", cdkx.Path(needed))
 	}
 }

@@ -64,7 +64,7 @@ func (c *Controller) Equip(o *stacks.Object, given Identity, defaults set.AutoMo
 	o.CompleteAutoModeClass(defaults)
 	if given.Role != nil && hasPath(given.Role) {
 		o.Problems.Warnf(rule.RoleName, "spec.role", "%s has a path, and Auto Mode's pools have been reported to stay not ready with "+
-			"such roles; if that happens, give the class a role without a path", *cdkx.Node(given.Role).Path())
+			"such roles; if that happens, give the class a role without a path", cdkx.Path(given.Role))
 	}
 	spec := o.AutoModeSpec()
 	c.classes = append(c.classes, class{o, given, spec.Role + spec.InstanceProfile})
@@ -101,7 +101,7 @@ func checkProfileName(ref string) (problems field.Problems) {
 	}
 	if !token.Starts(name) && !strings.HasPrefix(name, "eks") {
 		problems.Warnf(rule.AutoModeUnverified, "spec.instanceProfile", `AmazonEKSComputePolicy covers only profiles whose name starts `+
-			`with "eks"; give %s such an InstanceProfileName`, *cdkx.Node(profile).Path())
+			`with "eks"; give %s such an InstanceProfileName`, cdkx.Path(profile))
 	}
 	return problems
 }

@@ -64,7 +64,7 @@ func CheckListedName(written string, role awsiam.IRole) (problems field.Problems
 	if name = lastPart(name); !token.InString(name) && !strings.EqualFold(name, lastPart(written)) {
 		problems.Warnf(rule.NodeAccess, "spec.role", "the class keeps the role %q, but NodeRoles lists %s for it, which has another name. "+
 			"The access goes to the wrong role; give that role this name, or write a placeholder and fill it with the role's RoleName() in Values",
-			written, *cdkx.Node(role).Path())
+			written, cdkx.Path(role))
 	}
 	return problems
 }
