@@ -13,6 +13,9 @@ const (
 	valuesProperty   = "Values"
 )
 
+// HandlerResourceBytes is about what a resource of the kubectl handler takes in a template, without its manifest or patch.
+const HandlerResourceBytes = 1000
+
 // SetManifest replaces the objects that the resource of a KubernetesManifest applies.
 func SetManifest(resource awscdk.CfnResource, text string) {
 	resource.AddPropertyOverride(new(manifestProperty), text)

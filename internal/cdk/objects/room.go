@@ -3,6 +3,7 @@ package objects
 import (
 	"github.com/aws/constructs-go/constructs/v10"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 )
@@ -16,15 +17,15 @@ func (all *Objects) Room(stack *stacks.Stack, stage []constructs.IConstruct, wan
 	bytes = maxTemplateBytes
 	for _, o := range all.List {
 		if o.Stack == stack {
-			bytes -= all.sizes[o].likely - envelopeBytes
+			bytes -= all.sizes[o].likely - cdkx.HandlerResourceBytes
 		}
 	}
 	// The stage was listed before synthesis added its own resources.
 	count := resourcesAmong(stage) + lateForRole*all.countRoles() + fewObjects
-	if count+wanted >= maxResources || (count+wanted)*envelopeBytes >= bytes*4/5 {
+	if count+wanted >= maxResources || (count+wanted)*cdkx.HandlerResourceBytes >= bytes*4/5 {
 		count = len(resourcesOf(stack.Stack))
 	}
-	return maxResources - count - 1, bytes - count*envelopeBytes // the CDK adds a resource of its own
+	return maxResources - count - 1, bytes - count*cdkx.HandlerResourceBytes // the CDK adds a resource of its own
 }
 
 // countRoles may count a role twice, if classes name it in different ways.

@@ -22,9 +22,7 @@ const (
 const (
 	// fewObjects are too few for spreading them to help.
 	fewObjects = 20
-	// envelopeBytes is about what a manifest's resource adds to it.
-	envelopeBytes = 1000
-	// referenceBytes is about what a deploy-time value adds to it.
+	// referenceBytes is about what a deploy-time value adds to a manifest.
 	referenceBytes = 80
 
 	howToSpread = "spread them over stacks with NewNodePool, NewEC2NodeClass or YamlOptions.Scope, " +
@@ -49,7 +47,7 @@ func sizeInTemplate(manifest string, resolver *deploytime.Resolver) (s size) {
 		return ""
 	})
 	s.least = len(cfn.EscapeText(literal))
-	s.likely += s.least + envelopeBytes
+	s.likely += s.least + cdkx.HandlerResourceBytes
 	return s
 }
 
@@ -93,11 +91,11 @@ func resourcesAmong(found []constructs.IConstruct) (n int) {
 }
 
 func resourcesOf(stack awscdk.Stack) (resources []awscdk.CfnResource) {
-	below := *stack.Node().FindAll(constructs.ConstructOrder_PREORDER)
+	below := cdkx.Below(stack)
 	for i := 1; i < len(below); i++ {
 		switch c := below[i].(type) {
 		case awscdk.Stack:
-			i += len(*c.Node().FindAll(constructs.ConstructOrder_PREORDER)) - 1 // a template of its own
+			i += len(cdkx.Below(c)) - 1 // a template of its own
 		case awscdk.CfnResource:
 			resources = append(resources, c)
 		}

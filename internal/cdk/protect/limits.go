@@ -1,13 +1,11 @@
 package protect
 
 import (
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/cdkx"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/guard"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
-
-// resourceBytes is about what one resource of the kubectl handler takes in a template, without its manifest or patch.
-const resourceBytes = 1000
 
 // fitLimits gives up gates, and then the guard, so that a stack that fits CloudFormation's limits without them still
 // fits. It reports whether the stack gets the guard.
@@ -30,10 +28,11 @@ func (s *stack) fitLimits() (guards bool, problems field.Problems) {
 		wanted += g.resources()
 	}
 	resources, bytes := in.Room(s.Stack, in.Stage, wanted)
-	left := min(resources, (bytes-text)/resourceBytes) - fixed
+	left := min(resources, (bytes-text)/cdkx.HandlerResourceBytes) - fixed
+	guards = in.ProtectNodes && left >= 0
 
 	const spread = "spread the pools and classes over more stacks"
-	if left < 0 && in.ProtectNodes {
+	if in.ProtectNodes && !guards {
 		problems.Warnf(rule.Unprotected, "ProtectNodes", "%s is too close to CloudFormation's limits for the guard, so none of "+
 			"its deploys is refused; %s", s.Path, spread)
 	}
@@ -45,7 +44,7 @@ func (s *stack) fitLimits() (guards bool, problems field.Problems) {
 			break
 		}
 	}
-	return in.ProtectNodes && min(resources, (bytes-text)/resourceBytes) >= fixed, problems
+	return guards, problems
 }
 
 func (g *gate) resources() int {
