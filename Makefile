@@ -46,8 +46,9 @@ synth: $(NPM_PACKAGES) ## Synthesize examples/quickstart, or EXAMPLE=name, with 
 	@grep -l 'kind\\":\\"NodePool' examples/$(EXAMPLE)/cdk.out/*.template.json
 
 # Several tests build a program and run it. Go's cache of results does not see a change to that program, hence -count=1.
+# Packages start in the order given, and scenario takes longest.
 test: ## Test the library and the examples
-	go test -count=1 -timeout 30m ./...
+	go test -count=1 -timeout 30m ./scenario ./...
 
 conformance: $(PROMTOOL) $(if $(UPSTREAM),compare-policy) ## Test against Karpenter's own code and charts; UPSTREAM=folder adds the older lines
 	for module in $(CONFORMANCE_MODULES); do PROMTOOL="$(abspath $(PROMTOOL))" go -C $$module test -timeout 30m ./... || failed=1; done; test -z "$$failed"
