@@ -55,6 +55,7 @@ func (in *installation) synthesize() {
 
 	// Protect what now has its final order and lifecycle.
 	protecting := in.protect(app, granted.ForClass, stage)
+	app.FinishOrder()
 
 	// Check, which changes nothing.
 	in.report.Add(in.layout.Scope, in.call, slices.Concat(

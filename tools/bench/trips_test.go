@@ -44,8 +44,8 @@ func TestTheApp(t *testing.T) {
 
 	t.Run("round trips stay within their budget", func(t *testing.T) {
 		three := count(t, "provisioners=3")
-		assert.LessOrEqual(t, three, 320)
-		assert.LessOrEqual(t, count(t, "provisioners=13")-three, 10*13, "a provisioner may add 13, of which its gate takes 5")
+		assert.LessOrEqual(t, three, 315)
+		assert.LessOrEqual(t, count(t, "provisioners=13")-three, 10*11, "a provisioner and its gate may add 11")
 	})
 	t.Run("every way in synthesizes", func(t *testing.T) {
 		for _, name := range everyWay() {

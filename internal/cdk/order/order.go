@@ -85,7 +85,7 @@ func (s *Survey) orderObjects(forObject stacks.Needs) {
 			followBase(o, base)
 		}
 		if s.in.ClassOf(o) == nil {
-			dependOn(o, s.in.Ready)
+			follow(o, s.in.Ready, s.in.Home)
 		}
 	}
 	// The pools come last, so that one in the wrong stack is what gets reported.
@@ -96,6 +96,22 @@ func (s *Survey) orderObjects(forObject stacks.Needs) {
 		if o.Kind() == manifest.KindCapacityBuffer {
 			s.followPools(o)
 		}
+	}
+}
+
+// FinishOrder adds the dependencies that SetOrder has left open to a gate or the latch.
+func (s *Survey) FinishOrder() {
+	for _, o := range s.in.Objects {
+		dependOn(o, o.Follows)
+	}
+}
+
+// follow orders two stacks at once, since only that can make a cycle to report.
+func follow(o *stacks.Object, earlier awscdk.CfnResource, in *stacks.Stack) {
+	if in == o.Stack {
+		o.Follows = earlier
+	} else {
+		dependOn(o, earlier)
 	}
 }
 
@@ -127,7 +143,7 @@ func followBase(variant, base *stacks.Object) {
 }
 
 func followClass(pool, class *stacks.Object) {
-	if cdkx.Attempt(func() { dependOn(pool, class.Resource) }) != nil {
+	if cdkx.Attempt(func() { follow(pool, class.Resource, class.Stack) }) != nil {
 		pool.Problems.Errorf(rule.DeleteOrder, set.ClassRefPath.Child("name"), "the class is in %s, which depends on this pool's stack; "+
 			"put the pool there, or in a later stack", class.Stack.Path)
 	}

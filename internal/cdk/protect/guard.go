@@ -83,7 +83,7 @@ func (s *stack) addLatch(proposal awscdk.CfnResource) awscdk.CfnResource {
 	}
 	for _, o := range s.objects {
 		if class := in.ClassOf(o); class == nil || class.Stack != s.Stack {
-			dependOn(o.Resource, latch)
+			o.Follows = latch
 		}
 	}
 	return latch

@@ -93,18 +93,27 @@ func (in *Installation) Add() (problems field.Problems) {
 	for _, s := range all {
 		problems = append(problems, s.add()...)
 	}
-	gates := map[*stacks.Object]awscdk.CfnResource{}
+	in.putPoolsAfterGates(all)
+	return problems
+}
+
+// putPoolsAfterGates sees to it that a pool never moves to a broken class.
+func (in *Installation) putPoolsAfterGates(all []*stack) {
+	gates := map[*stacks.Object]*gate{}
 	for _, s := range all {
 		for _, g := range s.gates {
-			gates[g.Object] = g.resource
+			gates[g.Object] = g
 		}
 	}
 	for _, pool := range in.List {
-		if gate := gates[in.ClassOf(pool)]; gate != nil {
-			dependOn(pool.Resource, gate) // so that a pool never moves to a broken class
+		switch g := gates[in.ClassOf(pool)]; {
+		case g == nil:
+		case g.Stack == pool.Stack:
+			pool.Follows = g.resource
+		default:
+			dependOn(pool.Resource, g.resource)
 		}
 	}
-	return problems
 }
 
 // stack is the protection of one stack.

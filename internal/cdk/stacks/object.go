@@ -23,6 +23,9 @@ type Object struct {
 	Uses []constructs.IConstruct
 	// Resource is nil for an object that cannot be rendered or repeats a name. Synthesis then fails.
 	Resource awscdk.CfnResource
+	// Follows is what Resource is to wait for in its own stack: its class, or the controller. The class's gate or the
+	// latch may take that place, since it waits for the same, and each dependency costs a round trip.
+	Follows awscdk.CfnResource
 }
 
 // DropResource is for an object with an error. The CDK would fail on its manifest before it shows that error.
