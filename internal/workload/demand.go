@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/kube"
 )
@@ -127,14 +128,31 @@ func isMadeFrom(live, template *kube.PodSpec) bool {
 			return false
 		}
 	}
-	// The API server adds tolerations for the taints of a failing node.
-	isLost := func(t kube.Toleration) bool {
-		return !slices.Contains(template.Tolerations, t) && t.Effect != "NoExecute"
-	}
-	return maps.Equal(live.NodeSelector, template.NodeSelector) && !slices.ContainsFunc(live.Tolerations, isLost) &&
+	return maps.Equal(live.NodeSelector, template.NodeSelector) && toleratesAlike(live, template) && mountsItsClaims(live, template) &&
 		maps.Equal(live.Resources.Requests, template.Resources.Requests) &&
 		reflect.DeepEqual(live.Affinity, template.Affinity) &&
 		reflect.DeepEqual(live.TopologySpreadConstraints, template.TopologySpreadConstraints)
+}
+
+// toleratesAlike leaves out the tolerations that the API server adds for the taints of a failing node.
+func toleratesAlike(live, template *kube.PodSpec) bool {
+	isLost := func(t kube.Toleration) bool {
+		return !slices.Contains(template.Tolerations, t) && !strings.HasPrefix(t.Key, "node.kubernetes.io/")
+	}
+	isNew := func(t kube.Toleration) bool { return !slices.Contains(live.Tolerations, t) }
+	return !slices.ContainsFunc(live.Tolerations, isLost) && !slices.ContainsFunc(template.Tolerations, isNew)
+}
+
+func mountsItsClaims(live, template *kube.PodSpec) bool {
+	for _, volume := range template.Volumes {
+		isSame := func(other kube.Volume) bool {
+			return reflect.DeepEqual(other.PersistentVolumeClaim, volume.PersistentVolumeClaim)
+		}
+		if volume.PersistentVolumeClaim != nil && !slices.ContainsFunc(live.Volumes, isSame) {
+			return false
+		}
+	}
+	return true
 }
 
 func hostPorts(c kube.Container) (ports string) {

@@ -1,6 +1,7 @@
 package workload
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -45,6 +46,24 @@ func TestALivePodAndItsOwnerAreOneWorkload(t *testing.T) {
 		assert.Equal(t, []int{tc.kept, tc.dropped, tc.added}, []int{len(d.Kept), len(d.Dropped), d.Replicas - len(d.Kept)}, name)
 	}
 	assert.Equal(t, []int{7}, counts(only(t, first, second, scaler).Demand(true)))
+}
+
+func TestAManifestReplacesThePodsThatWouldBePlacedDifferently(t *testing.T) {
+	const tolerates, mounts = "tolerations: [{key: %s, operator: Exists, effect: NoExecute}]", "volumes: [{name: v, persistentVolumeClaim: {claimName: %s}}]"
+	for _, tc := range []struct {
+		live, written string
+		kept          int
+	}{
+		{fmt.Sprintf(tolerates, "team"), fmt.Sprintf(tolerates, "team"), 1},
+		{fmt.Sprintf(tolerates, "node.kubernetes.io/not-ready"), "", 1},
+		{"", fmt.Sprintf(tolerates, "team"), 0},
+		{fmt.Sprintf(tolerates, "team"), "", 0},
+		{fmt.Sprintf(mounts, "old"), fmt.Sprintf(mounts, "old"), 1},
+		{fmt.Sprintf(mounts, "old"), fmt.Sprintf(mounts, "new"), 0},
+	} {
+		pod := strings.Replace(livePod("p", "ReplicaSet", "a-5d8f"), "}}}]},", "}}}], "+tc.live+"},", 1)
+		assert.Len(t, only(t, deployment("resources: {requests: {cpu: 1}}", tc.written), pod).Demand(false).Kept, tc.kept, "%+v", tc)
+	}
 }
 
 func TestAManifestWithoutANamespaceIsNotMatchedInSilence(t *testing.T) {
