@@ -87,11 +87,12 @@ func TestEachKindHasItsNumbersOfPods(t *testing.T) {
 // Spark adds a tenth of the heap, or two fifths for Python, and at least 384 MiB.
 func TestSparkPodsHaveTheirOverhead(t *testing.T) {
 	for spec, want := range map[string]kube.Resources{
-		"type: Scala, executor: {cores: 2, memory: 512m}":                          {"cpu": 2000, "memory": 896 * mebibyte},
-		"type: Scala, executor: {cores: 2, coreRequest: 1500m, memory: 10g}":       {"cpu": 1500, "memory": 11264 * mebibyte},
-		"type: Python, executor: {memory: 10g}":                                    {"cpu": 1000, "memory": 14336 * mebibyte},
-		"executor: {memoryOverhead: 1024}, sparkConf: {spark.executor.memory: 2g}": {"cpu": 1000, "memory": 3072 * mebibyte},
-		"executor: {gpu: {name: nvidia.com/gpu, quantity: 2}}":                     {"cpu": 1000, "memory": 1408 * mebibyte, "nvidia.com/gpu": 2000},
+		"type: Scala, executor: {cores: 2, memory: 512m}":                                            {"cpu": 2000, "memory": 896 * mebibyte},
+		"type: Scala, executor: {cores: 2, coreRequest: 1500m, memory: 10g}":                         {"cpu": 1500, "memory": 11264 * mebibyte},
+		"type: Python, executor: {memory: 10g}":                                                      {"cpu": 1000, "memory": 14336 * mebibyte},
+		"sparkConf: {spark.memory.offHeap.enabled: 'true', spark.memory.offHeap.size: '1073741824'}": {"cpu": 1000, "memory": (1024 + 384 + 1024) * mebibyte},
+		"executor: {memoryOverhead: 1024}, sparkConf: {spark.executor.memory: 2g}":                   {"cpu": 1000, "memory": 3072 * mebibyte},
+		"executor: {gpu: {name: nvidia.com/gpu, quantity: 2}}":                                       {"cpu": 1000, "memory": 1408 * mebibyte, "nvidia.com/gpu": 2000},
 	} {
 		executor := only(t, object("sparkoperator.k8s.io/v1beta2", "SparkApplication", spec)).Demand(false).New[1].Pod
 		assert.Equal(t, want, executor.Spec.Containers[0].Resources.Requests, spec)

@@ -1,7 +1,9 @@
 package workload
 
 import (
+	"cmp"
 	"maps"
+	"math"
 	"regexp"
 	"strconv"
 	"strings"
@@ -89,15 +91,18 @@ func sparkMemory(application value, name string) kube.Quantity {
 		total += conf.at("spark.executor.pyspark.memory").mebibytes(0)
 	}
 	if name == "executor" && conf.at("spark.memory.offHeap.enabled").isTrue() {
-		total += conf.at("spark.memory.offHeap.size").mebibytes(0)
+		total += conf.at("spark.memory.offHeap.size").mebibytesFrom("b", 0)
 	}
 	return kube.Quantity(min(total, int64(kube.MaxQuantity/mebibyte))) * mebibyte
 }
 
-var javaSize = regexp.MustCompile(`^(\d{1,7})(?:([kmgt])b?)?$`)
+var javaSize = regexp.MustCompile(`^(\d{1,15})(b|[kmgt]b?)?$`)
 
 // mebibytes reads a size as Java spells it, in which "512m" is 512 MiB.
-func (v value) mebibytes(otherwise int64) int64 {
+func (v value) mebibytes(otherwise int64) int64 { return v.mebibytesFrom("m", otherwise) }
+
+// mebibytesFrom takes the unit of a bare number.
+func (v value) mebibytesFrom(unit string, otherwise int64) int64 {
 	if !v.isSet() || v.isDeployTime() {
 		return otherwise
 	}
@@ -106,8 +111,9 @@ func (v value) mebibytes(otherwise int64) int64 {
 		v.errorf(`got %.40q, want a size such as "512m" or "4g"`, v.text())
 		return otherwise
 	}
-	n, _ := strconv.ParseInt(parts[1], 10, 64) // The pattern allows only a short number.
-	return n << map[string]int{"k": 0, "": 10, "m": 10, "g": 20, "t": 30}[parts[2]] >> 10
+	n, _ := strconv.ParseFloat(parts[1], 64) // The pattern allows only digits.
+	power := strings.IndexByte("bkmgt", cmp.Or(parts[2], unit)[0])
+	return int64(min(math.Ldexp(n, 10*power-20), float64(kube.MaxQuantity/mebibyte)))
 }
 
 // merged returns a new map, in which the second's entries win.
