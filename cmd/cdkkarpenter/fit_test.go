@@ -161,3 +161,9 @@ func TestADaemonSetFailsOnlyIfItIsTooLarge(t *testing.T) {
 	windows := asReport(t, 0, "fit", poolsFile, daemonSet("1", "nodeSelector: {kubernetes.io/os: windows}")).workload(t, "a")
 	assert.Contains(t, windows.Reason, "runs on no new node")
 }
+
+func TestOnlyAKnownKindMustSpellItsSpec(t *testing.T) {
+	const object = "{apiVersion: %s, kind: %s, metadata: {name: a}, specs: [{}]}"
+	assert.Zero(t, pipe(fmt.Sprintf(object, "cilium.io/v2", "CiliumNetworkPolicy"), "fit", poolsFile, workloadsFile, "-").status)
+	assert.Contains(t, pipe(fmt.Sprintf(object, "argoproj.io/v1alpha1", "Rollout"), "fit", poolsFile, workloadsFile, "-").out, `did you mean "spec"?`)
+}

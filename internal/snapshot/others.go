@@ -15,6 +15,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/kube"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/workload"
 )
 
 // object is one that is not Karpenter's, as JSON.
@@ -90,6 +91,9 @@ func (c *Snapshot) keepDocument(o object) (isKept bool, err error) {
 	isBuiltIn := !strings.Contains(o.Group(), ".") || strings.HasSuffix(o.Group(), ".k8s.io")
 	if isBuiltIn && (ownsNoPods.MatchString(o.Kind)) {
 		return false, nil
+	}
+	if written, _ := o.plain.(map[string]any); !isBuiltIn && !workload.Reads(o.Type) {
+		o.plain = map[string]any{"metadata": written["metadata"]} // Another project's kind may have a field such as "specs".
 	}
 	if err := o.decode(&parts); err != nil {
 		return false, err

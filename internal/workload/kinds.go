@@ -84,6 +84,12 @@ func kindOf(t kube.Type) (kind, bool) {
 	return kind{}, false
 }
 
+// Reads reports whether this package knows a type.
+func Reads(t kube.Type) bool {
+	_, isKnown := kindOf(t)
+	return isKnown
+}
+
 // mistypedKind returns the kind that a type which is not in the table was meant to be.
 // Other projects have kinds of the same names, but their groups have a dot.
 func mistypedKind(t kube.Type) (kind, bool) {
