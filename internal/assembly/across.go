@@ -47,7 +47,8 @@ func mayEqual(a, b string) bool { return a == b || a == "" || b == "" }
 
 // other follows Fn::GetStackOutput, which the CDK uses for weak references and for those between accounts.
 func (s *Stack) other(function string, args []any) (any, error) {
-	if options, ok := args[0].(map[string]any); ok && function == "Fn::GetStackOutput" {
+	if function == "Fn::GetStackOutput" && len(args) > 0 {
+		options, _ := args[0].(map[string]any)
 		name, output := asText(options["StackName"]), asText(options["OutputName"])
 		account, region := s.Account, cmp.Or(asText(options["Region"]), s.Region)
 		if options["RoleArn"] != nil {

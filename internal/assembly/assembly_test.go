@@ -150,6 +150,12 @@ func TestALooseTemplateTakesItsPlaceInTheOtherApp(t *testing.T) {
 	}
 }
 
+func TestAFunctionWithoutArgumentsIsUnknown(t *testing.T) {
+	stack, err := ReadTemplate("a.yaml", []byte(`Resources: {R: {Type: Test, Properties: {A: {"Fn::GetAZs": []}}}}`))
+	require.NoError(t, err)
+	assert.Contains(t, resource(t, New(stack), "a", "R").Text("A"), "Fn::GetAZs")
+}
+
 func TestUnknownValuesThatDifferReadDifferently(t *testing.T) {
 	stack, err := ReadTemplate("a.yaml", []byte(`
 Parameters: {Size: {Type: String}}
