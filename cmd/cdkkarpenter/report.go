@@ -25,6 +25,8 @@ type report struct {
 	*console
 	problems field.Problems
 	sources  []*snapshot.Sources
+	// failed are the sources that could not be read to the end. The error may quote their secrets.
+	failed []*snapshot.Sources
 	// given has the values of --set.
 	given map[string]string
 	// ignored has the rules whose warnings and notes are left out.
@@ -48,7 +50,7 @@ func (c *console) report(format string, find func(*report) (answer, error)) erro
 		}
 		err = &snapshot.Failure{Problem: r.problems.Only(field.Error)[0]}
 	}
-	c.hider = snapshot.Hider(r.given, r.sources...)
+	c.hider = snapshot.Hider(r.given, slices.Concat(r.sources, r.failed)...)
 	if format == "json" {
 		err = errors.Join(err, c.printJSON(found, r.asJSON()))
 	} else {
@@ -72,10 +74,12 @@ func (r *report) read(paths []string, options snapshot.Options) (*snapshot.Sourc
 func (r *report) readUnchecked(paths []string, options snapshot.Options) (*snapshot.Sources, error) {
 	r.given = options.Values
 	sources, err := snapshot.Read(paths, options)
-	if err == nil {
-		r.sources = append(r.sources, sources)
+	if err != nil {
+		r.failed = append(r.failed, sources)
+		return nil, err
 	}
-	return sources, err
+	r.sources = append(r.sources, sources)
+	return sources, nil
 }
 
 // add puts problems in the report. It fails if one of them is an error.
@@ -108,8 +112,11 @@ type basis struct {
 	Skipped map[string]int `json:"skipped,omitempty"`
 }
 
+// severity is a type of its own, because JSON hides secrets in each plain string.
+type severity string
+
 type problemJSON struct {
-	Severity string     `json:"severity"`
+	Severity severity   `json:"severity"`
 	Rule     field.Rule `json:"rule"`
 	File     string     `json:"file"`
 	Line     int        `json:"line"`
@@ -120,7 +127,7 @@ func (r *report) asJSON() basis {
 	b := basis{Skipped: map[string]int{}}
 	for _, p := range r.problems {
 		message := joinSet(p.Position.Field, p.Text(field.Command))
-		b.Problems = append(b.Problems, problemJSON{p.Severity.String(), p.Rule, p.Position.File, p.Position.Line, message})
+		b.Problems = append(b.Problems, problemJSON{severity(p.Severity.String()), p.Rule, p.Position.File, p.Position.Line, message})
 	}
 	for _, s := range r.sources {
 		b.Unread = append(b.Unread, s.Unread...)
@@ -133,13 +140,13 @@ func (r *report) asJSON() basis {
 	return b
 }
 
-var severityTones = map[string]tone{"error": bad, "warning": risky, "note": neutral}
+var severityTones = map[severity]tone{"error": bad, "warning": risky, "note": neutral}
 
 func (r *report) print(p page, found answer) {
 	b := r.asJSON()
 	for _, problem := range b.Problems {
 		place := field.Position{File: problem.File, Line: problem.Line}
-		p.item(place.String(), severityTones[problem.Severity], problem.Severity, problem.Message+" ["+string(problem.Rule)+"]")
+		p.item(place.String(), severityTones[problem.Severity], string(problem.Severity), problem.Message+" ["+string(problem.Rule)+"]")
 	}
 	if found == nil {
 		p.paragraph("There is no answer, because of " + count(len(r.problems.Only(field.Error)), "error") + ".")

@@ -57,10 +57,13 @@ func hidingPlaces(t *testing.T) map[string][]string {
 		"a generated Secret":         kustomized("secretGenerator: [{name: g, literals: [MARKER]}]", secret+"x"),
 		"a patch of a Secret":        kustomized(`patches: [{patch: "password: MARKER"}]`, secret+"x"),
 		"a NoEcho default":           template("Default: 10", "NoEcho: true, Default: MARKER", "${Weight}", `"${Weight}"`),
-		"--set in a tag":             {"a.yaml", edited(t, clusterFile, "revision: second", `revision: "${GIVEN}"`)},
-		"--set in a label":           {"a.yaml", edited(t, clusterFile, "team: shop", `team: "a ${GIVEN}"`)},
-		"--set in a selector":        {"a.yaml", edited(t, clusterFile, "kubernetes.io/arch: amd64", `team: "${GIVEN}"`)},
-		"--set for a number":         {"a.yaml", edited(t, clusterFile, "weight: 10", "weight: ${GIVEN}")},
+		"a NoEcho key that is missing": template("Default: 10", "NoEcho: true, Default: MARKER",
+			"  Pool:", "  Lost:\n    Type: Custom::AWSCDK-EKS-KubernetesResource\n"+
+				"    Properties: {ClusterName: !Ref Cluster, Manifest: !FindInMap [M, !Ref Weight, k]}\n  Pool:"),
+		"--set in a tag":      {"a.yaml", edited(t, clusterFile, "revision: second", `revision: "${GIVEN}"`)},
+		"--set in a label":    {"a.yaml", edited(t, clusterFile, "team: shop", `team: "a ${GIVEN}"`)},
+		"--set in a selector": {"a.yaml", edited(t, clusterFile, "kubernetes.io/arch: amd64", `team: "${GIVEN}"`)},
+		"--set for a number":  {"a.yaml", edited(t, clusterFile, "weight: 10", "weight: ${GIVEN}")},
 	}
 }
 
@@ -96,4 +99,14 @@ func TestNamesAndTypesAreNoSecrets(t *testing.T) {
 	o := pipe(text, "pools", "-", "--set", "TEAM=checkout", "--set", "TYPE=c5.xlarge")
 	assert.Contains(t, o.out, "NodePool checkout-web")
 	assert.Contains(t, o.out, "c5.xlarge")
+}
+
+func TestANoEchoNumberIsASecret(t *testing.T) {
+	o := pipe(edited(t, templateFile, "Default: 10", "NoEcho: true, Default: 918273"), "check", "-")
+	assert.Contains(t, o.out, "spec.weight")
+	assert.NotContains(t, o.out, "918273")
+}
+
+func TestHidingLeavesTheFixedWordsOfJSON(t *testing.T) {
+	assert.NotEmpty(t, asReport(t, 0, "check", poolsFile, "--set", "LOG=warning").warning("set-unused"))
 }

@@ -10,7 +10,9 @@ import (
 	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/assembly"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
 // shortestSecret keeps values such as "2" or "spot", which any sentence may have in it, from being hidden.
@@ -20,7 +22,7 @@ const shortestSecret = 6
 var commonValue = regexp.MustCompile(`^([a-z]{2}(-[a-z]+)+-\d[a-z]?|on-demand|reserved|default|windows|[\d.]{1,8})$`)
 
 // Hider returns what keeps secrets out of a report. It puts ${NAME} in place of the value of each NoEcho parameter, and of
-// each given value that is not plainly public. The sources are those that could be read.
+// each given value that is not plainly public.
 func Hider(given map[string]string, read ...*Sources) *strings.Replacer {
 	names := map[string]string{}
 	for _, name := range slices.Sorted(maps.Keys(given)) {
@@ -51,8 +53,8 @@ func addNoEcho(names map[string]string, app *assembly.App, given map[string]stri
 				continue
 			}
 			resolved, _ := stack.Resolver().Ref(name) // one that cannot be resolved is in no report
-			for _, value := range []any{parameter.Default, given[name], resolved} {
-				if text, _ := value.(string); text != "" {
+			for _, text := range slices.Concat(cfn.Texts(parameter.Default), cfn.Texts(given[name]), cfn.Texts(resolved)) {
+				if text != "" && !token.InString(text) {
 					names[text] = name
 				}
 			}

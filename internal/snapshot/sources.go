@@ -82,20 +82,25 @@ func newSources(options Options) *Sources {
 
 // Read reads the paths. It fails on a source that is missing or empty, and on a file that the answer rests on and that
 // is too large or does not parse. Mistakes in what it could read are left to Check.
+// With an error, the result serves only for Hider.
 func Read(paths []string, options Options) (*Sources, error) {
 	s := newSources(options)
 	s.paths = paths
-	found, err := s.findFiles(paths)
+	return s, s.read()
+}
+
+func (s *Sources) read() error {
+	found, err := s.findFiles(s.paths)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if len(found.stacks) > 0 {
 		if err := s.readTemplates(found.stacks); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	if options.Cluster != "" && len(s.Clusters) == 0 {
-		return nil, fmt.Errorf("--cluster is %q, but the sources have no template that names a cluster", options.Cluster)
+	if s.options.Cluster != "" && len(s.Clusters) == 0 {
+		return fmt.Errorf("--cluster is %q, but the sources have no template that names a cluster", s.options.Cluster)
 	}
 	if len(s.Clusters) == 0 {
 		s.Clusters = append(s.Clusters, s.newSnapshot(&assembly.Cluster{}))
@@ -106,13 +111,13 @@ func Read(paths []string, options Options) (*Sources, error) {
 	for i, file := range found.manifests {
 		found.manifests[i].text = nil // so that it is freed
 		if err := s.readManifests(file); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	if len(s.Clusters) > 1 {
 		s.shareManifests()
 	}
-	return s, s.finish()
+	return s.finish()
 }
 
 // OfApp is Read for templates that are loaded already. There is no cluster if they have nothing of Karpenter's.
