@@ -75,6 +75,15 @@ func requiring(text string) string {
 	return "template: {spec: {requirements: [" + strings.Join(all, ",") + "]}}"
 }
 
+func TestAnOverlayThatIsUnknownHidesNoLostType(t *testing.T) {
+	overlay := object{"apiVersion": "karpenter.sh/v1alpha1", "kind": "NodeOverlay", "metadata": object{"name": "discount"},
+		"spec": parse(t, `requirements: [], priceAdjustment: "${DISCOUNT}"`)}
+	with := func(families string) side {
+		return documents(pool(t, requiring("instance-family In "+families)), class(t), overlay)
+	}
+	assert.Equal(t, drift.Some, onlyPool(t, compare(t, with("m5 c5"), with("m5"))).Nodes)
+}
+
 func TestEditsOfRequirements(t *testing.T) {
 	const capacity, zone, arch = "karpenter.sh/capacity-type ", "topology.kubernetes.io/zone ", "kubernetes.io/arch "
 	for _, tc := range []struct {

@@ -23,7 +23,7 @@ type Running struct {
 func (p *Pool) Running(others manifest.Requirements) *Running {
 	m := p.catalog
 	r := &Running{pool: p, suitable: m.offered, described: m.offered.Clone()}
-	if p.hardware != nil {
+	if p.hardware != nil && p.Unknown == "" {
 		r.suitable, r.described = p.hardware.suitable, p.Candidates.And(p.hardware.withImage)
 	} else {
 		r.pool = new(*p)
