@@ -44,6 +44,15 @@ func TestANewPoolTakesAWorkload(t *testing.T) {
 	}
 }
 
+func TestAWorkloadMovesWhenItsFargateProfileGoes(t *testing.T) {
+	pools, deployment := apart(t, onePool)
+	next := templateOf(t, "shop", pools)
+	old := strings.Replace(next, `"Resources": {`, `"Resources": {
+		"Profile": {"Type": "AWS::EKS::FargateProfile", "Properties": {"ClusterName": "shop", "Selectors": [{"Namespace": "shop"}]}},`, 1)
+	assert.Equal(t, []drift.Move{{Kind: "Deployment", Namespace: "shop", Name: "web", From: "Fargate", To: "general", ToCapacityType: "on-demand"}},
+		diffOf(t, old, next, "--with", file(t, deployment)).Workloads)
+}
+
 func TestAWorkloadThatLosesItsPlaceIsAHazard(t *testing.T) {
 	for says, edit := range map[string][]string{
 		"(6 of 6)": {"m6i.xlarge", "m6g.medium"},

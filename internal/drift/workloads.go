@@ -47,7 +47,7 @@ type Cost struct {
 // compareWorkloads plans each side from scratch, so that it shows where new pods go.
 func (c *comparison) compareWorkloads() {
 	before, after, areSame := c.workloadSides()
-	if len(after.Documents)+len(after.Pods) == 0 || areSame && c.placesAlike() {
+	if len(after.Documents)+len(after.Pods) == 0 || areSame && c.placesAlike() && !plan.ChangesHosts(before, after) {
 		return
 	}
 	old := plan.Fit(before, plan.Options{FromScratch: true, Catalog: c.old})
@@ -141,6 +141,5 @@ func (c *comparison) addCost(old, next *plan.Report) {
 	if c.Cost == nil {
 		c.Cost = &Cost{Currency: next.Currency, Basis: next.Prices}
 	}
-	c.Cost.Before = plan.Cost{Low: c.Cost.Before.Low + from.Low, High: c.Cost.Before.High + from.High}
-	c.Cost.After = plan.Cost{Low: c.Cost.After.Low + to.Low, High: c.Cost.After.High + to.High}
+	c.Cost.Before, c.Cost.After = c.Cost.Before.Plus(from), c.Cost.After.Plus(to)
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,6 +59,15 @@ func readHosts(snap *snapshot.Snapshot) (h hosts) {
 		h.groups = append(h.groups, readNodegroup(snap, r))
 	}
 	return h
+}
+
+// ChangesHosts reports whether two sets of templates differ in the capacity that is not in Karpenter's objects.
+func ChangesHosts(before, after *snapshot.Snapshot) bool {
+	if before.Sources().App == nil || after.Sources().App == nil {
+		return false
+	}
+	return !reflect.DeepEqual(readHosts(before), readHosts(after)) ||
+		!slices.Equal(edit.BuiltInPools(before.InTemplates.Resource), edit.BuiltInPools(after.InTemplates.Resource))
 }
 
 var taintEffects = map[string]string{"NO_SCHEDULE": "NoSchedule", "NO_EXECUTE": "NoExecute", "PREFER_NO_SCHEDULE": "PreferNoSchedule"}
