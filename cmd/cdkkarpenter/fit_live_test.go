@@ -86,6 +86,26 @@ func TestTheNodeGroupsAndFargateProfilesOfATemplateHoldPods(t *testing.T) {
 	assert.Equal(t, "web", fit(0, deploymentOf("a", 1, "1", "tolerations: [{operator: Exists}]")).Pool)
 }
 
+func TestAPodMayChooseAmongNodeGroupsAndTheirDevices(t *testing.T) {
+	const group = `"%s": {"Type": "AWS::EKS::Nodegroup", "Properties": {"ClusterName": "shop", "NodegroupName": "%[1]s",
+		"InstanceTypes": ["inf2.xlarge"], "Taints": [{"Key": "models", "Effect": "NO_SCHEDULE"}], "ScalingConfig": {"DesiredSize": 1}}},`
+	template := strings.Replace(templateOf(t, "shop", edited(t, poolsFile)), `"Resources": {`,
+		`"Resources": {`+fmt.Sprintf(group, "a")+fmt.Sprintf(group, "b"), 1)
+	among := func(terms ...string) string {
+		for i, names := range terms {
+			terms[i] = "{matchExpressions: [{key: eks.amazonaws.com/nodegroup, operator: In, values: [" + names + "]}]}"
+		}
+		return "affinity: {nodeAffinity: {requiredDuringSchedulingIgnoredDuringExecution: {nodeSelectorTerms: [" + strings.Join(terms, ", ") + "]}}}"
+	}
+	fit := func(status int, manifest string) plan.Workload {
+		return asReport(t, status, "fit", file(t, template), file(t, manifest)).Workloads[0]
+	}
+	assertUnfit(t, fit(1, deploymentOf("a", 1, "1", among("a, b"))), 0, "taints keep it away")
+	assert.Equal(t, plan.Outside, fit(0, deploymentOf("a", 1, "1", among("elsewhere", "a"))).Verdict)
+	// An inf2.xlarge has one Inferentia chip.
+	assertUnfit(t, fit(1, deploymentOf("a", 3, "1, aws.amazon.com/neuron: 1", among("a, b")+", tolerations: [{operator: Exists}]")), 2, "no place left")
+}
+
 func TestTheBuiltInPoolsOfAutoModeTakePods(t *testing.T) {
 	cluster := func(pools string) string {
 		return file(t, strings.Replace(templateOf(t, "shop", edited(t, autoModeFile)), `"Resources": {`, `"Resources": {

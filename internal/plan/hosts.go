@@ -115,7 +115,11 @@ func (g *nodegroup) describe(snap *snapshot.Snapshot, amiType string) {
 	}
 	room := kube.Resources{}
 	t, isKnown := plainType(snap, g.instanceType)
-	for _, resource := range []string{offering.CPU, offering.Memory, offering.Pods, offering.Storage, nvidiaGPU} {
+	resources := []string{offering.CPU, offering.Memory, offering.Pods, offering.Storage}
+	for _, plugin := range devicePlugins {
+		resources = append(resources, plugin.resource)
+	}
+	for _, resource := range resources {
 		if room[resource] = kube.MaxQuantity; isKnown && resource != offering.Storage {
 			room[resource], arch = t.Allocatable(resource), t.Arch
 		}
@@ -156,8 +160,14 @@ func (h hosts) groupFor(pod *kube.Pod) *nodegroup {
 	return nil
 }
 
-func (h hosts) hasGroupNamed(place string) bool {
-	return slices.ContainsFunc(h.groups, func(g *nodegroup) bool { return place == "node group "+g.name })
+// hasGroupsNamed takes a result of selectsOtherCapacity, and reports whether that allows only the templates' groups.
+func (h hosts) hasGroupsNamed(places string) bool {
+	for place := range strings.SplitSeq(places, " or ") {
+		if !slices.ContainsFunc(h.groups, func(g *nodegroup) bool { return g.name == strings.TrimPrefix(place, "node group ") }) {
+			return false
+		}
+	}
+	return true
 }
 
 func (g *nodegroup) whyFull() string {

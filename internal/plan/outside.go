@@ -71,7 +71,7 @@ func (p *planner) placeOutside(homeless []int, result *schedule.Result) {
 			p.fail(i, result.Groups[i].Reason)
 		case p.hosts.groupFor(group.Pod) != nil && (selected != "" || isTurnedAway(result.Groups[i].Reason)):
 			hosted, owners = append(hosted, group), append(owners, a)
-		case selected != "" && !p.hosts.hasGroupNamed(selected):
+		case selected != "" && !p.hosts.hasGroupsNamed(selected):
 			a.place(Place{Outside: selected}, group.Count)
 			a.remark("it runs outside Karpenter, on " + selected + ", whose room is not in the sources")
 		case selected != "":
@@ -120,18 +120,21 @@ func selectsOtherCapacity(pod *kube.Pod) string {
 			return name
 		}
 	}
-	required, name := pod.Spec.Affinity.NodeAffinity.Required, ""
+	required := pod.Spec.Affinity.NodeAffinity.Required
 	if required == nil {
 		return ""
 	}
+	var names []string
 	for _, term := range required.Terms {
 		i := slices.IndexFunc(term.MatchExpressions, func(r kube.Requirement) bool { return otherCapacity(r) != "" })
 		if i < 0 {
 			return ""
 		}
-		name = otherCapacity(term.MatchExpressions[i])
+		if name := otherCapacity(term.MatchExpressions[i]); !slices.Contains(names, name) {
+			names = append(names, name)
+		}
 	}
-	return name
+	return strings.Join(names, " or ")
 }
 
 func otherCapacity(r kube.Requirement) string {
