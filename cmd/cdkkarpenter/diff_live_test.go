@@ -268,3 +268,15 @@ func TestLiveNodesOfAutoMode(t *testing.T) {
 		assert.Equal(t, []drift.Outcome{want}, outcomesOf(diffOf(t, dump, next).Pools[0].Claims))
 	}
 }
+
+func TestAStaticPoolAtItsLimitDriftsIfItTerminatesFirst(t *testing.T) {
+	old, next := edited(t, liveFile("static-pool-at-node-limit", "old")), edited(t, liveFile("static-pool-at-node-limit", "new"))
+	for _, values := range []string{
+		"{settings: {featureGates: {staticCapacity: true, terminateFirstDrift: true}}}",
+		"{controller: {env: [{name: FEATURE_GATES, value: 'StaticCapacity=true,TerminateFirstDrift=true'}]}}",
+	} {
+		release := "---\n{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: k}, " +
+			"spec: {chart: {spec: {chart: karpenter, version: 1.15.0}}, values: " + values + "}}"
+		assert.Equal(t, []drift.Outcome{drift.Replaced, drift.Replaced}, outcomesOf(diffOf(t, old, next+release).Pools[0].Claims), values)
+	}
+}

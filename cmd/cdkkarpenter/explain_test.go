@@ -50,6 +50,11 @@ func TestExplainAPendingPod(t *testing.T) {
 		"preempts":                      {freeDump(t) + pendingPod("64", "", "nominatedNodeName: other, "), drift.Waiting},
 		"lacks nodepools":               {dumpWithout(t, freeDump(t)+pendingPod("3800m", "", ""), "NodePool"), drift.InDoubt},
 		"lacks nodeclaims":              {dumpWithout(t, freeDump(t)+pendingPod("3800m", "", ""), "NodeClaim", "Node"), drift.InDoubt},
+		"lacks storageclasses": {
+			freeDump(t) + pendingPod("100m", "volumes: [{name: v, persistentVolumeClaim: {claimName: v}}], ", "") +
+				"- {apiVersion: v1, kind: PersistentVolumeClaim, metadata: {name: v, namespace: shop}, spec: {storageClassName: gp3}, status: {phase: Pending}}\n",
+			drift.InDoubt,
+		},
 		"lacks persistentvolumeclaims": {
 			freeDump(t) + pendingPod("100m", "volumes: [{name: v, persistentVolumeClaim: {claimName: v}}], ", ""), drift.InDoubt,
 		},

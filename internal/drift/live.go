@@ -6,12 +6,12 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/chart"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/edit"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/kube"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/plan"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/workload"
 )
 
@@ -26,7 +26,7 @@ func (c *comparison) newSimulator() *simulator {
 			daemons.Documents = append(daemons.Documents, d)
 		}
 	}
-	gate, _ := values.Get(c.next.HelmValues, "settings", "featureGates", "terminateFirstDrift").(bool)
+	gate, _ := chart.Gate(c.next.HelmValues, "terminateFirstDrift")
 	return &simulator{
 		fleet:           newFleet(live, written.Budgets, c.After.Version, c.options.At),
 		input:           plan.Input(c.next, live, workload.Read(&daemons)),

@@ -123,7 +123,7 @@ func (s *simulator) doubtOf(pod *kube.Pod, outcome schedule.Outcome) string {
 		return s.lacks("persistentvolumeclaims")
 	case hasClaim && len(s.Volumes) == 0 && (pod.NodeName != "" || slices.ContainsFunc(s.VolumeClaims, isBound)):
 		return s.lacks("persistentvolumes")
-	case hasClaim && len(s.StorageClasses) == 0 && pod.NodeName == "" && outcome.Unplaced > 0 && outcome.Reason.Constraint == schedule.Ignored:
+	case hasClaim && len(s.StorageClasses) == 0 && pod.NodeName == "" && outcome.Reason.Constraint == schedule.Volume && outcome.Reason.IsUnknown:
 		return s.lacks("storageclasses")
 	case outcome.Unplaced > 0 && (outcome.Reason.IsUnknown || pod.NodeName != "" && outcome.Reason.Constraint == schedule.Ignored):
 		return outcome.Reason.String()
