@@ -37,6 +37,7 @@ type poolChangeJSON struct {
 }
 
 type hazardJSON struct {
+	Cluster string      `json:"cluster,omitempty"`
 	Kind    hazard.Kind `json:"kind"`
 	Message string      `json:"message"`
 	Pools   []string    `json:"pools,omitempty"`
@@ -49,7 +50,7 @@ func newDiffAnswer(report drift.Report, failOn []string) diffAnswer {
 	}
 	for _, pool := range report.Pools {
 		change := poolChangeJSON{
-			Cluster: a.clusterOf(pool), Name: pool.Name, IsNew: pool.IsNew, Nodes: pool.Nodes, Pace: pool.Pace,
+			Cluster: a.ifSeveral(pool.Cluster), Name: pool.Name, IsNew: pool.IsNew, Nodes: pool.Nodes, Pace: pool.Pace,
 			Claims: claimsAsJSON(pool.Claims), wavesJSON: wavesOf(pool), Gained: pool.Gained, Lost: pool.Lost,
 		}
 		for _, cause := range pool.Causes {
@@ -58,17 +59,25 @@ func newDiffAnswer(report drift.Report, failOn []string) diffAnswer {
 		a.Pools = append(a.Pools, change)
 	}
 	for _, h := range report.Hazards {
-		a.Hazards = append(a.Hazards, hazardJSON{h.Kind, h.String(), h.Pools})
+		a.Hazards = append(a.Hazards, hazardJSON{a.harmedBy(h), h.Kind, h.String(), h.Pools})
 	}
 	return a
 }
 
-// clusterOf is a pool's cluster where the report has several, and otherwise "".
-func (a diffAnswer) clusterOf(pool drift.Pool) string {
-	if pools := a.report.Pools; pools[0].Cluster == pools[len(pools)-1].Cluster {
+// ifSeveral returns a cluster's name where the report has pools of several, and otherwise "".
+func (a diffAnswer) ifSeveral(cluster string) string {
+	if pools := a.report.Pools; len(pools) == 0 || pools[0].Cluster == pools[len(pools)-1].Cluster {
 		return ""
 	}
-	return pool.Cluster
+	return cluster
+}
+
+// harmedBy tells apart the hazards that read alike and harm the pools of different clusters.
+func (a diffAnswer) harmedBy(h hazard.Hazard) (cluster string) {
+	if len(h.Pools) == 0 {
+		return ""
+	}
+	return a.ifSeveral(h.Cluster)
 }
 
 func (a diffAnswer) fails(isIncomplete bool) bool {

@@ -31,7 +31,7 @@ func (a diffAnswer) print(p page) {
 		}
 	}
 	for _, h := range a.report.Hazards {
-		p.item("", bad, "Hazard", h.Message())
+		p.item(a.harmedBy(h), bad, "Hazard", h.Message())
 		p.detail(h.Remedy())
 	}
 	printNotes(p, a.Notes, a.Missing)
@@ -52,7 +52,7 @@ func (a diffAnswer) printPool(p page, pool drift.Pool) {
 	case pool.Nodes == drift.None && len(pool.Gained)+len(pool.Lost) == 0:
 		return
 	}
-	p.item(subject("NodePool "+pool.Name, a.clusterOf(pool)), v.tone, v.words, pool.Pace)
+	p.item(subject("NodePool "+pool.Name, a.ifSeveral(pool.Cluster)), v.tone, v.words, pool.Pace)
 	printClaims(p, pool, drift.Stays)
 	for _, cause := range pool.Causes {
 		p.detail(cause.String())

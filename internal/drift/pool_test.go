@@ -212,3 +212,12 @@ func TestNoCauseHasAWordOfUserData(t *testing.T) {
 		assert.NotContains(t, fmt.Sprint(causes), "MARKER")
 	}
 }
+
+func TestTheSameHazardCountsOnEachCluster(t *testing.T) {
+	report := drift.Report{Pools: []drift.Pool{{Cluster: "a", Name: "web", Nodes: drift.None}, {Cluster: "b", Name: "web", Nodes: drift.None}}}
+	for _, cluster := range []string{"a", "b", "b"} {
+		report.AddHarm(cluster, []string{"web"}, hazard.Rule{Kind: hazard.Capacity, Says: "It harms."})
+	}
+	assert.Len(t, report.Hazards, 2)
+	assert.Equal(t, 2, report.Affected())
+}

@@ -88,7 +88,10 @@ func (r *Report) Add(rule Rule, values ...any) { r.AddHarm("", nil, rule, values
 // AddHarm records a hazard to the nodes of a cluster's pools. A hazard that is there already is not added again.
 func (r *Report) AddHarm(cluster string, pools []string, rule Rule, values ...any) {
 	h := Hazard{Rule: rule, Values: readable(values), Cluster: cluster, Pools: pools}
-	if !slices.ContainsFunc(r.Hazards, func(other Hazard) bool { return other.Rule == rule && slices.Equal(other.Values, h.Values) }) {
+	isSame := func(other Hazard) bool {
+		return other.Rule == rule && slices.Equal(other.Values, h.Values) && (len(pools) == 0 || other.Cluster == cluster)
+	}
+	if !slices.ContainsFunc(r.Hazards, isSame) {
 		r.Hazards = append(r.Hazards, h)
 	}
 }
