@@ -124,24 +124,23 @@ func traceAlias(i *Imported, spec *manifest.EC2NodeClassSpec, selectorName strin
 
 // impliedFamily is the family of a class that says nothing of its image. That meant AL2, which EKS has retired.
 func (r *reader) impliedFamily(i *Imported, userData *string) string {
-	const id = "implied-family"
 	kubernetes := r.options.Kubernetes
 	scripted := userData != nil && strings.TrimSpace(*userData) != ""
 	switch {
 	case scripted && !kubernetes.HasAL2():
-		i.Problems.Errorf(id, familyPath,
+		i.Problems.Errorf(rule.ImpliedFamily, familyPath,
 			"a missing amiFamily used to mean AL2, which Kubernetes %s lacks, and user data for AL2 may break on AL2023; check the user data, then set amiFamily: AL2023",
 			kubernetes)
 	case kubernetes == 0 && scripted:
-		i.Problems.Notef(id, familyPath, "the image family was set to the old default, AL2, for which the user data was written; Kubernetes 1.33 and later have no AL2 images")
+		i.Problems.Notef(rule.ImpliedFamily, familyPath, "the image family was set to the old default, AL2, for which the user data was written; Kubernetes 1.33 and later have no AL2 images")
 		return manifest.AL2
 	case kubernetes == 0:
-		i.Problems.Notef(id, familyPath, "a missing amiFamily used to mean AL2, which Kubernetes 1.33 and later lack; the cluster's version is unknown, so the class gets AL2023")
+		i.Problems.Notef(rule.ImpliedFamily, familyPath, "a missing amiFamily used to mean AL2, which Kubernetes 1.33 and later lack; the cluster's version is unknown, so the class gets AL2023")
 	case kubernetes.HasAL2():
-		i.Problems.Notef(id, familyPath, "the image family was set to the old default, AL2; Kubernetes 1.33 and later have no AL2 images")
+		i.Problems.Notef(rule.ImpliedFamily, familyPath, "the image family was set to the old default, AL2; Kubernetes 1.33 and later have no AL2 images")
 		return manifest.AL2
 	default:
-		i.Problems.Notef(id, familyPath, "a missing amiFamily used to mean AL2, which Kubernetes %s lacks; the class gets AL2023", kubernetes)
+		i.Problems.Notef(rule.ImpliedFamily, familyPath, "a missing amiFamily used to mean AL2, which Kubernetes %s lacks; the class gets AL2023", kubernetes)
 	}
 	return manifest.AL2023
 }

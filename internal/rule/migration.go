@@ -32,7 +32,7 @@ var (
 	FamilyAlias         = note("family-alias", GroupMigration, "An image family with no selector became an `@latest` alias")
 	HopLimit            = note("hop-limit", GroupMigration, "The old default hop limit for instance metadata, 2, was written out")
 	ImageOwners         = note("image-owners", GroupMigration, "Tags select images of any owner")
-	ImpliedFamily       = note("implied-family", GroupMigration, "The old default image family was written out")
+	ImpliedFamily       = register("implied-family", GroupMigration, "The old default image family was written out. It is an error for user data on a Kubernetes that has no AL2", field.Error, field.Note)
 	ImpliedRequirements = note("implied-requirements", GroupMigration, "The old default requirements were written out")
 	ImpliedTag          = note("implied-tag", GroupMigration, "The cluster tag that v1alpha3 required was written out")
 	KubeletMoved        = note("kubelet-moved", GroupMigration, "A pool's kubelet settings moved to a copy of its class")

@@ -79,14 +79,15 @@ func (c *checker) bottlerocket(text string) (whole map[string]any, size int, err
 			Commands   map[string]bootstrapCommand `toml:"bootstrap-commands"`
 		} `toml:"settings"`
 	}
-	meta, err := toml.Decode(text, &known)
-	if err == nil {
-		err = toml.Unmarshal([]byte(text), &whole)
-	}
-	if err != nil {
-		// The parser's own words quote the text, which may be a secret.
+	// The parser's own words quote the text, which may be a secret.
+	if err := toml.Unmarshal([]byte(text), &whole); err != nil {
 		mistake, _ := errors.AsType[toml.ParseError](err)
 		return nil, 0, fmt.Errorf("want Bottlerocket's settings in TOML (it runs no script): line %d is not valid TOML, or repeats a key", mistake.Position.Line)
+	}
+	meta, err := toml.Decode(text, &known)
+	if err != nil {
+		return nil, 0, errors.New("got a value of the wrong type, want settings as a table, and in each bootstrap command a list of " +
+			"lists of strings as commands, a string as mode, and true or false as essential")
 	}
 	if outline.newSyntax != "" && !c.target.Karpenter.Has(release.ReadsTOML11) {
 		c.tooNew(userDataAt, outline.newSyntax+" is TOML 1.1, which", release.ReadsTOML11.Since())

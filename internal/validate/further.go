@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
@@ -20,7 +21,7 @@ func FurtherKubelet(fields map[string]any, class *manifest.EC2NodeClassSpec, t r
 		case !t.Karpenter.Has(release.ChecksKubelet):
 			c.tooNew(at, "this kubelet setting", release.ChecksKubelet.Since())
 		case name == "maxPods":
-			c.kubeletExpression(at, describe(value))
+			c.kubeletExpression(at, quote(fmt.Sprint(value)))
 		case name == "registerWithTaints":
 			c.report(rule.KubeletUnsupported, at, "Karpenter writes this setting itself, and refuses a class that has it; set the taints on the pool")
 		case family != manifest.AL2023 && slices.Contains(manifest.AliasFamilies, family):
