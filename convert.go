@@ -28,7 +28,7 @@ type converter struct {
 	implied  migrate.Implied
 	// renames are the nested fields whose Go name is not just the manifest's name with a capital.
 	renames map[string]string
-	// knowSubnet, if set, is told of each subnet that the props name.
+	// knowSubnet is told of each subnet that the props name.
 	knowSubnet func(id string, subnet awsec2.ISubnet)
 }
 

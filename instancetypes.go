@@ -3,6 +3,7 @@ package cdkkarpenter
 import (
 	"errors"
 
+	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/instance"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/offering"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/opt"
@@ -50,7 +51,9 @@ func (p *nodePool) InstanceTypes() []InstanceType {
 func (in *installation) UseInstanceTypesFile(path *string) {
 	table, err := instance.ReadFile(opt.Value(path))
 	if err != nil {
-		in.problems.Errorf(rule.Props, "UseInstanceTypesFile", "%v", err)
+		var problems field.Problems
+		problems.Errorf(rule.Props, "UseInstanceTypesFile", "%v", err)
+		in.reportAtCall(problems)
 		return
 	}
 	in.objects.Set.Instances = table

@@ -154,7 +154,7 @@ func (c *converter) subnetTerms(given *[]*SubnetSelectorTerm, subnets *[]awsec2.
 
 func (c *converter) subnetTerm(at field.Path, subnet awsec2.ISubnet) manifest.SubnetTerm {
 	id, ok := subnetID(at, subnet, &c.problems)
-	if ok && c.knowSubnet != nil {
+	if ok {
 		c.knowSubnet(id, subnet)
 	}
 	return manifest.SubnetTerm{ID: id}

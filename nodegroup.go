@@ -45,6 +45,7 @@ var taintEffects = map[awseks.TaintEffect]TaintEffect{
 func (in *installation) AddNodegroupPool(id *string, options *awseks.NodegroupOptions) NodePool {
 	o, name := opt.Value(options), opt.Value(id)
 	forPool, forClass := newConverter(nodegroupOrigins, nil), newConverter(nodegroupOrigins, nil)
+	forClass.knowSubnet = in.objects.KnowSubnet
 
 	poolSpec, classSpec, problems := nodegroup.Convert(nodegroup.Options{
 		AmiType: string(o.AmiType), ReleaseVersion: opt.Value(o.ReleaseVersion), CapacityType: string(o.CapacityType),

@@ -65,6 +65,15 @@ func TestTooFewNodesWarnAndNoneIsAnError(t *testing.T) {
 	}
 }
 
+func TestTolerationsMustAdmitTheControllerToItsOwnNodes(t *testing.T) {
+	stack := newStack()
+	installOn(stack, nativeCluster(stack, noNodes), func(p *cdkkarpenter.KarpenterProps) {
+		p.ControllerCapacity = cdkkarpenter.ControllerCapacity_NODEGROUP
+		p.HelmValues = &map[string]any{"tolerations": []any{map[string]any{"key": "dedicated", "operator": "Exists"}}}
+	})
+	assertErrors(t, stack, `HelmValues\["tolerations"\]: .*add a toleration of the taint CriticalAddonsOnly`)
+}
+
 func TestSelfManagedNodesAreCounted(t *testing.T) {
 	stack := newStack()
 	installOn(stack, ownedCluster(stack, func(p *awseks.ClusterProps) {

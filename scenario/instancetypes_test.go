@@ -1,8 +1,10 @@
 package scenario_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
@@ -71,6 +73,7 @@ func TestAUserSuppliesTheirOwnInstanceTypes(t *testing.T) {
 	require.Len(t, pool.InstanceTypes(), 1)
 	assert.Equal(t, "m10g.large", pool.InstanceTypes()[0].Name)
 
+	_, _, line, _ := runtime.Caller(0)
 	k.UseInstanceTypesFile(new("../go.mod"))
-	assertErrors(t, stack, "UseInstanceTypesFile: ../go.mod: .*describe-instance-types")
+	assertErrors(t, stack, fmt.Sprintf(`UseInstanceTypesFile: ../go.mod: .*describe-instance-types.* \(instancetypes_test.go:%d\)$`, line+1))
 }

@@ -191,6 +191,17 @@ func TestNodesInPublicSubnetsNeedAPublicAddress(t *testing.T) {
 	}
 }
 
+func TestTheSubnetsOfANodegroupPoolAreCheckedToo(t *testing.T) {
+	stack := newStack()
+	vpc := awsec2.NewVpc(stack, new("Own"), &awsec2.VpcProps{SubnetConfiguration: &[]*awsec2.SubnetConfiguration{
+		{Name: new("public"), SubnetType: awsec2.SubnetType_PUBLIC, MapPublicIpOnLaunch: new(false)},
+		{Name: new("private"), SubnetType: awsec2.SubnetType_PRIVATE_WITH_EGRESS},
+	}})
+	k := installWithEntries(stack, importedCluster(stack), func(p *cdkkarpenter.KarpenterProps) { p.Vpc = vpc })
+	k.AddNodegroupPool(new("web"), &awseks.NodegroupOptions{Subnets: &awsec2.SubnetSelection{SubnetGroupName: new("public")}})
+	assert.Contains(t, warnings(stack), "Stack/Own/publicSubnet1 is a public subnet that gives no public address")
+}
+
 func TestFargateTakesOnlyPrivateSubnets(t *testing.T) {
 	stack := newStack()
 	cluster := ownedCluster(stack)

@@ -12,7 +12,7 @@ const (
 	// the pods' template for a new role to replace them.
 	restartVariable = "CONTROLLER_ROLE_ARN"
 
-	// EKS's webhook uses the same names, and adds nothing that a pod has already.
+	// EKS's webhook uses the same names. It adds nothing that a pod has already, and neither variable if the pod has one.
 	roleVariable, tokenVariable = "AWS_ROLE_ARN", "AWS_WEB_IDENTITY_TOKEN_FILE"
 	tokenVolume, tokenFolder    = "aws-iam-token", "/var/run/secrets/eks.amazonaws.com/serviceaccount"
 )
@@ -22,8 +22,13 @@ func (s Settings) addIdentity(merged map[string]any) {
 	if role := cmp.Or(s.IRSARoleArn, s.PodIdentityRoleArn); role != "" {
 		addEntry(merged, map[string]any{"name": restartVariable, "value": role}, "controller", "env")
 	}
-	if s.IRSARoleArn != "" && !mayHaveOwnToken(merged) {
+	env, _ := values.Get(merged, "controller", "env").([]any)
+	switch {
+	case s.IRSARoleArn == "":
+	case !mayHaveOwnToken(merged):
 		s.addWebIdentity(merged)
+	case slices.ContainsFunc(env, func(entry any) bool { return values.Get(entry, "name") == tokenVariable }):
+		addEntry(merged, map[string]any{"name": roleVariable, "value": s.IRSARoleArn}, "controller", "env")
 	}
 }
 

@@ -37,3 +37,14 @@ func TestIRSAMountsATokenBesideTheUsersOwnVolumes(t *testing.T) {
 		})
 	}
 }
+
+func TestATokenFileOfTheUserComesWithTheRole(t *testing.T) {
+	role := map[string]any{"name": "AWS_ROLE_ARN", "value": "arn:role"}
+	file := map[string]any{"name": "AWS_WEB_IDENTITY_TOKEN_FILE", "value": "/token"}
+	for _, env := range [][]any{{file}, {role, file}} {
+		merged, problems := Values(Settings{Version: release.Version{Minor: 14}, ServiceAccount: "karpenter", IRSARoleArn: "arn:role"},
+			map[string]any{"controller": map[string]any{"env": env}})
+		require.Empty(t, problems)
+		assert.Subset(t, values.Get(merged, "controller", "env"), []any{role, file})
+	}
+}

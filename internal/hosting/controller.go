@@ -1,6 +1,7 @@
 package hosting
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
@@ -37,9 +38,27 @@ func (c Controller) Pod() Pod {
 	return Pod{Namespace: c.Namespace, Labels: labels}
 }
 
-// RunsOn reports whether such nodes admit the controller. It takes tolerations of the user's own to be enough.
+// RunsOn reports whether such nodes admit the controller. For Tainted ones, it takes any toleration of the user's to be enough.
 func (c Controller) RunsOn(nodes Nodes) bool {
-	return nodes == General || nodes == Critical || nodes == Tainted && c.Values["tolerations"] != nil
+	given, replacesDefault := c.Values["tolerations"]
+	tolerations, isList := given.([]any)
+	switch {
+	case nodes == General || nodes == Windows:
+		return nodes == General
+	case !replacesDefault:
+		return nodes == Critical
+	case given != nil && !isList:
+		return true // only the deploy knows them
+	case nodes == Tainted:
+		return len(tolerations) > 0
+	}
+	return slices.ContainsFunc(tolerations, mayTolerateCritical)
+}
+
+func mayTolerateCritical(toleration any) bool {
+	fields, _ := toleration.(map[string]any)
+	key, _ := fields["key"].(string)
+	return key == "" || key == CriticalAddonsTaint || token.InString(key)
 }
 
 // RunsOnAutoMode is false with the chart's own affinity, which keeps the pods off every node that has a pool.

@@ -55,3 +55,18 @@ func TestWhichNodegroupsAdmitTheController(t *testing.T) {
 		})
 	}
 }
+
+// Helm replaces a list, and the chart's own has the one toleration of CriticalAddonsOnly.
+func TestTolerationsOfTheUserReplaceTheDefault(t *testing.T) {
+	for given, want := range map[string][2]bool{
+		`null`:                            {false, false},
+		`[]`:                              {false, false},
+		`[{"key": "dedicated"}]`:          {false, true},
+		`[{"key": "CriticalAddonsOnly"}]`: {true, true},
+		`"${Token[TOKEN.1]}"`:             {true, true},
+	} {
+		var c Controller
+		require.NoError(t, json.Unmarshal([]byte(`{"tolerations": `+given+`}`), &c.Values))
+		assert.Equal(t, want, [2]bool{c.RunsOn(Critical), c.RunsOn(Tainted)}, given)
+	}
+}

@@ -74,6 +74,9 @@ func checkNodes(release hosting.Controller, app cluster.Contents) (problems fiel
 	}
 	switch replicas, known := chart.Replicas(release.Values); {
 	case known && nodes >= float64(replicas):
+	case nodes == 0 && !app.IsPartial && app.Nodes[hosting.Critical] > 0:
+		problems.Errorf(rule.ControllerCapacity, field.Path("HelmValues").Key("tolerations"), "this replaces the chart's own list, so "+
+			"the controller would not run on its nodes, and Helm would time out; add a toleration of the taint %s", hosting.CriticalAddonsTaint)
 	case nodes == 0 && !app.IsPartial:
 		problems.Errorf(rule.ControllerCapacity, "ControllerCapacity", "the controller cannot run on Karpenter's own nodes, and the app "+
 			"gives the cluster no others before Karpenter is installed, so Helm would time out; add nodes, or set this to NODEGROUP or "+
