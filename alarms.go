@@ -31,32 +31,32 @@ const (
 type AlarmsProps struct {
 	// AlarmActions run when any of the alarms fires. You can give at most five.
 	// Default: none.
-	AlarmActions *[]awscloudwatch.IAlarmAction `field:"optional" json:"alarmActions" yaml:"alarmActions"`
+	AlarmActions *[]awscloudwatch.IAlarmAction
 	// OkActions run when any of the alarms turns OK, which a new alarm also does once. You can give at most five.
 	// Default: none.
-	OkActions *[]awscloudwatch.IAlarmAction `field:"optional" json:"okActions" yaml:"okActions"`
+	OkActions *[]awscloudwatch.IAlarmAction
 	// Exclude lists the alarms to leave out.
 	// Default: none.
-	Exclude *[]AlarmKind `field:"optional" json:"exclude" yaml:"exclude"`
+	Exclude *[]AlarmKind
 	// ControllerStoppedAfter is how long the controller may go without polling its queue: 5 to 60 whole minutes.
 	// Default: 15 minutes.
-	ControllerStoppedAfter awscdk.Duration `field:"optional" json:"controllerStoppedAfter" yaml:"controllerStoppedAfter"`
+	ControllerStoppedAfter awscdk.Duration
 	// MaxInterruptionAge is how long a message may wait in the queue: 1 to 240 seconds.
 	// Default: 60 seconds.
-	MaxInterruptionAge awscdk.Duration `field:"optional" json:"maxInterruptionAge" yaml:"maxInterruptionAge"`
+	MaxInterruptionAge awscdk.Duration
 	// MaxUnschedulablePods is how many pods may stay without a node.
 	// Default: 0.
-	MaxUnschedulablePods *float64 `field:"optional" json:"maxUnschedulablePods" yaml:"maxUnschedulablePods"`
+	MaxUnschedulablePods *float64
 	// PodsUnschedulableFor is how long MaxUnschedulablePods may be exceeded. It is whole minutes, up to a day.
 	// Default: 30 minutes.
-	PodsUnschedulableFor awscdk.Duration `field:"optional" json:"podsUnschedulableFor" yaml:"podsUnschedulableFor"`
+	PodsUnschedulableFor awscdk.Duration
 	// MaxVcpuQuotaPercent is how much of a vCPU quota the account may use, from 1 to 99.
 	// Default: 80.
-	MaxVcpuQuotaPercent *float64 `field:"optional" json:"maxVcpuQuotaPercent" yaml:"maxVcpuQuotaPercent"`
+	MaxVcpuQuotaPercent *float64
 	// AdditionalVcpuClasses are the vCPU quotas to watch besides "Standard/OnDemand" and "Standard/Spot", such as
 	// "G/OnDemand" or "P/Spot".
 	// Default: none.
-	AdditionalVcpuClasses *[]*string `field:"optional" json:"additionalVcpuClasses" yaml:"additionalVcpuClasses"`
+	AdditionalVcpuClasses *[]*string
 }
 
 // Alarms holds what AddAlarms made. An alarm is nil if it was excluded, or if the installation does not have what

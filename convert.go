@@ -168,11 +168,7 @@ func oneOf[T ~string](problems *field.Problems, at field.Path, got T, choices ..
 	if got == "" || slices.Contains(choices, got) {
 		return
 	}
-	names := make([]string, len(choices))
-	for i, choice := range choices {
-		names[i] = string(choice)
-	}
-	problems.Invalid(rule.Props, at, strconv.Quote(string(got)), "one of "+strings.Join(names, ", "))
+	problems.Invalid(rule.Props, at, strconv.Quote(string(got)), "one of "+strings.Join(enumTexts(choices), ", "))
 }
 
 func readLifecycle(adopt bool, removal awscdk.RemovalPolicy, problems *field.Problems) stacks.Lifecycle {

@@ -9,7 +9,6 @@ import (
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/order"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/protect"
-	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/report"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cdk/stacks"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/guard"
@@ -29,7 +28,7 @@ func (in *installation) AllowDrain(poolName *string) {
 	} else {
 		problems.Invalid(rule.Props, "AllowDrain", strconv.Quote(name), "the name of one pool, which is known at synthesis")
 	}
-	in.report.Add(in.layout.Scope, report.Caller(), problems)
+	in.reportAtCall(problems)
 }
 
 func (in *installation) KeepNodeRole(role awsiam.IRole) {
@@ -39,7 +38,7 @@ func (in *installation) KeepNodeRole(role awsiam.IRole) {
 	} else {
 		problems.Invalid(rule.Props, "KeepNodeRole", "nil", "the role that a class had")
 	}
-	in.report.Add(in.layout.Scope, report.Caller(), problems)
+	in.reportAtCall(problems)
 }
 
 // retire makes every node drift, and leaves no room for a replacement in the same pool.

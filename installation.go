@@ -2,6 +2,7 @@ package cdkkarpenter
 
 import (
 	"path"
+	"slices"
 
 	"github.com/aws/aws-cdk-go/awscdk/v2"
 	"github.com/aws/aws-cdk-go/awscdk/v2/awsec2"
@@ -94,3 +95,8 @@ func (in *installation) makeParts(self constructs.Construct, path string, on *cl
 }
 
 func (in *installation) core() *installation { return in }
+
+// reportAtCall names the line of the user's current call, where in.problems would name the constructor's.
+func (in *installation) reportAtCall(problems ...field.Problems) {
+	in.report.Add(in.layout.Scope, report.Caller(), slices.Concat(problems...))
+}

@@ -76,11 +76,6 @@ func (in *installation) monitored() monitoring.Installation {
 	return m
 }
 
-// reportAtCall names the line of the user's current call, where in.problems would name the constructor's.
-func (in *installation) reportAtCall(problems ...field.Problems) {
-	in.report.Add(in.layout.Scope, report.Caller(), slices.Concat(problems...))
-}
-
 // require panics, because a method that lacks its part has nothing to return.
 func (in *installation) require(has bool, method, part string) {
 	if !has {
@@ -147,15 +142,15 @@ func (in *installation) PrometheusRuleFile() *string {
 type DashboardProps struct {
 	// DashboardName may contain letters, digits, "-" and "_". All regions of an account share these names.
 	// Default: CloudFormation generates a name.
-	DashboardName *string `field:"optional" json:"dashboardName" yaml:"dashboardName"`
+	DashboardName *string
 	// AdditionalVcpuClasses are the vCPU quotas to graph besides "Standard/OnDemand" and "Standard/Spot".
 	// Default: none.
-	AdditionalVcpuClasses *[]*string `field:"optional" json:"additionalVcpuClasses" yaml:"additionalVcpuClasses"`
+	AdditionalVcpuClasses *[]*string
 }
 
 // PrometheusRuleProps are the options of AddPrometheusRule.
 type PrometheusRuleProps struct {
 	// Labels go on the PrometheusRule and the ServiceMonitor, for your Prometheus to select them by.
 	// Default: none.
-	Labels *map[string]*string `field:"optional" json:"labels" yaml:"labels"`
+	Labels *map[string]*string
 }

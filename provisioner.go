@@ -117,7 +117,7 @@ func (c *converter) provisionerRequirements(r ProvisionerReqs) (requirements man
 			return each(c, at, r.InstanceTypes, instanceTypeName)
 		})
 	}
-	implied := migrate.WithImpliedRequirements(requirements)[len(requirements):] // to exclude types must not widen the pool
+	implied := migrate.ImpliedRequirements(requirements) // to exclude types must not widen the pool
 	if len(opt.Value(r.RestrictInstanceTypes)) > 0 {
 		add("RestrictInstanceTypes", requirement.LabelInstanceType, manifest.NotIn, func(at field.Path) []string {
 			return each(c, at, r.RestrictInstanceTypes, instanceTypeName)

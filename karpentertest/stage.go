@@ -39,5 +39,6 @@ func readStage(stage awscdk.Stage) (*assembly.App, error) {
 	if err != nil {
 		return nil, err
 	}
-	return assembly.Load(dir)
+	stacks, err := assembly.ReadAssembly(dir)
+	return assembly.New(stacks...), err
 }

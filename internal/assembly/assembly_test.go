@@ -69,9 +69,9 @@ func write(t *testing.T, files map[string]string) string {
 }
 
 func load(t *testing.T, path string) *App {
-	app, err := Load(path)
+	stacks, err := ReadAssembly(path)
 	require.NoError(t, err)
-	return app
+	return New(stacks...)
 }
 
 func resource(t *testing.T, app *App, stack, id string) Resource {
@@ -136,8 +136,9 @@ func TestClusters(t *testing.T) {
 }
 
 func TestALooseTemplateTakesItsPlaceInTheOtherApp(t *testing.T) {
-	live := write(t, map[string]string{"live.json": `{"TemplateBody": ` + strings.Replace(files["Team.template.json"], "web", "old", 1) + `}`})
-	before, after := load(t, filepath.Join(live, "live.json")), load(t, write(t, files))
+	live, err := ReadTemplate("live.json", []byte(`{"TemplateBody": `+strings.Replace(files["Team.template.json"], "web", "old", 1)+`}`))
+	require.NoError(t, err)
+	before, after := New(live), load(t, write(t, files))
 	assert.Len(t, before.Missing(), 1)
 	Align(before, after)
 	for app, pool := range map[*App]string{before: "old", after: "web"} {
@@ -177,7 +178,7 @@ func TestBrokenAssemblies(t *testing.T) {
 		"gone.json: no such file":             `{"artifacts": {"A": {"type": "aws:cloudformation:stack", "properties": {"templateFile": "gone.json"}}}}`,
 		"twice, or outside":                   `{"artifacts": {"A": {"type": "cdk:cloud-assembly", "properties": {"directoryName": "."}}}}`,
 	} {
-		_, err := Load(write(t, map[string]string{"manifest.json": manifest}))
+		_, err := ReadAssembly(write(t, map[string]string{"manifest.json": manifest}))
 		assert.ErrorContains(t, err, want)
 	}
 }

@@ -19,23 +19,6 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/cfn"
 )
 
-// Load reads a cloud assembly's folder or a template's file.
-func Load(path string) (*App, error) {
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		stacks, err := ReadAssembly(path)
-		return New(stacks...), err
-	}
-	text, err := ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	stack, err := ReadTemplate(path, text)
-	if err != nil {
-		return nil, err
-	}
-	return New(stack), nil
-}
-
 // ReadFile returns a file as UTF-8 without a byte order mark. Its errors start with the path.
 func ReadFile(path string) ([]byte, error) {
 	file, err := os.Open(path)

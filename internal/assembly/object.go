@@ -23,8 +23,8 @@ type Object struct {
 	Resource Resource
 }
 
-// IsKarpenters reports whether the object is in one of Karpenter's API groups, or is EKS Auto Mode's NodeClass.
-func (o Object) IsKarpenters() bool {
+// isKarpenters reports whether the object is in one of Karpenter's API groups, or is EKS Auto Mode's NodeClass.
+func (o Object) isKarpenters() bool {
 	return strings.HasPrefix(o.APIVersion, "karpenter.") || strings.HasPrefix(o.APIVersion, "eks.amazonaws.com/") && o.Kind == "NodeClass"
 }
 
@@ -35,7 +35,7 @@ func karpentersObjects(r Resource) ([]Object, error) {
 	if err != nil && !karpentersAPI.MatchString(fmt.Sprint(r.Properties["Manifest"])) {
 		return nil, nil //nolint:nilerr // others' manifests need not be readable
 	}
-	return slices.DeleteFunc(objects, func(o Object) bool { return !o.IsKarpenters() }), err
+	return slices.DeleteFunc(objects, func(o Object) bool { return !o.isKarpenters() }), err
 }
 
 // OtherObjects returns the objects that are neither Karpenter's nor the guard's, such as workloads, on whichever cluster.
@@ -44,7 +44,7 @@ func (a *App) OtherObjects() []Object {
 	var others []Object
 	for _, r := range a.Resources(ManifestType) {
 		objects, _ := readObjects(r)
-		others = append(others, slices.DeleteFunc(objects, func(o Object) bool { return o.IsKarpenters() || guard.Owns(o.Name) })...)
+		others = append(others, slices.DeleteFunc(objects, func(o Object) bool { return o.isKarpenters() || guard.Owns(o.Name) })...)
 	}
 	return others
 }

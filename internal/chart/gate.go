@@ -29,7 +29,7 @@ func gateIn(list any, name string) string {
 	if !ok || token.InString(text) {
 		return ""
 	}
-	setting := strconv.FormatBool(name == "reservedCapacity")
+	setting := strconv.FormatBool(name == GateReservedCapacity)
 	for pair := range strings.SplitSeq(text, ",") {
 		if key, value, _ := strings.Cut(pair, "="); strings.TrimSpace(key) == strings.ToUpper(name[:1])+name[1:] {
 			setting = strings.TrimSpace(value)

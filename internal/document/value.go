@@ -121,9 +121,6 @@ func (v Value) Errorf(id field.Rule, format string, args ...any) {
 	v.report(field.Error, id, fmt.Sprintf(format, args...))
 }
 
-// FileProblems returns what has been found so far in the file that holds the value.
-func (v Value) FileProblems() field.Problems { return v.document.file.Problems }
-
 // With returns the value with a remedy for the problems that are reported through the result.
 func (v Value) With(remedy field.Remedy) Value {
 	v.remedy = remedy

@@ -96,7 +96,7 @@ func (c *comparison) compareObjects() {
 			c.pools = append(c.pools, new(c.comparePool(key)))
 		}
 	}
-	c.checkClassesWithoutPools(c.Keys)
+	c.checkClassesWithoutPools()
 	if c.Before.Templates == nil && c.After.Templates != nil && len(c.Deleted) > 0 {
 		c.Notef("Each object that the templates lack counts as deleted, since the old side does not say which stack has it. " +
 			"A deploy deletes only its own.")

@@ -9,14 +9,14 @@ import (
 
 // checkClassesWithoutPools reports the edits that no pool's verdict shows. Where there is no pool at all, the pools are
 // surely elsewhere, so the edit is a hazard. Beside other pools, the class may be unused.
-func (c *comparison) checkClassesWithoutPools(keys []edit.Key) {
+func (c *comparison) checkClassesWithoutPools() {
 	isUsed := map[edit.Key]bool{}
 	for key, document := range c.Before.Documents {
 		if key.IsPool() {
 			isUsed[edit.ClassOf(document)], isUsed[c.WrittenAs(edit.ClassOf(document))] = true, true
 		}
 	}
-	for _, key := range keys {
+	for _, key := range c.Keys {
 		if isUsed[key] || c.Before.Documents[key] == nil || !key.IsEC2NodeClass() && !key.IsAutoModeClass() {
 			continue
 		}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/kube"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/offering"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/requirement"
 )
@@ -32,7 +33,7 @@ func (n *node) isInitialized() bool {
 	if n.registered == nil {
 		return n.Status.Conditions.IsTrue("Initialized")
 	}
-	return n.registered.Labels["karpenter.sh/initialized"] == "true"
+	return n.registered.Labels[offering.LabelInitialized] == "true"
 }
 
 // isTerminating reports whether the drain is over, and only the instance is left.

@@ -13,7 +13,7 @@ func isBuiltIn(document map[string]any) bool {
 }
 
 // BuiltInClass is the class that EKS keeps for its built-in pools.
-var BuiltInClass = Key{manifest.AutoModeGroup, string(manifest.KindNodeClass), "default"}
+var BuiltInClass = Key{manifest.AutoModeGroup, string(manifest.KindNodeClass), manifest.BuiltInClass}
 
 // followAutoMode adds the objects that EKS deletes because of the cluster's new settings.
 func (c *Pair) followAutoMode() {

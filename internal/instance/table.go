@@ -2,6 +2,7 @@ package instance
 
 import (
 	_ "embed"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -124,14 +125,7 @@ func (t *Table) IsReal(name string) bool {
 }
 
 // Names returns the name of every type that IsReal, in order.
-func (t *Table) Names() []string {
-	names := make([]string, 0, len(t.named))
-	for name := range t.named {
-		names = append(names, name)
-	}
-	slices.Sort(names)
-	return names
-}
+func (t *Table) Names() []string { return slices.Sorted(maps.Keys(t.named)) }
 
 // KnowsRegion reports whether the table says which types a region offers.
 func (t *Table) KnowsRegion(region string) bool { return slices.Contains(t.regions, region) }

@@ -33,7 +33,6 @@ type Meta struct {
 	Labels            map[string]string `json:"labels,omitzero"`
 	Annotations       map[string]string `json:"annotations,omitzero"`
 	OwnerReferences   []OwnerReference  `json:"ownerReferences,omitzero"`
-	Finalizers        []string          `json:"finalizers,omitzero"`
 	CreationTimestamp time.Time         `json:"creationTimestamp,omitzero"`
 	DeletionTimestamp time.Time         `json:"deletionTimestamp,omitzero"`
 }

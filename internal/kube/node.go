@@ -19,13 +19,6 @@ type NodeStatus struct {
 	Capacity    Resources  `json:"capacity,omitzero"`
 	Allocatable Resources  `json:"allocatable,omitzero"`
 	Conditions  Conditions `json:"conditions,omitzero"`
-	Addresses   []Address  `json:"addresses,omitzero"`
-}
-
-// Address is one of a node's addresses, such as its InternalIP.
-type Address struct {
-	Type    string `json:"type"`
-	Address string `json:"address"`
 }
 
 // Taint keeps away the pods that do not tolerate it.
@@ -78,9 +71,7 @@ type Status struct {
 
 	AMIs                 []Image       `json:"amis,omitzero"`
 	Subnets              []Subnet      `json:"subnets,omitzero"`
-	SecurityGroups       []Group       `json:"securityGroups,omitzero"`
 	CapacityReservations []Reservation `json:"capacityReservations,omitzero"`
-	InstanceProfile      string        `json:"instanceProfile,omitzero"`
 }
 
 // Image is an AMI that a class has selected, and the nodes that it suits.
@@ -95,12 +86,6 @@ type Subnet struct {
 	ID     string `json:"id"`
 	Zone   string `json:"zone"`
 	ZoneID string `json:"zoneID,omitzero"`
-}
-
-// Group is a security group that a class has selected.
-type Group struct {
-	ID   string `json:"id"`
-	Name string `json:"name,omitzero"`
 }
 
 // Reservation is a capacity reservation that a class has selected.

@@ -10,11 +10,11 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
-// WithImpliedRequirements returns rs and, for each key that it leaves open, what the v1alpha5 webhook added.
+// ImpliedRequirements returns, for each key that rs leaves open, what the v1alpha5 webhook added.
 // v1 adds nothing, so without these a pool would start to launch Spot, arm64 and burstable instances.
-func WithImpliedRequirements(rs manifest.Requirements) manifest.Requirements {
-	all := slices.Concat(rs, impliedPlatform(rs))
-	if !constrains(rs, requirement.LabelInstanceType, "beta.kubernetes.io/instance-type",
+func ImpliedRequirements(rs manifest.Requirements) manifest.Requirements {
+	all := impliedPlatform(rs)
+	if !constrains(rs, requirement.LabelInstanceType,
 		requirement.LabelInstanceFamily, requirement.LabelInstanceCategory, requirement.LabelInstanceGeneration) {
 		all = append(all,
 			manifest.OneOf(requirement.LabelInstanceCategory, "c", "m", "r"),
@@ -26,10 +26,10 @@ func WithImpliedRequirements(rs manifest.Requirements) manifest.Requirements {
 // impliedPlatform returns the system, architecture and capacity type that every Provisioner had unless it chose others.
 func impliedPlatform(rs manifest.Requirements) manifest.Requirements {
 	var implied manifest.Requirements
-	if !constrains(rs, requirement.LabelOS, "beta.kubernetes.io/os") {
+	if !constrains(rs, requirement.LabelOS) {
 		implied = append(implied, manifest.OneOf(requirement.LabelOS, manifest.Linux))
 	}
-	if !constrains(rs, requirement.LabelArch, "beta.kubernetes.io/arch") {
+	if !constrains(rs, requirement.LabelArch) {
 		implied = append(implied, manifest.OneOf(requirement.LabelArch, manifest.AMD64))
 	}
 	if !constrains(rs, requirement.LabelCapacityType) {
@@ -39,7 +39,7 @@ func impliedPlatform(rs manifest.Requirements) manifest.Requirements {
 }
 
 func constrains(rs manifest.Requirements, keys ...string) bool {
-	return slices.ContainsFunc(rs, func(r manifest.Requirement) bool { return slices.Contains(keys, AWSKey(r.Key)) })
+	return slices.ContainsFunc(rs, func(r manifest.Requirement) bool { return slices.Contains(keys, requirement.Canonical(AWSKey(r.Key))) })
 }
 
 // Disruption spells a Provisioner's two ways to remove nodes in v1. afterEmpty is a duration, or "" for none.

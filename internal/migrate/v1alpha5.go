@@ -151,7 +151,7 @@ func duration(ttl document.Value) string {
 // webhookRequirements returns what the old webhook added to rs. It leaves the categories open for a pool that asks
 // for accelerators, as one from Azure may: none of c, m and r has any.
 func webhookRequirements(rs manifest.Requirements) manifest.Requirements {
-	implied := WithImpliedRequirements(rs)[len(rs):]
+	implied := ImpliedRequirements(rs)
 	if !slices.ContainsFunc(rs, needsAccelerator) {
 		return implied
 	}

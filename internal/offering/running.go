@@ -68,7 +68,7 @@ func (r *Running) unheardOf(requirements manifest.Requirements) (types []*instan
 func (r *Running) meets(u *instance.Undescribed, v *Values) (meets, isKnown bool) {
 	switch key := v.meanings[r.pool.dialect]; {
 	case slices.Contains(nameLabels, key), key == requirement.LabelArch && u.Arch != "", key == requirement.LabelInstanceCPU && u.VCPUs > 0:
-		return v.Takes(TypeLabel(&u.Spec, key)), true
+		return v.Takes(typeLabel(&u.Spec, key)), true
 	case !v.isOfType[r.pool.dialect]:
 		return true, false
 	}

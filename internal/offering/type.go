@@ -163,9 +163,7 @@ func (t Type) Labels() map[string]string {
 
 // Offering is one way to buy a type.
 type Offering struct {
-	Type Type
-	// Zone is "" where the class's zones are not known.
-	Zone         string
+	Type         Type
 	CapacityType string
 	// Reservation is set for reserved capacity.
 	Reservation *Reservation
@@ -189,5 +187,5 @@ func (o Offering) Labels() map[string]string {
 }
 
 func (p *Pool) offering(o *outlet, index int) Offering {
-	return Offering{p.typeAt(index), o.zone, o.capacityType, o.reservation, o.prices[index], o.isEstimate, o}
+	return Offering{p.typeAt(index), o.capacityType, o.reservation, o.prices[index], o.isEstimate, o}
 }

@@ -95,7 +95,7 @@ func (p *Pool) mayMeet(types []*instance.Undescribed, s *Selector) []*instance.U
 	left := slices.Clone(types)
 	for _, key := range nameLabels {
 		if v := s.Get(p.spelling(key)); v != nil {
-			left = slices.DeleteFunc(left, func(u *instance.Undescribed) bool { return !v.Takes(TypeLabel(&u.Spec, key)) })
+			left = slices.DeleteFunc(left, func(u *instance.Undescribed) bool { return !v.Takes(typeLabel(&u.Spec, key)) })
 		}
 	}
 	needsAny := func(keys []string) bool {

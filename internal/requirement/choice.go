@@ -30,7 +30,7 @@ func Intersect(requirements ...manifest.Requirement) Choices {
 // Choice is the intersection of the requirements on one label. All methods but Narrow take a nil Choice as one
 // without requirements.
 type Choice struct {
-	needed, forbidden, hasIn bool
+	needed, forbidden bool
 	// listed has every value that is left, in order. It is nil if nothing lists the values.
 	listed          []string
 	excluded        map[string]bool
@@ -50,7 +50,6 @@ func (c *Choice) Narrow(r manifest.Requirement) {
 	c.needed = c.needed || r.Operator != manifest.NotIn && r.Operator != manifest.DoesNotExist
 	switch r.Operator {
 	case manifest.In:
-		c.hasIn = true
 		values := append([]string{}, r.Values...)
 		slices.Sort(values)
 		c.listed = slices.DeleteFunc(slices.Compact(values), func(v string) bool { return !c.Allows(v) })
@@ -130,9 +129,6 @@ func (c *Choice) AllowsAbsence() bool {
 	return false
 }
 
-// OnlyExcludes reports whether a requirement has NotIn, and none has In.
-func (c *Choice) OnlyExcludes() bool { return c != nil && len(c.excluded) > 0 && !c.hasIn }
-
 // AllowsAnyOf reports whether the choice allows a whole number from lowest to highest.
 func (c *Choice) AllowsAnyOf(lowest, highest int) bool {
 	if listed := c.Listed(); listed != nil {
@@ -187,7 +183,7 @@ func (c *Choice) IsEmpty() bool {
 	}
 	n := 0
 	if c.lowest != nil {
-		n = *c.lowest
+		n = max(*c.lowest, 0)
 	}
 	for c.excluded[strconv.Itoa(n)] {
 		n++

@@ -20,4 +20,6 @@ var (
 	ProfileRole        = warn("profile-role", GroupInstallation, "The role in a class's instance profile is unknown, so the controller cannot pass it")
 	UnreadableResource = warn("unreadable-resource", GroupInstallation, "This version of the CDK keeps a construct's properties where the library does not find them")
 	StackSize          = register("stack-size", GroupInstallation, "A stack is near CloudFormation's limits of size and resources, or past them", field.Error, field.Warning)
+	SafeDefault        = note("safe-default", GroupInstallation, "Encryption, a volume or a budget was added, or user data was rewritten so that it runs")
+	QueueKey           = register("queue-key", GroupInstallation, "The library grants, or cannot grant, the use of the interruption queue's key", field.Warning, field.Note)
 )

@@ -42,4 +42,5 @@ var (
 	RenamedAnnotation   = note("renamed-annotation", GroupMigration, "An annotation has a new key in v1")
 	RenamedLabel        = note("renamed-label", GroupMigration, "A label has a new key or new values in v1")
 	Ubuntu              = note("ubuntu", GroupMigration, "A class of the Ubuntu family boots its images as AL2 does")
+	TaintField          = note("taint-field", GroupMigration, "A toleration's field was left out of a Provisioner's taint")
 )

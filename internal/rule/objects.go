@@ -97,4 +97,5 @@ var (
 	KubernetesVersion  = refuse("kubernetes-version", GroupVersion, "A Karpenter that does not support the cluster's Kubernetes")
 	KubeletExpression  = warn("kubelet-expression", GroupVersion, "A kubelet expression, which is not checked and needs the `nodeClassCEL` gate")
 	UnknownVersion     = warn("unknown-version", GroupVersion, "A Karpenter newer than this library knows")
+	EmptyBuffer        = refuse("empty-buffer", GroupUnworkable, "A CapacityBuffer with neither `podTemplateRef` nor `scalableRef`")
 )

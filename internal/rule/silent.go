@@ -2,9 +2,6 @@ package rule
 
 import "github.com/cdkkarpenter/cdkkarpenter/internal/field"
 
-// SafeDefault tells of what the library added to an object.
-var SafeDefault = note("safe-default", GroupInstallation, "Encryption, a volume or a budget was added, or user data was rewritten so that it runs")
-
 // The rules about objects that every check of the cluster accepts, and that then fail without a word.
 var (
 	BudgetNoEffect     = warn("budget-no-effect", GroupUnworkable, "A budget that a stricter one always overrules, or freezes that leave no gap")
@@ -21,9 +18,3 @@ var (
 	UserDataUnseen     = warn("user-data-unseen", GroupUnworkable, "A kubelet setting in the user data that Karpenter needs for sizing nodes")
 	TemplateLeftover   = warn("template-leftover", GroupUnworkable, "Text that Helm or Terraform would have rendered, such as `{{ .Values.name }}` or `$${NAME}`")
 )
-
-// AmbiguousScalar is about a plain YAML value that YAML 1.1 and YAML 1.2 read differently.
-var AmbiguousScalar = warn("ambiguous-scalar", GroupYAML, "An unquoted value such as `0620` or `no`, which kubectl reads differently")
-
-// TaintField is about a field of a toleration in an old Provisioner's taint.
-var TaintField = note("taint-field", GroupMigration, "A toleration's field was left out of a Provisioner's taint")

@@ -16,9 +16,3 @@ var (
 	RequiredTags     = refuse("required-tags", GroupTeams, "With `Rule_RequiredTags`: a class that lacks a tag")
 	CompanyRule      = register("company-rule", GroupTeams, "A `Rule` of your own panicked, or reported a problem without an id", field.Error, field.Warning)
 )
-
-// EmptyBuffer is about a CapacityBuffer.
-var EmptyBuffer = refuse("empty-buffer", GroupUnworkable, "A CapacityBuffer with neither `podTemplateRef` nor `scalableRef`")
-
-// QueueKey is about the key of the interruption queue.
-var QueueKey = register("queue-key", GroupInstallation, "The library grants, or cannot grant, the use of the interruption queue's key", field.Warning, field.Note)

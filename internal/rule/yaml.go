@@ -26,4 +26,5 @@ var (
 
 	BoundToConstruct = note("bound-to-construct", GroupYAML, "The guide's role or discovery tag stands for the construct's own")
 	DroppedMetadata  = note("dropped-metadata", GroupYAML, "The status, or metadata that the cluster sets or ignores, was left out")
+	AmbiguousScalar  = warn("ambiguous-scalar", GroupYAML, "An unquoted value such as `0620` or `no`, which kubectl reads differently")
 )

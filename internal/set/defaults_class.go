@@ -39,7 +39,7 @@ func fillClass(f filling, class *manifest.EC2NodeClass, defaults manifest.EC2Nod
 func (f filling) fillImage(own, fallback *manifest.EC2NodeClassSpec) {
 	namesOnlyFamily := f.entry.implies(migrate.ImpliedImageVersion) && own.Family() == fallback.Family() &&
 		len(own.AMISelectorTerms) == 1 && strings.HasSuffix(own.AMISelectorTerms[0].Alias, "@latest")
-	if NamesNoImage(own) || namesOnlyFamily {
+	if namesNoImage(own) || namesOnlyFamily {
 		own.AMISelectorTerms = nil
 		f.fill("spec.amiFamily", &own.AMIFamily, fallback.AMIFamily)
 		f.fill(imagesPath, &own.AMISelectorTerms, fallback.AMISelectorTerms)

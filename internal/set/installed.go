@@ -14,8 +14,8 @@ import (
 // DefaultFamily is the image family of a class that names no image.
 const DefaultFamily = manifest.AL2023
 
-// NamesNoImage reports whether a class would get the default image.
-func NamesNoImage(spec *manifest.EC2NodeClassSpec) bool {
+// namesNoImage reports whether a class would get the default image.
+func namesNoImage(spec *manifest.EC2NodeClassSpec) bool {
 	return spec.AMISelectorTerms == nil && spec.AMIFamily == ""
 }
 
@@ -69,7 +69,7 @@ func (e *Entry) CompleteClass(with Installed) {
 // nameImage gives the default image to a class that names none, and reports whether it did.
 func (e *Entry) nameImage() bool {
 	spec := e.ClassSpec()
-	if !NamesNoImage(spec) {
+	if !namesNoImage(spec) {
 		return false
 	}
 	spec.AMISelectorTerms = []manifest.AMITerm{manifest.Alias(DefaultFamily, "latest")}
@@ -99,7 +99,7 @@ func (e *Entry) checkDefaultSubnets(count int) {
 func (e *Entry) PinImage(family, version string) {
 	spec, pinned := e.ClassSpec(), manifest.Alias(family, version)
 	switch {
-	case family == DefaultFamily && NamesNoImage(spec) && !e.Adopted:
+	case family == DefaultFamily && namesNoImage(spec) && !e.Adopted:
 		spec.AMISelectorTerms = []manifest.AMITerm{pinned}
 	case len(spec.AMISelectorTerms) == 1 && spec.AMISelectorTerms[0].Alias == manifest.Alias(family, "latest").Alias:
 		spec.AMISelectorTerms[0].Alias = pinned.Alias

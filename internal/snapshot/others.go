@@ -101,7 +101,7 @@ func (c *Snapshot) keepDocument(o object) (isKept bool, err error) {
 	if parts.Spec == nil && o.Group() != "apps" && o.Group() != "batch" && o.Kind != "Pod" {
 		return false, nil
 	}
-	c.sources.shared.meta(&parts.Meta)
+	dropLargeAnnotations(&parts.Meta)
 	d := &kube.Document{Type: o.Type, Meta: parts.Meta, IsLive: o.isLive, Position: o.at}
 	if parts.Spec != nil {
 		_ = parts.Spec.Compact() // it has just been parsed

@@ -31,8 +31,8 @@ func (p *pool[T]) share(value T) T {
 	return value
 }
 
-// meta drops the annotations that hold whole objects, such as the one in which kubectl repeats what was applied.
-func (*sharing) meta(meta *kube.Meta) {
+// dropLargeAnnotations drops those that hold whole objects, such as the one in which kubectl repeats what was applied.
+func dropLargeAnnotations(meta *kube.Meta) {
 	const longest = 256
 	maps.DeleteFunc(meta.Annotations, func(key, value string) bool { return len(value) > longest || strings.HasPrefix(key, "kubectl.") })
 }
@@ -41,7 +41,7 @@ func (s *sharing) pod(pod *kube.Pod) {
 	maps.DeleteFunc(pod.Annotations, func(key, _ string) bool {
 		return !strings.HasPrefix(key, "karpenter.sh/") && !strings.Contains(key, "kubernetes.io/") && !strings.HasPrefix(key, "eks.amazonaws.com/")
 	})
-	if s.meta(&pod.Meta); len(pod.Annotations) == 0 {
+	if dropLargeAnnotations(&pod.Meta); len(pod.Annotations) == 0 {
 		pod.Annotations = nil
 	}
 	pod.Status.Conditions = slices.Clone(slices.DeleteFunc(pod.Status.Conditions, func(c kube.Condition) bool {

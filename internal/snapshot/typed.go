@@ -75,7 +75,7 @@ func into[T any, P hasMeta[T]](list func(*kube.Objects) *[]P) func(*Snapshot, ob
 // put adds an object to its list. Of two with one name, as in a dump and in a manifest, the live one counts.
 func put[T any, P hasMeta[T]](c *Snapshot, list *[]P, o object, decoded P) {
 	meta := decoded.Metadata()
-	c.sources.shared.meta(meta)
+	dropLargeAnnotations(meta)
 	key := objectKey{o.Kind, meta.Namespace, meta.Name}
 	if i, isRepeat := c.kept[key]; !isRepeat || meta.Name == "" {
 		c.kept[key], *list = len(*list), append(*list, decoded)

@@ -15,7 +15,6 @@ import (
 const (
 	userDataAt field.Path = "spec.userData"
 
-	maxUserData = manifest.MaxUserData
 	// Karpenter adds the cluster's certificate, which alone takes about 1.5 KiB, and the node's settings.
 	addedUserData = 2 << 10
 )
@@ -27,7 +26,7 @@ var base64Part = regexp.MustCompile(`(?im)^Content-Transfer-Encoding:\s*base64`)
 
 // userData checks the class's user data, and returns the kubelet settings that it could read there.
 func (c *checker) userData(class *manifest.EC2NodeClassSpec) (kubelet map[string]any) {
-	if class.UserData == nil || strings.TrimSpace(*class.UserData) == "" && len(*class.UserData) <= maxUserData {
+	if class.UserData == nil || strings.TrimSpace(*class.UserData) == "" && len(*class.UserData) <= manifest.MaxUserData {
 		c.noUserData(class)
 		if class.UserData != nil && *class.UserData != "" && class.Family() == manifest.AL2023 {
 			c.blankNodeConfig()
@@ -54,13 +53,13 @@ func (c *checker) userData(class *manifest.EC2NodeClassSpec) (kubelet map[string
 		var parts []userdata.Part
 		if parts, err = userdata.ReadArchive(text); err != nil {
 			err = fmt.Errorf("the user data starts like MIME, but is not a complete multipart archive: %s", causeOnly(err))
-		} else if size <= maxUserData {
+		} else if size <= manifest.MaxUserData {
 			kubelet = c.parts(parts, class)
 		}
-	case family == manifest.AL2023 && suitsFamily && size <= maxUserData:
+	case family == manifest.AL2023 && suitsFamily && size <= manifest.MaxUserData:
 		kubelet = c.bareNodeConfig(text, class)
 	// Karpenter drops the comments of Bottlerocket's settings, so a longer text may still fit. A far longer one is not parsed.
-	case family == manifest.Bottlerocket && size <= 4*maxUserData:
+	case family == manifest.Bottlerocket && size <= 4*manifest.MaxUserData:
 		var document map[string]any
 		if document, size, err = c.bottlerocket(text); err == nil {
 			kubelet = c.bottlerocketSettings(document, class)
@@ -69,10 +68,10 @@ func (c *checker) userData(class *manifest.EC2NodeClassSpec) (kubelet map[string
 	switch {
 	case err != nil:
 		c.report(rule.UserData, userDataAt, "%v", err)
-	case size > maxUserData:
-		c.report(rule.UserDataSize, userDataAt, "got %d bytes, want at most EC2's %d, less what Karpenter adds; download the large parts at boot, or put them in the image", size, maxUserData)
-	case size > maxUserData-addedUserData && family != manifest.Custom:
-		c.report(rule.UserDataHeadroom, userDataAt, "got %d bytes; with what Karpenter adds, that may exceed EC2's limit of %d", size, maxUserData)
+	case size > manifest.MaxUserData:
+		c.report(rule.UserDataSize, userDataAt, "got %d bytes, want at most EC2's %d, less what Karpenter adds; download the large parts at boot, or put them in the image", size, manifest.MaxUserData)
+	case size > manifest.MaxUserData-addedUserData && family != manifest.Custom:
+		c.report(rule.UserDataHeadroom, userDataAt, "got %d bytes; with what Karpenter adds, that may exceed EC2's limit of %d", size, manifest.MaxUserData)
 	}
 	return kubelet
 }

@@ -20,16 +20,4 @@ func Merge(base, over map[string]any) map[string]any {
 	return merged
 }
 
-func clone(v any) any {
-	switch v := v.(type) {
-	case map[string]any:
-		return Merge(v, nil)
-	case []any:
-		list := make([]any, len(v))
-		for i, item := range v {
-			list[i] = clone(item)
-		}
-		return list
-	}
-	return v
-}
+func clone(v any) any { return MapLeaves(v, func(leaf any) any { return leaf }) }

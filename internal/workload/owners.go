@@ -10,9 +10,6 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
 )
 
-// OwnerOf returns the workload of a live pod. It is nil for a pod that has ended or is leaving, if no other pod has its owner.
-func (s *Set) OwnerOf(pod *kube.Pod) *Workload { return s.byKey[s.keyOfPod(pod)] }
-
 func (s *Set) keyOfPod(pod *kube.Pod) key {
 	owner := s.topOwner(pod.Meta)
 	// The owner of a static pod is its node.

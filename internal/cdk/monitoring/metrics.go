@@ -38,8 +38,8 @@ func (in Installation) UnschedulablePods() cw.Metric {
 		With(&cw.MetricOptions{Period: minutes(1)})
 }
 
-// VcpuUsage is the number of vCPUs that the account runs in the region, in one class of quota.
-func (in Installation) VcpuUsage(class string) cw.Metric {
+// vcpuUsage is the number of vCPUs that the account runs in the region, in one class of quota.
+func (in Installation) vcpuUsage(class string) cw.Metric {
 	return in.metric("AWS/Usage", "ResourceCount", "Maximum", map[string]*string{
 		"Service": new("EC2"), "Type": new("Resource"), "Resource": new("vCPU"), "Class": &class,
 	})
@@ -48,7 +48,7 @@ func (in Installation) VcpuUsage(class string) cw.Metric {
 // VcpuQuotaPercent has no data where the quota is zero, since CloudWatch drops a point that divides by zero.
 func (in Installation) VcpuQuotaPercent(class string) cw.MathExpression {
 	id := "vcpus" + strings.ReplaceAll(class, "/", "") // expressions that share a graph also share their ids
-	return expression(class+" vCPUs, % of quota", "100 * "+id+" / SERVICE_QUOTA("+id+")", map[string]cw.IMetric{id: in.VcpuUsage(class)})
+	return expression(class+" vCPUs, % of quota", "100 * "+id+" / SERVICE_QUOTA("+id+")", map[string]cw.IMetric{id: in.vcpuUsage(class)})
 }
 
 // QueuePolls counts the controller's empty polls and the messages that its other polls returned.

@@ -69,8 +69,8 @@ func (d *Definition) Trusts(name string) bool {
 	return mayBeAny(`"`+name) || slices.ContainsFunc([]string{`"*"`, `"sts:*"`, `"Service":{`, `"Fn::If"`}, mayBeAny)
 }
 
-// CheckNodeTrust reports a node role that EC2 cannot assume.
-func (d *Definition) CheckNodeTrust(at field.Path) (problems field.Problems) {
+// checkNodeTrust reports a node role that EC2 cannot assume.
+func (d *Definition) checkNodeTrust(at field.Path) (problems field.Problems) {
 	if !d.Trusts("ec2.") {
 		problems.Errorf(rule.RolePolicies, at, "this node role does not trust ec2.amazonaws.com, so its instances get no "+
 			"credentials and cannot join; give it that principal in AssumedBy")

@@ -50,7 +50,7 @@ func (f *Factory) EquipNodeRole(at field.Path, role awsiam.IRole, users Users, n
 	if definition == nil {
 		return nil
 	}
-	problems = definition.CheckNodeTrust(at)
+	problems = definition.checkNodeTrust(at)
 	missing := slices.DeleteFunc(slices.Clone(needed), definition.has)
 	if len(missing) == 0 || !users.HasNew {
 		return problems

@@ -72,7 +72,7 @@ func CheckListedName(written string, role awsiam.IRole) (problems field.Problems
 	}
 	name := *role.RoleArn()
 	if defined, ok := cdkx.ResourceOf(role).(awsiam.CfnRole); ok {
-		name = GivenName(defined, defined.RoleName())
+		name = givenName(defined, defined.RoleName())
 	}
 	lastPart := func(text string) string { return text[strings.LastIndex(text, "/")+1:] }
 	if name = lastPart(name); !token.InString(name) && !strings.EqualFold(name, lastPart(written)) {
@@ -83,8 +83,8 @@ func CheckListedName(written string, role awsiam.IRole) (problems field.Problems
 	return problems
 }
 
-// GivenName returns the name that a role or profile has in its props, and "" if CloudFormation generates one.
-func GivenName(resource awscdk.CfnResource, prop *string) string {
+// givenName returns the name that a role or profile has in its props, and "" if CloudFormation generates one.
+func givenName(resource awscdk.CfnResource, prop *string) string {
 	name := opt.Value(prop)
 	isGenerated := false // the CDK then passes a token that resolves to nothing
 	_ = cdkx.Attempt(func() { isGenerated = token.InString(name) && resource.Stack().Resolve(name) == nil })
