@@ -59,7 +59,7 @@ func (c *converter) nameFrom(name *string) {
 	}
 }
 
-// A cluster's name starts as a label's value must, but may be longer and end otherwise.
+// fitsLabel matches the names of clusters that are valid values of a label.
 var fitsLabel = regexp.MustCompile(`^[\w-]{0,62}[A-Za-z0-9]$`)
 
 func (in *installation) draftProvisioner(name string, s *ProvisionerSpecs) draft {

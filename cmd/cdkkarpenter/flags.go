@@ -13,7 +13,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/snapshot"
 )
 
-// targetFlags say what the sources may not.
+// targetFlags add to what the sources say, or override it.
 type targetFlags struct {
 	KarpenterVersion  string            `placeholder:"VERSION" help:"Karpenter's version. Default: that of its chart or Deployment in the sources, else ${karpenter}."`
 	KubernetesVersion string            `placeholder:"VERSION" help:"The cluster's version, such as 1.34. Default: that of the template's cluster."`
@@ -72,7 +72,7 @@ func (f targetFlags) options(c *console) (o snapshot.Options, err error) {
 	return o, nil
 }
 
-// optionsAbout adds what the answer rests on, besides the pools.
+// optionsAbout adds --cluster, and what the answer rests on, besides the pools.
 func (f sourceFlags) optionsAbout(c *console, about snapshot.Content) (snapshot.Options, error) {
 	options, err := f.options(c)
 	options.Cluster, options.About = f.Cluster, about

@@ -26,7 +26,7 @@ const (
 	CRDChart        = "karpenter-crd"
 )
 
-// Cluster is what an app puts on one cluster of Karpenter.
+// Cluster has the Karpenter charts and objects that an app puts on one cluster.
 type Cluster struct {
 	// Name is the cluster's own if a template spells it out, and otherwise a deploy-time value.
 	Name string

@@ -28,7 +28,7 @@ type Settings struct {
 	ClusterName, QueueName, ServiceAccount, Region, ImageRepository string
 	// IRSARoleArn is empty with Pod Identity.
 	IRSARoleArn string
-	// PodIdentityRoleArn is empty with IRSA, and for a role that no prop names, which is never replaced.
+	// PodIdentityRoleArn is empty with IRSA.
 	PodIdentityRoleArn   string
 	Isolated, ZonalShift bool
 	// Gates are the feature gates that objects need, in any order and possibly repeated.

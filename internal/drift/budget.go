@@ -89,7 +89,7 @@ func activeUntil(b manifest.Budget, at time.Time) (end time.Time, isActive bool)
 		return time.Time{}, true
 	}
 	start := schedule.Next(at.UTC().Add(-length))
-	if start.IsZero() { // Karpenter takes a date that never comes to have passed.
+	if start.IsZero() { // Karpenter treats a schedule that never fires as always active.
 		return time.Time{}, true
 	}
 	return start.Add(length), !start.After(at)

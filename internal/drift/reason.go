@@ -37,7 +37,7 @@ var selectors = map[reason]string{
 	imageDrift: edit.ImageTerms, groupDrift: edit.SecurityGroupTerms, subnetDrift: edit.SubnetTerms, reservationDrift: edit.ReservationTerms,
 }
 
-// certainty is whether a node drifts. The greater of two is that of either.
+// certainty is whether a node drifts. Its values are ordered, so that max combines two findings.
 type certainty int
 
 const (

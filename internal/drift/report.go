@@ -125,7 +125,7 @@ func (c Cause) String() string {
 // Outcome is what happens to one live node.
 type Outcome string
 
-// The outcomes. None speaks of consolidation, which may remove a node that stays.
+// The outcomes. They leave out consolidation, which may remove a node that stays.
 const (
 	Stays Outcome = "stays"
 	// Replaced is within the pool's budgets.

@@ -36,7 +36,7 @@ func (c *Pair) LosesCluster() bool {
 }
 
 // Move returns the index of an old holder of the object that is removed, and of a new one whose creation fails
-// Move the object exists. Each is -1 if there is none. Both sides must be templates.
+// because the object exists. Each is -1 if there is none. Both sides must be templates.
 func (c *Pair) Move(key Key) (removed, fails int) {
 	removed = slices.IndexFunc(c.Before.Holders[key], c.Before.Templates.IsRemoved)
 	// A resource that is updated applies its objects. One that is created fails on an existing one, unless it overwrites.

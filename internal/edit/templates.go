@@ -21,7 +21,7 @@ type Templates struct {
 	isNew  bool
 	byID   map[string]resource
 	ByType map[string][]resource
-	// renewals has what renewal has worked out.
+	// renewals keeps the results of Renewal.
 	renewals map[resource]Likeness
 }
 

@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// Severity says what a problem does to synthesis.
+// Severity says how serious a problem is.
 type Severity int
 
 const (

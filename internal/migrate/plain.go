@@ -28,8 +28,8 @@ func ReadObject(d *document.Document, o Options) Result {
 	return r.result
 }
 
-// Takes reports whether an object is meant as a pool, a class or an overlay. What may be a misspelling of one is taken
-// too, to be refused. Either text may be empty.
+// Takes reports whether an object is meant as a pool, a class, an overlay or a buffer. What may be a misspelling of one
+// is taken too, to be refused. Either text may be empty.
 func Takes(apiVersion, kind string) bool {
 	group, _, _ := strings.Cut(apiVersion, "/")
 	isOurKind := slices.ContainsFunc(formats, func(f format) bool { return f.kind == kind })

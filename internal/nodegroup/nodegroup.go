@@ -13,7 +13,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/token"
 )
 
-// Options are those that need thought. Enums have the names of the CDK's Go constants, such as "AL2023_ARM_64_STANDARD".
+// Options are those that do not map one to one. Enums have the names of the CDK's Go constants, such as "AL2023_ARM_64_STANDARD".
 // Problems are at the paths of these fields.
 type Options struct {
 	AmiType, ReleaseVersion, CapacityType    string

@@ -11,10 +11,9 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/values"
 )
 
-// dialect is how a pool spells the provider's labels.
+// dialect is how a pool spells the provider's labels. Zero is that of Karpenter's own provider.
 type dialect int
 
-// The zero dialect is that of Karpenter's own provider.
 const autoMode dialect = 1
 
 const dialects = 2

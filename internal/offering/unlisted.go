@@ -139,7 +139,7 @@ func (m *Catalog) takesSuccessors(p *Pool) bool {
 	})
 }
 
-// mostValues returns the most values of a label that the pool's types may have, of which the table describes nodes.
+// mostValues bounds the number of a label's values, among nodes and the types that the table does not describe.
 func (m *Catalog) mostValues(p *Pool, nodes bitset.Set, key string) int {
 	count := p.countValues(nodes, key, math.MaxInt)
 	known, _ := requirement.WellKnown(key)

@@ -36,7 +36,7 @@ const lowestSpotShare = 0.1
 // pricing works out costs, and keeps what they rest on.
 type pricing struct {
 	catalog *offering.Catalog
-	// unpriced counts nodes.
+	// unpriced counts the nodes whose type has no price.
 	unpriced int
 
 	usesList, usesAccount, usesSpotHistory, estimatesSpot bool

@@ -107,6 +107,6 @@ type Target struct {
 	Kubernetes Kubernetes
 	// Region is "" where it is only known at deploy time.
 	Region string
-	// Controller is SelfManaged unless it is set. Karpenter says nothing about Auto Mode.
+	// Controller is SelfManaged unless it is set. With Auto Mode, the field Karpenter is only a stand-in.
 	Controller Controller
 }

@@ -21,7 +21,7 @@ func (c *Cluster) needsOf(spec *kube.PodSpec) *needs {
 	return intern(c.shared.specs, spec, func() *needs { return &needs{c.sizeOf(spec), portsOf(spec)} })
 }
 
-// ask is all that a pod asks of a place, but for topology. A place that refuses an ask once refuses it for good.
+// ask is all that a pod asks of a place, but for topology. A final refusal is remembered for the ask.
 type ask struct {
 	askKey
 	ports []port

@@ -106,7 +106,8 @@ func (e *Entry) unmergedDocument() (map[string]any, error) {
 	return document, err
 }
 
-// checkAdoptedEmpties warns of empty lists and maps. To render them would replace the nodes of stacks deployed without.
+// checkAdoptedEmpties warns of empty lists and maps. Rendering leaves them out, although Karpenter's hash tells them
+// from none, because to add them would replace the nodes of the stacks that are deployed already.
 func (e *Entry) checkAdoptedEmpties() (problems field.Problems) {
 	if !e.Adopted {
 		return nil

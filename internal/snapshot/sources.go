@@ -18,7 +18,7 @@ import (
 	"github.com/cdkkarpenter/cdkkarpenter/internal/set"
 )
 
-// Options holds what the sources may not say. Each that is set counts for more than a template.
+// Options add to what the sources say. Each that is set counts for more than a template.
 type Options struct {
 	// Target may be given in part.
 	Target release.Target

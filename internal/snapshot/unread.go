@@ -41,7 +41,7 @@ func (s *Sources) leaveUnread(file, reason string, mayHold Content) {
 	s.Unread = append(s.Unread, Unread{File: file, Reason: reason, MayChangeAnswer: mayHold&s.options.About != 0})
 }
 
-// Excuse is for a comparison, which the nested stacks that were not read may be unable to change.
+// Excuse marks each unread nested stack that isHarmless accepts as unable to change the answer.
 func (s *Sources) Excuse(isHarmless func(holder assembly.Resource) bool) {
 	for i, unread := range s.Unread {
 		if unread.holder.Resource != nil && isHarmless(unread.holder) {

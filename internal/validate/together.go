@@ -15,7 +15,7 @@ import (
 const maxSuggestions = 20
 
 // Together applies the rules that span objects. The result is parallel to objects.
-// classIsElsewhere is asked of each pool whose class is not among them.
+// classIsElsewhere says whether a pool's class is managed outside them.
 func Together(objects []manifest.Object, t release.Target, builtIn BuiltIn, classIsElsewhere func(*manifest.NodePool) bool) []field.Problems {
 	all := catalogue{builtIn: builtIn, isElsewhere: classIsElsewhere, named: map[identity]manifest.Object{}, names: map[manifest.Kind][]string{}}
 	checkers, claims := make([]checker, len(objects)), overlayClaims{}

@@ -84,7 +84,7 @@ func causeOnly(err error) string {
 	return strings.TrimRight(quotation.ReplaceAllString(err.Error(), ""), ": ")
 }
 
-// al2UserData is sure of a script that runs bootstrap.sh on AWS's image without first looking for it.
+// al2UserData reports AL2's files in other user data. It is an error only where a line runs bootstrap.sh on AWS's AL2023.
 func (c *checker) al2UserData(text string, class *manifest.EC2NodeClassSpec) {
 	if found := al2Files.FindStringSubmatch(text); found != nil {
 		isSure := joinCommand.MatchString(found[0]) && stockFamily(class) == manifest.AL2023

@@ -104,7 +104,7 @@ func (c *checker) reportAs(isSure bool, id field.Rule, at field.Path, format str
 	}
 }
 
-// errorCount tells whether the checks since an earlier call found the value well formed.
+// errorCount counts the errors so far.
 func (c *checker) errorCount() int { return len(c.problems.Only(field.Error)) }
 
 // expect reports "got <value>, want <want>" unless ok holds or the value is not known yet.

@@ -55,7 +55,7 @@ type Config struct {
 	WindowsSupport *bool
 	// SubnetTag is nil where subnets are not tagged.
 	SubnetTag *Tag
-	// TagsAreDeclined is true if the user has turned the tag off, and Adopt has not.
+	// TagsAreDeclined is true if the user has set TagSubnets to false.
 	TagsAreDeclined bool
 
 	// association and tagger are nil unless Install has made them.

@@ -25,7 +25,7 @@ type Nodes struct {
 	profileName string
 	windowsRole awsiam.IRole
 
-	// WithoutCniPolicy leaves the VPC CNI's permissions off the roles that are created.
+	// WithoutCniPolicy leaves the VPC CNI's permissions off all node roles.
 	WithoutCniPolicy bool
 	// assumesEntries is true if nothing has yet told the user that the cluster is taken to have access entries.
 	assumesEntries bool

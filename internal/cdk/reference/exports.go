@@ -21,7 +21,7 @@ const (
 	controllerRole export = "ControllerRole"
 	nodeRole       export = "NodeRole"
 	nodeProfile    export = "InstanceProfileName"
-	firstGroup     export = "SecurityGroupId"
+	firstGroup     export = "SecurityGroupId" // Deployed stacks import it, and an export that is in use cannot be deleted.
 	securityGroups export = "SecurityGroupIds"
 	subnetTagKey   export = "SubnetTagKey"
 	subnetTagValue export = "SubnetTagValue"
