@@ -23,11 +23,15 @@ func (s Settings) addIdentity(merged map[string]any) {
 		addEntry(merged, map[string]any{"name": restartVariable, "value": role}, "controller", "env")
 	}
 	env, _ := values.Get(merged, "controller", "env").([]any)
+	namesToken := func(entry any) bool {
+		fields, _ := entry.(map[string]any)
+		return fields["name"] == tokenVariable
+	}
 	switch {
 	case s.IRSARoleArn == "":
 	case !mayHaveOwnToken(merged):
 		s.addWebIdentity(merged)
-	case slices.ContainsFunc(env, func(entry any) bool { return values.Get(entry, "name") == tokenVariable }):
+	case slices.ContainsFunc(env, namesToken):
 		addEntry(merged, map[string]any{"name": roleVariable, "value": s.IRSARoleArn}, "controller", "env")
 	}
 }

@@ -100,7 +100,8 @@ const pinnedImage = "amiSelectorTerms: [{alias: al2023@v20260101}], "
 func TestFurtherKubeletSettingsAreRenderedOn115(t *testing.T) {
 	objects, problems := readAndCheck(classWith(pinnedImage+`kubelet: {podsPerCore: 9, maxPods: "vcpus * 8", serializeImagePulls: no, registryPullQPS: ${N},
 		featureGates: {A: true}, evictionHard: {memory.available: 7.125%}, evictionMinimumReclaim: {nodefs.available: 1Gi}}`), karpenterOn(15, 34), 1)
-	assert.Equal(t, []field.Rule{rule.KubeletExpression}, rulesOf(problems))
+	require.Equal(t, []field.Rule{rule.KubeletExpression}, rulesOf(problems))
+	assert.Contains(t, problems[0].Message, `"vcpus * 8" is an expression`)
 	document, err := objects.Entries[0].Document()
 	require.NoError(t, err)
 	assert.Equal(t, map[string]any{
