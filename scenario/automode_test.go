@@ -65,13 +65,13 @@ func TestAutoModeInstallsNothingAndAPoolNeedsNoClass(t *testing.T) {
 	})
 	assert.Nil(t, pool.NodeClass())
 
-	in, web := unprotected(t, stack), synth(t, stack).NodePool("web")
+	in, web := template(t, stack), synth(t, stack).NodePool("web")
 	assert.JSONEq(t, `{"group": "eks.amazonaws.com", "kind": "NodeClass", "name": "default"}`, classRefOf(t, web))
 	assert.Len(t, web.Requirements("eks.amazonaws.com/instance-category"), 1)
 	assert.Len(t, web.Requirements("kubernetes.io/arch"), 1)
 	assert.Equal(t, map[string]string{"eks.amazonaws.com/instance-hypervisor": "nitro"}, web.Labels())
 	// The pool is the only resource, and kubectl cannot run before its handler has access.
-	assert.Contains(t, in.AllDependencies(only(t, in, "Karpenter")), in.OfType("AWS::EKS::AccessEntry")[0].ID)
+	assert.Contains(t, in.AllDependencies(only(t, unprotected(t, stack), "Karpenter")), in.OfType("AWS::EKS::AccessEntry")[0].ID)
 	assert.Empty(t, warnings(stack))
 }
 

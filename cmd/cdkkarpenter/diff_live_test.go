@@ -269,7 +269,7 @@ func TestLiveNodesOfAutoMode(t *testing.T) {
 	}
 }
 
-func TestAStaticPoolAtItsLimitDriftsIfItTerminatesFirst(t *testing.T) {
+func TestAStaticPoolAtItsLimitIsNotBlockedIfItTerminatesFirst(t *testing.T) {
 	old, next := edited(t, liveFile("static-pool-at-node-limit", "old")), edited(t, liveFile("static-pool-at-node-limit", "new"))
 	for _, values := range []string{
 		"{settings: {featureGates: {staticCapacity: true, terminateFirstDrift: true}}}",
@@ -277,6 +277,7 @@ func TestAStaticPoolAtItsLimitDriftsIfItTerminatesFirst(t *testing.T) {
 	} {
 		release := "---\n{apiVersion: helm.toolkit.fluxcd.io/v2, kind: HelmRelease, metadata: {name: k}, " +
 			"spec: {chart: {spec: {chart: karpenter, version: 1.15.0}}, values: " + values + "}}"
-		assert.Equal(t, []drift.Outcome{drift.Replaced, drift.Replaced}, outcomesOf(diffOf(t, old, next+release).Pools[0].Claims), values)
+		// What remains in doubt is that the dump has no pods.
+		assert.Equal(t, []drift.Outcome{drift.Unsure, drift.Unsure}, outcomesOf(diffOf(t, old, next+release).Pools[0].Claims), values)
 	}
 }

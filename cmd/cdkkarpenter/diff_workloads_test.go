@@ -49,7 +49,7 @@ func TestAWorkloadMovesWhenItsFargateProfileGoes(t *testing.T) {
 	next := templateOf(t, "shop", pools)
 	old := strings.Replace(next, `"Resources": {`, `"Resources": {
 		"Profile": {"Type": "AWS::EKS::FargateProfile", "Properties": {"ClusterName": "shop", "Selectors": [{"Namespace": "shop"}]}},`, 1)
-	assert.Equal(t, []drift.Move{{Kind: "Deployment", Namespace: "shop", Name: "web", From: "Fargate", To: "general", ToCapacityType: "on-demand"}},
+	assert.Equal(t, []drift.Move{{Cluster: "shop", Kind: "Deployment", Namespace: "shop", Name: "web", From: "Fargate", To: "general", ToCapacityType: "on-demand"}},
 		diffOf(t, old, next, "--with", file(t, deployment)).Workloads)
 }
 

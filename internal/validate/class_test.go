@@ -140,7 +140,7 @@ var classCases = []ruleCase{
 	{rule.UserData, bottlerocket + `class.spec.userData: "[settings.kubernetes]\nevent-qps = «'58'|58»"`, "userData", "event-qps"},
 	{rule.UserData, bottlerocket + `class.spec.userData: "settings.«a.|»` + strings.Repeat("a.", 31) + `a = 'a.[{' # a.[{"`, "userData", "32 levels"},
 	{rule.UserData, bottlerocket + `class.spec.userData: "[settings]\n` + strings.Repeat("a.a = {", 16) + `«a.|»a = 1` + strings.Repeat("}", 16) + `"`, "userData", "32 levels"},
-	{rule.UserData, bottlerocket + `class.spec.userData: "[settings.bootstrap-commands.a]\ncommands = «['echo']|[['echo']]»"`, "userData", "list of lists"},
+	{rule.UserData, bottlerocket + `class.spec.userData: "[settings.bootstrap-commands.a]\nmode = 'once'\ncommands = «['echo']|[['echo']]»"`, "userData", "list of lists"},
 	{rule.TooNew, toml11(`a = {b = 1,}`), "userData", "a comma at the end of an inline table is TOML 1.1, which needs Karpenter 1.14"},
 	{rule.TooNew, toml11(`a = {\nb = 1}`), "userData", "line break"},
 	{rule.TooNew, toml11(`a = \"\\x41\"`), "userData", "escape"},
