@@ -57,13 +57,11 @@ func hidingPlaces(t *testing.T) map[string][]string {
 		"a generated Secret":         kustomized("secretGenerator: [{name: g, literals: [MARKER]}]", secret+"x"),
 		"a patch of a Secret":        kustomized(`patches: [{patch: "password: MARKER"}]`, secret+"x"),
 		"a NoEcho default":           template("Default: 10", "NoEcho: true, Default: MARKER", "${Weight}", `"${Weight}"`),
-		"a NoEcho key that is missing": template("Default: 10", "NoEcho: true, Default: MARKER",
-			"  Pool:", "  Lost:\n    Type: Custom::AWSCDK-EKS-KubernetesResource\n"+
-				"    Properties: {ClusterName: !Ref Cluster, Manifest: !FindInMap [M, !Ref Weight, k]}\n  Pool:"),
-		"--set in a tag":      {"a.yaml", edited(t, clusterFile, "revision: second", `revision: "${GIVEN}"`)},
-		"--set in a label":    {"a.yaml", edited(t, clusterFile, "team: shop", `team: "a ${GIVEN}"`)},
-		"--set in a selector": {"a.yaml", edited(t, clusterFile, "kubernetes.io/arch: amd64", `team: "${GIVEN}"`)},
-		"--set for a number":  {"a.yaml", edited(t, clusterFile, "weight: 10", "weight: ${GIVEN}")},
+		"a NoEcho key of a mapping":  template("Default: 10", "NoEcho: true, Default: MARKER", `'{"replicas": 2}'`, "!FindInMap [M, !Ref Weight, k]"),
+		"--set in a tag":             {"a.yaml", edited(t, clusterFile, "revision: second", `revision: "${GIVEN}"`)},
+		"--set in a label":           {"a.yaml", edited(t, clusterFile, "team: shop", `team: "a ${GIVEN}"`)},
+		"--set in a selector":        {"a.yaml", edited(t, clusterFile, "kubernetes.io/arch: amd64", `team: "${GIVEN}"`)},
+		"--set for a number":         {"a.yaml", edited(t, clusterFile, "weight: 10", "weight: ${GIVEN}")},
 	}
 }
 
