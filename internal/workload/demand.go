@@ -110,7 +110,7 @@ func (w *Workload) keep(d *Demand, missing []int) (examples []*kube.Pod) {
 
 func (w *Workload) roleFor(spec *kube.PodSpec, missing []int) int {
 	for i, r := range w.roles {
-		if missing[i] > 0 && isMadeFrom(spec, r.pod.Spec) {
+		if missing[i] > 0 && isMadeFrom(spec, r.pod.Spec) && r.isMountedBy(spec) {
 			return i
 		}
 	}
@@ -128,7 +128,7 @@ func isMadeFrom(live, template *kube.PodSpec) bool {
 			return false
 		}
 	}
-	return maps.Equal(live.NodeSelector, template.NodeSelector) && toleratesAlike(live, template) && mountsItsClaims(live, template) &&
+	return maps.Equal(live.NodeSelector, template.NodeSelector) && toleratesAlike(live, template) &&
 		maps.Equal(live.Resources.Requests, template.Resources.Requests) &&
 		reflect.DeepEqual(live.Affinity, template.Affinity) &&
 		reflect.DeepEqual(live.TopologySpreadConstraints, template.TopologySpreadConstraints)
@@ -137,22 +137,28 @@ func isMadeFrom(live, template *kube.PodSpec) bool {
 // toleratesAlike leaves out the tolerations that the API server adds for the taints of a failing node.
 func toleratesAlike(live, template *kube.PodSpec) bool {
 	isLost := func(t kube.Toleration) bool {
-		return !slices.Contains(template.Tolerations, t) && !strings.HasPrefix(t.Key, "node.kubernetes.io/")
+		return !slices.Contains(template.Tolerations, t) && (t.Effect != "NoExecute" || !strings.HasPrefix(t.Key, "node.kubernetes.io/"))
 	}
 	isNew := func(t kube.Toleration) bool { return !slices.Contains(live.Tolerations, t) }
 	return !slices.ContainsFunc(live.Tolerations, isLost) && !slices.ContainsFunc(template.Tolerations, isNew)
 }
 
-func mountsItsClaims(live, template *kube.PodSpec) bool {
-	for _, volume := range template.Volumes {
+// isMountedBy reports whether a live pod has the claims that the template names. A StatefulSet's own claims replace
+// the volumes of the same name.
+func (r *role) isMountedBy(live *kube.PodSpec) bool {
+	for _, volume := range r.pod.Spec.Volumes {
 		isSame := func(other kube.Volume) bool {
 			return reflect.DeepEqual(other.PersistentVolumeClaim, volume.PersistentVolumeClaim)
 		}
-		if volume.PersistentVolumeClaim != nil && !slices.ContainsFunc(live.Volumes, isSame) {
+		if volume.PersistentVolumeClaim != nil && !hasClaim(r.claims, volume.Name) && !slices.ContainsFunc(live.Volumes, isSame) {
 			return false
 		}
 	}
 	return true
+}
+
+func hasClaim(claims []kube.PersistentVolumeClaim, name string) bool {
+	return slices.ContainsFunc(claims, func(c kube.PersistentVolumeClaim) bool { return c.Name == name })
 }
 
 func hostPorts(c kube.Container) (ports string) {
@@ -202,7 +208,7 @@ func (d *Demand) withClaims(template *kube.Pod, name string, claims []kube.Persi
 	}
 	for _, volume := range template.Spec.Volumes {
 		switch {
-		case slices.ContainsFunc(claims, func(c kube.PersistentVolumeClaim) bool { return c.Name == volume.Name }):
+		case hasClaim(claims, volume.Name):
 		case volume.Ephemeral != nil:
 			mount(volume.Name, name+"-"+volume.Name, volume.Ephemeral.VolumeClaimTemplate)
 		default:

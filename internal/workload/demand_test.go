@@ -58,12 +58,21 @@ func TestAManifestReplacesThePodsThatWouldBePlacedDifferently(t *testing.T) {
 		{fmt.Sprintf(tolerates, "node.kubernetes.io/not-ready"), "", 1},
 		{"", fmt.Sprintf(tolerates, "team"), 0},
 		{fmt.Sprintf(tolerates, "team"), "", 0},
+		{"tolerations: [{key: node.kubernetes.io/unschedulable, operator: Exists, effect: NoSchedule}]", "", 0},
 		{fmt.Sprintf(mounts, "old"), fmt.Sprintf(mounts, "old"), 1},
 		{fmt.Sprintf(mounts, "old"), fmt.Sprintf(mounts, "new"), 0},
 	} {
 		pod := strings.Replace(livePod("p", "ReplicaSet", "a-5d8f"), "}}}]},", "}}}], "+tc.live+"},", 1)
 		assert.Len(t, only(t, deployment("resources: {requests: {cpu: 1}}", tc.written), pod).Demand(false).Kept, tc.kept, "%+v", tc)
 	}
+}
+
+func TestAStatefulSetsClaimReplacesTheVolumeOfItsName(t *testing.T) {
+	const mounts = "}}}], volumes: [{name: data, persistentVolumeClaim: {claimName: %s}}]"
+	set := object("apps/v1", "StatefulSet", "template: TEMPLATE, volumeClaimTemplates: [{metadata: {name: data}}]")
+	set = strings.Replace(set, "}}}]", fmt.Sprintf(mounts, "data"), 1)
+	pod := strings.Replace(livePod("a-0", "StatefulSet", "a"), "}}}]", fmt.Sprintf(mounts, "data-a-0"), 1)
+	assert.Len(t, only(t, set, pod).Demand(false).Kept, 1)
 }
 
 func TestAManifestWithoutANamespaceIsNotMatchedInSilence(t *testing.T) {
