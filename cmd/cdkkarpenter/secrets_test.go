@@ -105,6 +105,11 @@ func TestANoEchoNumberIsASecret(t *testing.T) {
 	assert.NotContains(t, o.out, "918273")
 }
 
+func TestAShortNoEchoNumberLeavesTheReportReadable(t *testing.T) {
+	o := pipe(edited(t, templateFile, "Default: 10", "NoEcho: true, Default: 1"), "pools", "-", "--set", "MaxPods=20")
+	assert.Contains(t, o.out, "1930m")
+}
+
 func TestHidingLeavesTheFixedWordsOfJSON(t *testing.T) {
 	assert.NotEmpty(t, asReport(t, 0, "check", poolsFile, "--set", "LOG=warning").warning("set-unused"))
 }

@@ -53,9 +53,12 @@ func addNoEcho(names map[string]string, app *assembly.App, given map[string]stri
 				continue
 			}
 			resolved, _ := stack.Resolver().Ref(name) // one that cannot be resolved is in no report
-			for _, text := range slices.Concat(cfn.Texts(parameter.Default), cfn.Texts(given[name]), cfn.Texts(resolved)) {
-				if text != "" && !token.InString(text) {
-					names[text] = name
+			for _, value := range []any{parameter.Default, given[name], resolved} {
+				_, isText := value.(string)
+				for _, text := range cfn.Texts(value) {
+					if text != "" && !token.InString(text) && (isText || len(text) >= shortestSecret) {
+						names[text] = name
+					}
 				}
 			}
 		}
