@@ -1,7 +1,6 @@
 package cdkkarpenter
 
 import (
-
 	"github.com/aws/aws-cdk-go/awscdk/v2/awscloudwatch"
 	"github.com/aws/constructs-go/constructs/v10"
 

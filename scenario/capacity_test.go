@@ -65,13 +65,22 @@ func TestTooFewNodesWarnAndNoneIsAnError(t *testing.T) {
 	}
 }
 
-func TestTolerationsMustAdmitTheControllerToItsOwnNodes(t *testing.T) {
-	stack := newStack()
-	installOn(stack, nativeCluster(stack, noNodes), func(p *cdkkarpenter.KarpenterProps) {
-		p.ControllerCapacity = cdkkarpenter.ControllerCapacity_NODEGROUP
+func TestTolerationsMustAdmitTheControllerToItsNodes(t *testing.T) {
+	dedicated := func(p *cdkkarpenter.KarpenterProps) {
 		p.HelmValues = &map[string]any{"tolerations": []any{map[string]any{"key": "dedicated", "operator": "Exists"}}}
+	}
+	stack := newStack()
+	cluster := nativeCluster(stack, noNodes)
+	addNodes(stack, cluster, awseksv2.NodegroupProps{Taints: &[]*awseksv2.TaintSpec{{Key: new("CriticalAddonsOnly"), Effect: awseksv2.TaintEffect_NO_SCHEDULE}}})
+	installOn(stack, cluster, dedicated)
+	assertErrors(t, stack, `HelmValues\["tolerations"\]: .*add {key: CriticalAddonsOnly, operator: Exists}`)
+
+	stack = newStack()
+	installOn(stack, nativeCluster(stack, noNodes), dedicated, func(p *cdkkarpenter.KarpenterProps) {
+		p.ControllerCapacity = cdkkarpenter.ControllerCapacity_NODEGROUP
 	})
-	assertErrors(t, stack, `HelmValues\["tolerations"\]: .*add a toleration of the taint CriticalAddonsOnly`)
+	assert.JSONEq(t, `[{"key": "dedicated", "operator": "Exists"}, {"key": "CriticalAddonsOnly", "operator": "Exists"}]`,
+		jsonOf(t, synth(t, stack).HelmValues().Get("tolerations")))
 }
 
 func TestSelfManagedNodesAreCounted(t *testing.T) {

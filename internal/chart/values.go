@@ -2,10 +2,12 @@
 package chart
 
 import (
+	"reflect"
 	"slices"
 	"strconv"
 
 	"github.com/cdkkarpenter/cdkkarpenter/internal/field"
+	"github.com/cdkkarpenter/cdkkarpenter/internal/hosting"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/manifest"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/release"
 	"github.com/cdkkarpenter/cdkkarpenter/internal/rule"
@@ -31,6 +33,8 @@ type Settings struct {
 	// PodIdentityRoleArn is empty with IRSA.
 	PodIdentityRoleArn   string
 	Isolated, ZonalShift bool
+	// HasNodegroup is true where the library makes the controller's nodes.
+	HasNodegroup bool
 	// Gates are the feature gates that objects need, in any order and possibly repeated.
 	Gates []string
 	// NumberText turns a deploy-time number into deploy-time text.
@@ -61,6 +65,7 @@ func Values(s Settings, user map[string]any) (map[string]any, field.Problems) {
 		problems.Invalid(rule.HelmOwned, helmValues.Key("controller"), describe(controller), "a map, so that "+regionVariable+" can be added")
 	}
 	s.addIdentity(merged)
+	s.tolerateNodegroup(merged)
 	s.keepZeros(merged)
 	// The chart has no default here for a null to remove, and Kubernetes would read "cpu: null" as zero.
 	dropNulls(values.Get(merged, "controller", "resources"))
@@ -69,6 +74,17 @@ func Values(s Settings, user map[string]any) (map[string]any, field.Problems) {
 	problems = appendNew(problems, CheckText(helmValues, user))
 	problems = appendNew(problems, checkKeys(helmValues, s.Version, user))
 	return merged, appendNew(problems, s.checkCombinations(helmValues, merged))
+}
+
+// tolerateNodegroup puts the chart's own toleration back into a list of the user's, which replaces the chart's.
+func (s Settings) tolerateNodegroup(merged map[string]any) {
+	own := map[string]any{"key": hosting.CriticalAddonsTaint, "operator": "Exists"}
+	given, isGiven := merged["tolerations"]
+	list, isList := given.([]any)
+	hasOwn := slices.ContainsFunc(list, func(entry any) bool { return reflect.DeepEqual(entry, own) })
+	if s.HasNodegroup && isGiven && (isList || given == nil) && !hasOwn {
+		addEntry(merged, own, "tolerations")
+	}
 }
 
 // appendNew adds the problems whose paths have none yet, so that one mistake gets one message.

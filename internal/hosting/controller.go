@@ -46,10 +46,10 @@ func (c Controller) RunsOn(nodes Nodes) bool {
 	case nodes == General || nodes == Windows:
 		return nodes == General
 	case !replacesDefault:
-		return nodes == Critical
+		return nodes != Tainted
 	case given != nil && !isList:
 		return true // only the deploy knows them
-	case nodes == Tainted:
+	case nodes != Critical:
 		return len(tolerations) > 0
 	}
 	return slices.ContainsFunc(tolerations, mayTolerateCritical)
@@ -75,6 +75,8 @@ const (
 	General Nodes = iota
 	// Critical nodes have only CriticalAddonsTaint.
 	Critical
+	// MaybeCritical nodes have a taint whose key is a deploy-time value.
+	MaybeCritical
 	// Tainted nodes have another taint.
 	Tainted
 	// Windows nodes admit no Linux pod.
@@ -99,8 +101,10 @@ func (g Nodegroup) Nodes() Nodes {
 	for _, taint := range g.Taints {
 		switch {
 		case taint.Effect == "PREFER_NO_SCHEDULE":
-		case taint.Key == CriticalAddonsTaint || token.InString(taint.Key):
-			nodes = Critical
+		case taint.Key == CriticalAddonsTaint:
+			nodes = max(nodes, Critical)
+		case token.InString(taint.Key):
+			nodes = MaybeCritical
 		default:
 			return Tainted
 		}

@@ -46,6 +46,7 @@ func TestWhichNodegroupsAdmitTheController(t *testing.T) {
 		"no taint":          {Nodegroup{}, true, true},
 		"for add-ons":       {Nodegroup{Taints: []Taint{critical}}, true, true},
 		"only a preference": {Nodegroup{Taints: []Taint{{"gpu", "PREFER_NO_SCHEDULE"}}}, true, true},
+		"a deploy-time key": {Nodegroup{Taints: []Taint{{"${Token[TOKEN.1]}", "NO_SCHEDULE"}}}, true, true},
 		"another taint too": {Nodegroup{Taints: []Taint{gpu, critical}}, false, true},
 		"Windows":           {Nodegroup{AmiType: "WINDOWS_CORE_2022_x86_64"}, false, false},
 	} {
@@ -68,5 +69,6 @@ func TestTolerationsOfTheUserReplaceTheDefault(t *testing.T) {
 		var c Controller
 		require.NoError(t, json.Unmarshal([]byte(`{"tolerations": `+given+`}`), &c.Values))
 		assert.Equal(t, want, [2]bool{c.RunsOn(Critical), c.RunsOn(Tainted)}, given)
+		assert.Equal(t, want[1], c.RunsOn(MaybeCritical), given)
 	}
 }

@@ -30,7 +30,9 @@ type Contents struct {
 type NodeCount map[hosting.Nodes]float64
 
 // ForAddons counts the nodes that admit CoreDNS, and the controller with the chart's own tolerations.
-func (n NodeCount) ForAddons() float64 { return n[hosting.General] + n[hosting.Critical] }
+func (n NodeCount) ForAddons() float64 {
+	return n[hosting.General] + n[hosting.Critical] + n[hosting.MaybeCritical]
+}
 
 // RoleAccess is cluster access that a role has without this library.
 type RoleAccess struct {

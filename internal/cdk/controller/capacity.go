@@ -24,6 +24,7 @@ type Nodegroup struct {
 
 // AddNodegroup gives the controller nodes of its own. The survey finds the group, as it does the user's own.
 func (c *Config) AddNodegroup(role awsiam.IRole) {
+	c.hasNodegroup = true
 	image, count := "AL2023_x86_64_STANDARD", &c.Nodegroup.Count
 	if c.Nodegroup.Arm {
 		image = "AL2023_ARM_64_STANDARD"
@@ -76,7 +77,7 @@ func checkNodes(release hosting.Controller, app cluster.Contents) (problems fiel
 	case known && nodes >= float64(replicas):
 	case nodes == 0 && !app.IsPartial && app.Nodes[hosting.Critical] > 0:
 		problems.Errorf(rule.ControllerCapacity, field.Path("HelmValues").Key("tolerations"), "this replaces the chart's own list, so "+
-			"the controller would not run on its nodes, and Helm would time out; add a toleration of the taint %s", hosting.CriticalAddonsTaint)
+			"the controller would not run on its nodes, and Helm would time out; add {key: %s, operator: Exists}", hosting.CriticalAddonsTaint)
 	case nodes == 0 && !app.IsPartial:
 		problems.Errorf(rule.ControllerCapacity, "ControllerCapacity", "the controller cannot run on Karpenter's own nodes, and the app "+
 			"gives the cluster no others before Karpenter is installed, so Helm would time out; add nodes, or set this to NODEGROUP or "+

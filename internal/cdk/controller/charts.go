@@ -101,6 +101,7 @@ func (c *Controller) Render(gates []string) (problems field.Problems) {
 		ImageRepository: c.Helm.ImageRepository,
 		Isolated:        c.IsolatedVpc,
 		ZonalShift:      c.ZonalShift,
+		HasNodegroup:    c.hasNodegroup,
 		Gates:           gates,
 		NumberText:      func(n float64) string { return *awscdk.Token_AsString(n, nil) },
 	}

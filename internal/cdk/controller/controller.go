@@ -58,6 +58,7 @@ type Config struct {
 	// TagsAreDeclined is true if the user has set TagSubnets to false.
 	TagsAreDeclined bool
 
+	hasNodegroup bool
 	// association and tagger are nil unless Install has made them.
 	association, tagger awscdk.CfnResource
 }
