@@ -83,6 +83,31 @@ func TestTolerationsMustAdmitTheControllerToItsNodes(t *testing.T) {
 		jsonOf(t, synth(t, stack).HelmValues().Get("tolerations")))
 }
 
+func TestADependencyTakesInAllBelowItsTarget(t *testing.T) {
+	addonAfter := func(name string, target func(awseks.Cluster, cdkkarpenter.Karpenter) constructs.IConstruct) awscdk.Stack {
+		stack := newStack()
+		cluster := ownedCluster(stack)
+		k := cdkkarpenter.NewKarpenter(stack, new("Karpenter"), &cdkkarpenter.KarpenterProps{Cluster: cluster})
+		awseks.NewAddon(stack, new("Late"), &awseks.AddonProps{Cluster: cluster, AddonName: &name}).Node().AddDependency(target(cluster, k))
+		return stack
+	}
+	for name, target := range map[string]func(awseks.Cluster, cdkkarpenter.Karpenter) constructs.IConstruct{
+		"the cluster": func(cluster awseks.Cluster, _ cdkkarpenter.Karpenter) constructs.IConstruct { return cluster },
+		"a construct with a class": func(cluster awseks.Cluster, k cdkkarpenter.Karpenter) constructs.IConstruct {
+			team := constructs.NewConstruct(cluster.Stack(), new("Team"))
+			cdkkarpenter.NewEC2NodeClass(team, new("nodes"), &cdkkarpenter.EC2NodeClassProps{Karpenter: k})
+			return team
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := template(t, addonAfter("vpc-cni", target))
+			assert.True(t, got.DependsOn(only(t, got, "Late"), only(t, got, chartID)))
+			assert.False(t, got.DependsOn(only(t, got, chartID), only(t, got, "Late")))
+			assertErrors(t, addonAfter("eks-pod-identity-agent", target), "Stack/Late/Resource: the controller cannot start without this add-on")
+		})
+	}
+}
+
 func TestSelfManagedNodesAreCounted(t *testing.T) {
 	stack := newStack()
 	installOn(stack, ownedCluster(stack, func(p *awseks.ClusterProps) {

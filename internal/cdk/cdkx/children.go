@@ -13,10 +13,8 @@ const (
 	ClusterNativeOidcProvider ChildID = "OidcProviderNative"
 	// ClusterKubectlBarrier is complete once an owned cluster lets its kubectl handler in.
 	ClusterKubectlBarrier ChildID = "KubectlReadyBarrier"
-	// ClusterPodIdentityAgent is there once something has called EksPodIdentityAgent.
-	ClusterPodIdentityAgent ChildID = "EksPodIdentityAgentAddon"
-	AwsAuthManifest         ChildID = "manifest"
-	GroupResource           ChildID = "ASG"
+	AwsAuthManifest       ChildID = "manifest"
+	GroupResource         ChildID = "ASG"
 	// ClusterCoreDNSPatch is there if CoreDNS is to run on Fargate.
 	ClusterCoreDNSPatch ChildID = "CoreDnsComputeTypePatch"
 	PatchResource       ChildID = "Resource"

@@ -17,9 +17,11 @@ type Contents struct {
 	Fargate       hosting.Selectors
 	AL2Nodegroups []constructs.IConstruct
 	// Ingress has the ingress rules of all security groups that are resources of their own.
-	Ingress             []GroupRule
-	Access              []RoleAccess
-	HasPodIdentityAgent bool
+	Ingress []GroupRule
+	Access  []RoleAccess
+	// PodIdentityAgent is nil if the app has none. AgentWaits is true if it comes after the controller.
+	PodIdentityAgent constructs.IConstruct
+	AgentWaits       bool
 	// HasNewWindowsClass leaves out adopted classes, whose cluster is ready for them.
 	HasNewWindowsClass bool
 	// IsPartial is true if some construct could not be read.

@@ -59,6 +59,10 @@ func (c *Controller) Check(app cluster.Contents) field.Problems {
 	if app.Fargate.Select(release.Pod()) && !c.IRSA {
 		problems.Errorf(rule.ControllerCapacity, "Identity", "a Fargate profile selects the controller's pods, and Fargate has no Pod Identity; set it to IRSA")
 	}
+	if app.AgentWaits && !c.IRSA {
+		problems.Errorf(rule.ControllerCapacity, field.Path(cdkx.Path(app.PodIdentityAgent)), "the controller cannot start without this add-on, "+
+			"which depends on Karpenter or on a construct that holds its charts, such as the cluster; remove that dependency")
+	}
 	if c.Cluster.Owned && !c.HasExternalNodes && !c.OnFargate && !app.Fargate.MaySelect(release.Pod()) {
 		problems = append(problems, checkNodes(release, app)...)
 	}

@@ -99,7 +99,7 @@ func (c *Config) oidcProvider() (_ needs, problems field.Problems) {
 func (c *Config) addPodIdentityAgent(app cluster.Contents) needs {
 	var agent constructs.IConstruct
 	switch {
-	case c.IRSA || app.HasPodIdentityAgent || !c.InstallAgent:
+	case c.IRSA || app.PodIdentityAgent != nil || !c.InstallAgent:
 		return nil
 	case c.Cluster.Owned:
 		agent = c.Cluster.PodIdentityAgent()

@@ -24,9 +24,7 @@ func (all *Objects) KnowSubnet(id string, subnet awsec2.ISubnet) {
 func (z zones) of(id string) string {
 	zone, isKnown := z.known[id]
 	if subnet := z.subnets[id]; subnet != nil && !isKnown {
-		if cdkx.Attempt(func() { zone = *subnet.AvailabilityZone() }) != nil {
-			zone = ""
-		}
+		_ = cdkx.Attempt(func() { zone = *subnet.AvailabilityZone() })
 		z.known[id] = zone
 	}
 	return zone

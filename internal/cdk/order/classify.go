@@ -101,7 +101,9 @@ func (s *Survey) addAddon(resource awscdk.CfnResource) error {
 	p, err := cdkx.Properties[struct{ ClusterName, AddonName string }](resource, "ClusterName", "AddonName")
 	if s.in.Cluster.IsNamed(p.ClusterName) && slices.Contains([]string{cluster.PodIdentityAgent, "vpc-cni", "kube-proxy"}, p.AddonName) {
 		s.add(support{IConstruct: resource})
-		s.HasPodIdentityAgent = s.HasPodIdentityAgent || p.AddonName == cluster.PodIdentityAgent
+		if p.AddonName == cluster.PodIdentityAgent {
+			s.PodIdentityAgent = resource
+		}
 	}
 	return err
 }

@@ -78,7 +78,7 @@ func TakeSurvey(in Installation, stage []constructs.IConstruct) *Survey {
 		return o.Kind() == manifest.KindEC2NodeClass && o.ClassSpec().IsWindows() && !o.Lifecycle.Adopt
 	})
 	waits := in.waitsForUs()
-	s.Waits = waits
+	s.Waits, s.AgentWaits = waits, waits(s.PodIdentityAgent)
 	s.supports = slices.DeleteFunc(s.supports, func(found support) bool { return waits(found.IConstruct) })
 	s.settleNetwork(waits)
 	s.loadBalancerControllers = slices.DeleteFunc(s.loadBalancerControllers, waits)
@@ -111,7 +111,7 @@ func (in Installation) inOurEnvironment(all []constructs.IConstruct) (kept []con
 }
 
 // waitsForUs returns a test for whether the user has made a construct, or a scope of it, wait for this installation,
-// directly or not. To wait for such a construct would be a cycle.
+// by any chain of Node().AddDependency. To wait for such a construct would be a cycle.
 func (in Installation) waitsForUs() func(constructs.IConstruct) bool {
 	known := map[constructs.IConstruct]bool{nil: false, in.Home.Stack: false}
 	if in.Cluster.Owned && in.Charts != nil {
@@ -124,11 +124,13 @@ func (in Installation) waitsForUs() func(constructs.IConstruct) bool {
 		known[o.Construct] = true
 	}
 	var waits func(constructs.IConstruct) bool
+	// A dependency takes in all below its target, and the charts can be below the cluster.
+	holdsOneThatWaits := func(target constructs.IConstruct) bool { return slices.ContainsFunc(cdkx.Below(target), waits) }
 	waits = func(c constructs.IConstruct) bool {
 		if _, seen := known[c]; !seen {
 			known[c] = false // dependencies may lead back here
 			node := cdkx.Node(c)
-			known[c] = slices.ContainsFunc(*node.Dependencies(), waits) || waits(node.Scope())
+			known[c] = slices.ContainsFunc(*node.Dependencies(), holdsOneThatWaits) || waits(node.Scope())
 		}
 		return known[c]
 	}
